@@ -1,0 +1,1 @@
+//! Turns a mesh into a cluster DAG in pages.

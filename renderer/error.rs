@@ -1,0 +1,53 @@
+//! The one error type of the library.
+
+use std::path::PathBuf;
+
+/// The result of anything in this library that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What went wrong. The message names the cause and, where there is one, the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the operating system said.
+        cause: std::io::Error,
+    },
+    /// A file's content is wrong, or is something that Grainwork does not read.
+    #[error("{}: {place}: {cause}", path.display())]
+    BadFile {
+        /// The file.
+        path: PathBuf,
+        /// Where in it, such as `line 12` or `accessor 3`.
+        place: String,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// An argument is out of range, or a handle names something that was removed.
+    #[error("{0}")]
+    InvalidArgument(String),
+    /// A limit of Grainwork or of the device would be exceeded.
+    #[error("{0}")]
+    LimitExceeded(String),
+    /// There is no Vulkan driver, or the device lacks something that is needed.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The device or the host ran out of memory.
+    #[error("out of memory for {0}")]
+    OutOfMemory(String),
+    /// A Vulkan call failed.
+    #[error("{call} failed: {cause}")]
+    Vulkan {
+        /// The function that failed.
+        call: &'static str,
+        /// The `VkResult`, in words.
+        cause: String,
+    },
+    /// The validation layer was asked for, and reported this.
+    #[error("Vulkan validation reported:\n{0}")]
+    Validation(String),
+}

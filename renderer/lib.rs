@@ -1,0 +1,30 @@
+//! Grainwork draws scenes of billions of triangles at a cost set by the pixels on screen.
+
+#[cfg(feature = "bake")]
+mod bake;
+mod bounds;
+mod camera;
+mod error;
+#[cfg(feature = "bake")]
+mod import;
+mod material;
+#[cfg(feature = "bake")]
+mod mesh;
+mod pack;
+mod settings;
+mod stats;
+
+pub use glam;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, Projection};
+pub use error::{Error, Result};
+pub use material::Material;
+pub use settings::{Crossover, MAX_PICTURE_SIDE, PixelFormat, RasterMode, Settings, Show};
+pub use stats::{GeometryStats, GpuTimes, Stats};
+
+#[cfg(feature = "bake")]
+pub use import::{Model, ModelInstance, ModelMaterial, ModelMesh};
+
+#[cfg(feature = "bake")]
+pub use mesh::{Mesh, MissingNormals};

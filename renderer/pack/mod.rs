@@ -1,0 +1,1 @@
+//! The records that the baker writes and the runtime reads.

@@ -1,0 +1,209 @@
+//! What a frame should look like, and how it is drawn.
+
+use std::{fmt, str::FromStr};
+
+use glam::{UVec2, Vec3};
+
+use crate::{Error, Result};
+
+/// The longest side of a picture, in pixels. A device with small storage buffers allows fewer pixels.
+pub const MAX_PICTURE_SIDE: u32 = 16384;
+
+/// Everything about a frame but the scene and the camera. Any of it may change from frame to frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The picture's width and height in pixels.
+    pub size: UVec2,
+    /// How the picture's pixels are stored.
+    pub format: PixelFormat,
+    /// The allowed geometric error in pixels. Zero draws the source triangles.
+    pub error: f32,
+    /// Which rasterisers may be used.
+    pub raster: RasterMode,
+    /// Where one rasteriser takes over from another. `None` calibrates it on first need.
+    pub crossover: Option<Crossover>,
+    /// Whether hidden geometry is culled. This changes the time, never the picture.
+    pub occlusion: bool,
+    /// The most entries that any GPU list may grow to. A frame that needs more is drawn coarser.
+    /// There is always room for every instance's roots.
+    pub list_limit: u32,
+    /// What the picture shows.
+    pub show: Show,
+    /// Whether the view's name and the meaning of its colours are drawn. [`Show::Overview`] always has them.
+    pub legend: bool,
+    /// The direction toward the sun, of any length above zero.
+    pub sun_direction: Vec3,
+    /// The sun's linear colour times its brightness. A white surface that faces a sun of 1 has radiance 1.
+    pub sun_color: Vec3,
+    /// Scales the sky, both as light and as background.
+    pub sky_intensity: f32,
+    /// Brightens the lit picture, in stops.
+    pub exposure: f32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            size: UVec2::new(1280, 720),
+            format: PixelFormat::Rgba8,
+            error: 1.0,
+            raster: RasterMode::Auto,
+            crossover: None,
+            occlusion: true,
+            list_limit: u32::MAX,
+            show: Show::Lit,
+            legend: false,
+            sun_direction: Vec3::new(-0.55, 0.65, 0.52),
+            sun_color: Vec3::new(1.0, 0.93, 0.82),
+            sky_intensity: 1.0,
+            exposure: 0.0,
+        }
+    }
+}
+
+impl Settings {
+    /// Checks that every value is in range, as each frame does.
+    pub fn check(&self) -> Result<()> {
+        let require = |holds: bool, message: fmt::Arguments| -> Result<()> {
+            if holds { Ok(()) } else { Err(Error::InvalidArgument(message.to_string())) }
+        };
+        let is_amount = |value: f32| value.is_finite() && value >= 0.0;
+        let Self { size, error, sun_direction, sun_color, sky_intensity, exposure, .. } = *self;
+        require(
+            size.min_element() >= 1 && size.max_element() <= MAX_PICTURE_SIDE,
+            format_args!("each side of a picture must be 1 to {MAX_PICTURE_SIDE} pixels, not {}x{}", size.x, size.y),
+        )?;
+        require(is_amount(error), format_args!("the error must be zero or more pixels, not {error}"))?;
+        require(
+            sun_direction.try_normalize().is_some(),
+            format_args!("the sun's direction must be finite and not zero, not {sun_direction}"),
+        )?;
+        require(
+            sun_color.to_array().into_iter().all(is_amount),
+            format_args!("the sun's colour must be zero or more, not {sun_color}"),
+        )?;
+        require(
+            is_amount(sky_intensity),
+            format_args!("the sky's intensity must be zero or more, not {sky_intensity}"),
+        )?;
+        require(exposure.abs() <= 64.0, format_args!("the exposure must be -64 to 64 stops, not {exposure}"))?;
+        require(
+            self.crossover.is_none_or(|crossover| crossover.tiled >= 0.0 && crossover.hardware >= 0.0),
+            format_args!("a crossover must be zero or more pixels"),
+        )
+    }
+}
+
+/// How a picture's pixels are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PixelFormat {
+    /// Four bytes, ready for a display or a PNG. The lit view is tone mapped and sRGB.
+    Rgba8,
+    /// Four linear floats. The lit view is not tone mapped, and the depth view holds distances.
+    Rgba32Float,
+}
+
+/// The edge lengths, in pixels, at which clusters leave the rasteriser for small triangles.
+///
+/// A cluster goes by the longest that one of its edges can be on screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Crossover {
+    /// Longer edges take the tiled path. Values above 64, the most that the small path can hold, act as 64.
+    pub tiled: f32,
+    /// Longer edges take a hardware path instead of either compute path. Infinity means never.
+    pub hardware: f32,
+}
+
+impl Crossover {
+    /// A crossover set by hand, or kept from an earlier calibration.
+    pub fn new(tiled: f32, hardware: f32) -> Self {
+        Self { tiled, hardware }
+    }
+}
+
+/// Declares an enum whose values have names in commands and scene files.
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$variant_doc])* $variant,)* }
+
+        impl $name {
+            /// Every value.
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
+
+            /// The name that commands and scene files use.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.pad(self.name())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                Self::ALL.iter().copied().find(|value| value.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
+                    Error::InvalidArgument(format!("'{text}' is not one of {}", [$($text,)*].join(", ")))
+                })
+            }
+        }
+    };
+}
+
+named_enum! {
+    /// Which rasterisers a frame may use.
+    RasterMode {
+        /// Each cluster takes the fastest path for its size.
+        Auto = "auto",
+        /// Both compute paths, and no hardware path.
+        Compute = "compute",
+        /// Tiled compute alone.
+        Tiled = "tiled",
+        /// Mesh shaders alone. The device must have them.
+        Mesh = "mesh",
+        /// Indirect draws alone.
+        Indirect = "indirect",
+    }
+}
+
+named_enum! {
+    /// What a picture shows. In every view but `Lit` and `Overview`, alpha is 0 where nothing was hit.
+    Show {
+        /// The finished picture.
+        Lit = "lit",
+        /// The material's base colour times the vertex colour.
+        BaseColor = "base-color",
+        /// The world-space shading normal, as `n / 2 + 0.5`.
+        Normal = "normal",
+        /// The distance along the view axis: as it is in floats, and as a grey ramp in bytes.
+        Depth = "depth",
+        /// The fractional part of the first UV set, in red and green.
+        Uv = "uv",
+        /// A colour for each cluster, the same in every frame.
+        Clusters = "clusters",
+        /// A colour for each triangle.
+        Triangles = "triangles",
+        /// How many pixels each triangle covers.
+        Density = "density",
+        /// A colour for each instance.
+        Instances = "instances",
+        /// The level of detail, from 0 for source triangles.
+        Lod = "lod",
+        /// The rasteriser that drew each pixel.
+        Raster = "raster",
+        /// How often each pixel was written.
+        Overdraw = "overdraw",
+        /// Nine of the views side by side, with legends.
+        Overview = "overview",
+    }
+}

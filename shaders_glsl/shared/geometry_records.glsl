@@ -1,0 +1,103 @@
+// The records of baked geometry. The baker writes them through the Rust types generated from this file.
+//
+// Every position, radius, length and error here is in steps of the mesh's grid. Grid coordinates lie
+// within +-2^23, so they are exact as floats, and clusters that share a vertex agree on it to the bit.
+#ifndef GEOMETRY_RECORDS_GLSL
+#define GEOMETRY_RECORDS_GLSL
+
+const uint CLUSTER_MAX_VERTICES = 128;
+const uint CLUSTER_MAX_TRIANGLES = 128;
+const uint GROUP_MAX_CLUSTERS = 32;
+const uint NODE_MAX_CHILDREN = 32;
+// Enough for 32^6 groups under one level.
+const uint HIERARCHY_MAX_DEPTH = 6;
+
+// A page is an array of `Cluster` followed by those clusters' data, padded to a whole number of
+// `Cluster`s. It holds no address, so it may lie anywhere in the pool.
+const uint PAGE_MAX_BYTES = 65536;
+const uint CLUSTER_WORDS = 16;
+
+// A cluster's data is these streams in this order. Each starts on a 32-bit word, and packs its
+// fields from the lowest bit up, across word boundaries.
+//
+//   triangles   three vertex indices of INDEX_BITS each
+//   positions   x, y, z minus `grid_min`, each in as many bits as its part of `grid_size` needs (0 needs none)
+//   normals     octahedral x, y in NORMAL_BITS each: code c stands for (c - NORMAL_ZERO) / (NORMAL_ZERO - 1),
+//               with +z in the middle. Code 0, 0 means "use the triangle's own normal", as a missing stream does
+//   colours     one word a vertex: sRGB red in the lowest byte, then green, blue and linear alpha
+//   materials   one word a range of triangles: `slot | end << 16`. The last range ends at the triangle count
+//   UV sets     three words: the least u, the least v (both signed), and `u_bits | v_bits << 8 | (exponent + 128) << 16`.
+//               Then u, v minus the least, in at most 24 bits each. A coordinate is that integer times 2^exponent
+const uint INDEX_BITS = 7;
+const uint NORMAL_BITS = 10;
+const uint NORMAL_ZERO = 512;
+
+const uint STREAM_NORMALS = 1;
+const uint STREAM_COLORS = 2;
+const uint STREAM_MATERIALS = 4;
+const uint STREAM_UV0 = 8;
+const uint STREAM_UV1 = 16;
+
+const uint NO_GROUP = 0xffffffff;
+
+struct Cluster {
+    // The sphere and the error of the group that was simplified to make this cluster, to the bit.
+    // Source clusters have error 0.
+    vec4 lod_sphere;
+    ivec3 grid_min;
+    float error;
+    uvec3 grid_size;
+    // `vertex_count | triangle_count << 8 | streams << 16 | level << 24`
+    uint counts;
+    // `words from this record to its data | material slot << 16`. The slot holds without STREAM_MATERIALS.
+    uint data_and_material;
+    float longest_edge;
+    // The cluster's index in its mesh, wherever its page lies.
+    uint id;
+    // The group that was simplified to make this cluster, or NO_GROUP.
+    uint source_group;
+};
+
+const uint NODE_INNER = 0xffffffff;
+
+// A node of the hierarchy over one level's groups. A leaf is the part of one group that lies in one page.
+struct Node {
+    // A leaf has its group's sphere and error, to the bit: its clusters are drawn only while that error is
+    // too large. Roots have the largest float. An inner node bounds the spheres and errors below it.
+    vec4 lod_sphere;
+    // Bounds the triangles below.
+    vec3 box_min;
+    float parent_error;
+    vec3 box_max;
+    // The mesh's page that holds a leaf's clusters, or NODE_INNER.
+    uint page;
+    // A leaf's clusters within the page, or an inner node's children among the mesh's nodes.
+    uint first;
+    uint count;
+    // A leaf's group, or NO_GROUP.
+    uint group;
+    uint reserved;
+};
+
+// The top of one level's hierarchy. A mesh lists its levels from coarse to fine.
+struct Level {
+    // At most NODE_MAX_CHILDREN nodes.
+    uint first_node;
+    uint node_count;
+    // The least `Cluster::error` in this level.
+    float least_error;
+    // The greatest `Node::parent_error` in this level and all finer ones.
+    float greatest_parent_error;
+};
+
+// A cluster that stands for the whole mesh. A mesh lists these from coarse to fine, and they are in no
+// `Level`, so a distant instance picks one without any traversal. Their errors go with the mesh's LOD sphere.
+struct WholeCluster {
+    float error;
+    uint page;
+    // Its index within the page.
+    uint cluster;
+    uint reserved;
+};
+
+#endif
