@@ -1,0 +1,116 @@
+//! The second pass over an OBJ: faces, and the statements that give them materials.
+
+use super::statement;
+use super::vertices::{Counts, Vertices};
+use crate::import::fault::{Checked, Parsed};
+use crate::import::polygon;
+use crate::import::text::{Text, Words, quoted};
+
+/// A corner's UV and normal, counted from 1 so that 0 can mean none.
+pub(super) type Attributes = [u32; 2];
+
+/// What one chunk of the file says about faces.
+#[derive(Default)]
+pub(super) struct Faces {
+    pub triangles: Vec<[u32; 3]>,
+    /// For each triangle, unless the file has neither UVs nor normals.
+    pub attributes: Vec<[Attributes; 3]>,
+    /// Each `usemtl`, after the number of triangles that came before it.
+    pub material_changes: Vec<(usize, Vec<u8>)>,
+    /// The argument of each `mtllib`.
+    pub libraries: Vec<String>,
+    pub has_points_or_lines: bool,
+    pub has_curves: bool,
+    pub unknown_keyword: Option<String>,
+}
+
+pub(super) fn read(text: Text, vertices: &Vertices, mut seen: Counts) -> Parsed<Faces> {
+    let mut faces = Faces::default();
+    let mut polygon = Polygon::default();
+    let has_attributes = !vertices.uvs.is_empty() || !vertices.normals.is_empty();
+    statement::for_each(text, |keyword, arguments| {
+        match keyword {
+            b"v" => seen[0] += 1,
+            b"vt" => seen[1] += 1,
+            b"vn" => seen[2] += 1,
+            b"f" | b"fo" => {
+                polygon.read(arguments, seen, vertices.totals)?;
+                polygon::triangulate(&polygon.corners, &vertices.mesh.positions, |triangle| {
+                    faces.triangles.push(triangle.map(|corner| polygon.corners[corner]));
+                    if has_attributes {
+                        faces.attributes.push(triangle.map(|corner| polygon.attributes[corner]));
+                    }
+                });
+            }
+            b"usemtl" => faces.material_changes.push((faces.triangles.len(), statement::name(&arguments).to_vec())),
+            b"mtllib" => faces.libraries.push(String::from_utf8_lossy(statement::name(&arguments)).into_owned()),
+            b"p" | b"l" => faces.has_points_or_lines = true,
+            b"curv" | b"curv2" | b"surf" | b"cstype" | b"deg" | b"bmat" | b"step" | b"parm" | b"trim" | b"hole"
+            | b"scrv" | b"sp" | b"end" | b"con" | b"vp" => faces.has_curves = true,
+            b"o" | b"g" | b"s" | b"mg" => {}
+            // Programs add statements of their own, but anything that is not a word is damage.
+            [b'a'..=b'z', rest @ ..] if rest.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
+                faces.unknown_keyword.get_or_insert_with(|| quoted(keyword));
+            }
+            _ => return Err(format!("{} is not an OBJ statement", quoted(keyword))),
+        }
+        Ok(())
+    })?;
+    Ok(faces)
+}
+
+/// One face. It is reused, to spare an allocation for each.
+#[derive(Default)]
+struct Polygon {
+    corners: Vec<u32>,
+    attributes: Vec<Attributes>,
+}
+
+impl Polygon {
+    fn read(&mut self, words: Words, seen: Counts, totals: Counts) -> Checked<()> {
+        self.corners.clear();
+        self.attributes.clear();
+        for word in words {
+            let [position, uv, normal] = read_corner(word, seen, totals)?;
+            self.corners.push(position - 1);
+            self.attributes.push([uv, normal]);
+        }
+        match self.corners.len() {
+            count @ 0..3 => Err(format!("a face needs at least 3 corners, not {count}; the file may be cut off")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The indices of `position/uv/normal`, counted from 1. Only the last two can be 0, for none.
+fn read_corner(word: &[u8], seen: Counts, totals: Counts) -> Checked<[u32; 3]> {
+    let malformed = || format!("{} is not a corner such as 7, 7/2, 7//3 or 7/2/3", quoted(word));
+    let mut indices = [0; 3];
+    for (list, part) in word.split(|&byte| byte == b'/').enumerate() {
+        let name = *["vertex", "texture coordinate", "normal"].get(list).ok_or_else(malformed)?;
+        if list > 0 && part.is_empty() {
+            continue;
+        }
+        let written = integer(part).ok_or_else(malformed)?;
+        // Some exporters write `7/7/7` or `7/0/0` although the file has no UVs or normals at all.
+        if list > 0 && totals[list] == 0 {
+            continue;
+        }
+        let (index, count) = if written < 0 { (seen[list] as i64 + 1 + written, seen) } else { (written, totals) };
+        if !(1..=totals[list] as i64).contains(&index) {
+            return Err(format!("the {name} index {written} is out of range: there are {}, from 1", count[list]));
+        }
+        indices[list] = index as u32;
+    }
+    Ok(indices)
+}
+
+fn integer(word: &[u8]) -> Option<i64> {
+    let (sign, digits) = match word {
+        [b'-', digits @ ..] => (-1, digits),
+        [b'+', digits @ ..] | digits => (1, digits),
+    };
+    let append = |value: i64, digit: &u8| digit.is_ascii_digit().then(|| value * 10 + i64::from(digit - b'0'));
+    // Eighteen digits cannot overflow.
+    (1..=18).contains(&digits.len()).then(|| digits.iter().try_fold(0, append)).flatten().map(|value| sign * value)
+}
