@@ -12,6 +12,7 @@ mod material;
 mod mesh;
 mod pack;
 mod settings;
+mod shaders;
 mod stats;
 
 pub use glam;
@@ -20,6 +21,7 @@ pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use error::{Error, Result};
 pub use material::Material;
+pub use pack::BakedMesh;
 pub use settings::{Crossover, MAX_PICTURE_SIDE, PixelFormat, RasterMode, Settings, Show};
 pub use stats::{GeometryStats, GpuTimes, Stats};
 

@@ -63,7 +63,7 @@ const uint NODE_INNER = 0xffffffff;
 // A node of the hierarchy over one level's groups. A leaf is the part of one group that lies in one page.
 struct Node {
     // A leaf has its group's sphere and error, to the bit: its clusters are drawn only while that error is
-    // too large. Roots have the largest float. An inner node bounds the spheres and errors below it.
+    // too large. An inner node bounds the spheres and errors below it.
     vec4 lod_sphere;
     // Bounds the triangles below.
     vec3 box_min;

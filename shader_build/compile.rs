@@ -1,0 +1,54 @@
+//! GLSL to SPIR-V, through shaderc.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use shaderc::{CompileOptions, EnvVersion, OptimizationLevel, ResolvedInclude, ResourceKind, ShaderKind, TargetEnv};
+
+use crate::Result;
+
+/// Bindings are numbered by the compiler. A fragment shader's start here, clear of the stage before it.
+const FIRST_FRAGMENT_BINDING: u32 = 32;
+
+/// Compiles files under one folder, which `#include` paths are also relative to.
+pub struct Compiler {
+    root: PathBuf,
+    shaderc: shaderc::Compiler,
+}
+
+impl Compiler {
+    pub fn new(root: &Path) -> Result<Self> {
+        Ok(Self { root: root.to_owned(), shaderc: shaderc::Compiler::new()? })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn read(&self, path: &str) -> Result<String> {
+        fs::read_to_string(self.root.join(path)).map_err(|error| format!("{path}: {error}").into())
+    }
+
+    /// Compiles `source` as the stage that the ending of `path` names. Only optimised modules are shipped,
+    /// with their debug information for profilers; reflection reads the unoptimised ones.
+    pub fn compile(&self, path: &str, source: &str, optimise: bool) -> Result<Vec<u32>> {
+        let kind = match path.rsplit('.').next() {
+            Some("vert") => ShaderKind::Vertex,
+            Some("mesh") => ShaderKind::Mesh,
+            Some("frag") => ShaderKind::Fragment,
+            _ => ShaderKind::Compute,
+        };
+        let mut options = CompileOptions::new()?;
+        options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
+        options.set_generate_debug_info();
+        options.set_warnings_as_errors();
+        options.set_auto_bind_uniforms(true);
+        options.set_binding_base_for_stage(ShaderKind::Fragment, ResourceKind::StorageBuffer, FIRST_FRAGMENT_BINDING);
+        options.set_optimization_level(if optimise { OptimizationLevel::Performance } else { OptimizationLevel::Zero });
+        options.set_include_callback(|name, _, _, _| {
+            let content = self.read(name).map_err(|error| error.to_string())?;
+            Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
+        });
+        Ok(self.shaderc.compile_into_spirv(source, kind, path, "main", Some(&options))?.as_binary().to_vec())
+    }
+}
