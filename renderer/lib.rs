@@ -17,6 +17,8 @@ mod stats;
 
 pub use glam;
 
+#[cfg(feature = "bake")]
+pub use bake::{Baked, Dropped, bake};
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use error::{Error, Result};

@@ -1,0 +1,67 @@
+//! What it costs to move each point of a patch away from where it is.
+
+use glam::DVec3;
+
+use super::quadric::{Quadric, plane_through};
+use crate::bake::patch::Patch;
+use crate::bake::weld::{Fans, edges};
+
+/// A weak pull toward where a point began. It makes every quadric solvable, and on a plane, where nothing else
+/// has a cost, it takes the short edges first and keeps triangles well shaped.
+const ANCHOR_WEIGHT: f64 = 1e-4;
+/// Faces that meet at more than 120 degrees fold back on themselves. Their edge is an outline, like an open one.
+const FOLD_COSINE: f64 = -0.5;
+
+/// For each point, its quadric and the weight in that quadric.
+pub fn surface_quadrics(
+    patch: &Patch,
+    positions: &[DVec3],
+    triangles: &[[u32; 3]],
+    fans: &Fans,
+) -> (Vec<Quadric>, Vec<f64>) {
+    // The weight starts above zero for points that have only slivers around them.
+    let mut sums = vec![(Quadric::default(), 0.5); positions.len()];
+    let mut add_plane = |points: &[u32], normal: DVec3, weight: f64| {
+        let quadric = Quadric::of_plane(plane_through(positions[points[0] as usize], normal), weight);
+        for &point in points {
+            sums[point as usize].0 += quadric;
+            sums[point as usize].1 += weight;
+        }
+    };
+
+    let mut normals = Vec::with_capacity(triangles.len());
+    for points in triangles {
+        let [a, b, c] = points.map(|point| positions[point as usize]);
+        let area_normal = (b - a).cross(c - a);
+        normals.push(area_normal.normalize_or_zero());
+        add_plane(points, normals[normals.len() - 1], area_normal.length() / 2.0);
+    }
+
+    // A plane that stands upright on an outline or a seam lets points slide along it, but not leave it.
+    for (triangle, &points) in triangles.iter().enumerate() {
+        for (a, b) in edges(points) {
+            let attributes = |triangle: usize, point: u32| {
+                let corner =
+                    usize::from(triangles[triangle][1] == point) + 2 * usize::from(triangles[triangle][2] == point);
+                let attributes = &patch.wedges[patch.triangles[triangle][corner] as usize].attributes;
+                (attributes.material, attributes.color, attributes.uvs)
+            };
+            let continues_in = |other: usize| {
+                other != triangle
+                    && normals[triangle].dot(normals[other]) > FOLD_COSINE
+                    && (patch.wedges.len() == patch.points.len()
+                        || [a, b].iter().all(|&point| attributes(triangle, point) == attributes(other, point)))
+            };
+            let is_locked = patch.shared[a as usize] && patch.shared[b as usize];
+            if !is_locked && !fans.along(a, b, triangles).any(|other| continues_in(other as usize)) {
+                let along = positions[b as usize] - positions[a as usize];
+                add_plane(&[a, b], along.cross(normals[triangle]).normalize_or_zero(), along.length_squared());
+            }
+        }
+    }
+
+    let anchored = sums.into_iter().zip(positions);
+    anchored
+        .map(|((sum, weight), &position)| (sum + Quadric::of_point(position, weight * ANCHOR_WEIGHT), weight))
+        .unzip()
+}

@@ -1,0 +1,90 @@
+//! Finds the triangle of a patch that is nearest to a point.
+
+use glam::{IVec3, Vec3A};
+
+use crate::bake::patch::Patch;
+use crate::bake::weld::Fans;
+
+/// Triangles come in the order of their clusters, so a run of them is compact enough to share a box.
+const RUN: usize = 16;
+
+pub struct Surface<'a> {
+    /// Relative to an origin nearby, for precision.
+    pub positions: Vec<Vec3A>,
+    pub triangles: &'a [[u32; 3]],
+    pub fans: &'a Fans,
+    run_boxes: Vec<(Vec3A, Vec3A)>,
+}
+
+/// The point of a triangle that is nearest to some other point.
+pub struct Foot {
+    pub triangle: usize,
+    pub barycentrics: Vec3A,
+    pub distance_squared: f32,
+}
+
+impl<'a> Surface<'a> {
+    pub fn new(patch: &Patch, triangles: &'a [[u32; 3]], fans: &'a Fans, origin: IVec3) -> Self {
+        let positions: Vec<Vec3A> = patch.points.iter().map(|&point| (point - origin).as_vec3a()).collect();
+        let run_boxes = triangles.chunks(RUN).map(|run| bounding_box(&positions, run.as_flattened())).collect();
+        Self { positions, triangles, fans, run_boxes }
+    }
+
+    /// The least `score` that any triangle gives `point`, or the first that is no more than `enough`.
+    ///
+    /// A score is at least the squared distance. The triangles around the `hints` are tried first, and nearly
+    /// always settle it, because the callers want only the greatest result over many points.
+    pub fn least(&self, point: Vec3A, hints: &[u32], enough: f32, score: impl Fn(Foot) -> f32) -> f32 {
+        let mut best = f32::INFINITY;
+        let is_settled_by = |triangle: usize, best: &mut f32| {
+            let foot = self.foot(triangle, point);
+            if foot.distance_squared < *best {
+                *best = best.min(score(foot));
+            }
+            *best <= enough
+        };
+        let mut near = hints.iter().flat_map(|&hint| self.fans.around(hint));
+        if near.any(|&triangle| is_settled_by(triangle as usize, &mut best)) {
+            return best;
+        }
+        let distance_squared = |(low, high): (Vec3A, Vec3A)| point.distance_squared(point.max(low).min(high));
+        for (run, &run_box) in self.run_boxes.iter().enumerate() {
+            if distance_squared(run_box) >= best {
+                continue;
+            }
+            for triangle in run * RUN..self.triangles.len().min((run + 1) * RUN) {
+                let is_near = distance_squared(bounding_box(&self.positions, &self.triangles[triangle])) < best;
+                if is_near && is_settled_by(triangle, &mut best) {
+                    return best;
+                }
+            }
+        }
+        best
+    }
+
+    fn foot(&self, triangle: usize, point: Vec3A) -> Foot {
+        let [a, b, c] = self.triangles[triangle].map(|corner| self.positions[corner as usize] - point);
+        let normal = (b - a).cross(c - a);
+        let areas = Vec3A::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));
+        let foot = |barycentrics: Vec3A| {
+            let offset = a * barycentrics.x + b * barycentrics.y + c * barycentrics.z;
+            Foot { triangle, barycentrics, distance_squared: offset.length_squared() }
+        };
+        if areas.cmpgt(Vec3A::ZERO).all() {
+            return foot(areas / areas.element_sum());
+        }
+        // The three edges at once, one in each lane.
+        let starts = glam::Mat3A::from_cols(a, b, c).transpose();
+        let sides = glam::Mat3A::from_cols(b - a, c - b, a - c).transpose();
+        let dots = |u: glam::Mat3A, v: glam::Mat3A| u.x_axis * v.x_axis + u.y_axis * v.y_axis + u.z_axis * v.z_axis;
+        let (toward, lengths) = (-dots(starts, sides), dots(sides, sides).max(Vec3A::splat(f32::MIN_POSITIVE)));
+        let along = (toward / lengths).clamp(Vec3A::ZERO, Vec3A::ONE);
+        let edge = (dots(starts, starts) + along * (along * lengths - 2.0 * toward)).min_position();
+        foot(Vec3A::AXES[edge].lerp(Vec3A::AXES[(edge + 1) % 3], along[edge]))
+    }
+}
+
+fn bounding_box(positions: &[Vec3A], points: &[u32]) -> (Vec3A, Vec3A) {
+    let corners = points.iter().map(|&point| positions[point as usize]);
+    corners.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), corner| (low.min(corner), high.max(corner)))
+}
