@@ -6,6 +6,7 @@ mod box_tree;
 mod color;
 mod fault;
 mod file;
+mod gltf;
 mod measure;
 mod model;
 mod obj;
@@ -13,6 +14,7 @@ mod origin;
 mod parts;
 mod ply;
 mod polygon;
+mod scene_file;
 mod seams;
 mod stl;
 mod text;
@@ -29,10 +31,43 @@ const TEXTURES_IGNORED: &str = "textures are ignored; materials are drawn with t
 const DRAWN_OPAQUE: &str = "transparent and masked materials are drawn opaque";
 const POINTS_AND_LINES_IGNORED: &str = "points and lines are left out; only triangles are drawn";
 
+/// The most instances that a file may make.
+const MAX_INSTANCES: usize = 1 << 24;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Ply,
+    Obj,
+    Stl,
+    Gltf,
+    Scene,
+}
+
+impl Format {
+    fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "ply" => Some(Self::Ply),
+            "obj" => Some(Self::Obj),
+            "stl" => Some(Self::Stl),
+            "gltf" | "glb" => Some(Self::Gltf),
+            "toml" => Some(Self::Scene),
+            _ => None,
+        }
+    }
+}
+
 impl Model {
-    /// Reads a PLY, OBJ or STL file, going by its extension in any letter case.
+    /// Reads a PLY, OBJ, STL, glTF or GLB model or a TOML scene file, going by the extension in any letter case.
+    ///
+    /// A file that is damaged or has no triangles is an error. What can be drawn without is one of the
+    /// [warnings](Self::warnings).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        let Some(format) = Format::of(path) else {
+            file::check_is_regular(path)?;
+            let cause = "the extension is not one of .ply, .obj, .stl, .gltf, .glb and .toml";
+            return Err(Fault::new("name", cause).in_file(path, &[]));
+        };
         let bytes = file::read(path)?;
         let in_file = |fault: Fault| fault.in_file(path, &bytes);
         let with_plain_material = |mesh: Mesh| {
@@ -40,14 +75,17 @@ impl Model {
             single_mesh(path, mesh, vec![material])
         };
         let mut warnings = Vec::new();
-        let mut model = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("ply") => ply::parse(&bytes, &mut warnings).map(with_plain_material).map_err(in_file)?,
-            Some("stl") => stl::parse(&bytes, &mut warnings).map(with_plain_material).map_err(in_file)?,
-            Some("obj") => obj::load(path, &bytes, &mut warnings)?,
-            _ => return Err(in_file(Fault::new("name", "the extension is not .ply, .obj or .stl"))),
+        let mut model = match format {
+            Format::Ply => ply::parse(&bytes, &mut warnings).map(with_plain_material).map_err(in_file)?,
+            Format::Stl => stl::parse(&bytes, &mut warnings).map(with_plain_material).map_err(in_file)?,
+            Format::Gltf => gltf::parse(&bytes, file::folder_of(path), &mut warnings).map_err(in_file)?,
+            Format::Obj => obj::load(path, &bytes, &mut warnings)?,
+            Format::Scene => scene_file::load(path, &bytes)?,
         };
-        if model.meshes.iter().all(|mesh| mesh.mesh.triangles.is_empty()) {
-            return Err(in_file(Fault::new("whole file", "there are no triangles to draw")));
+        if model.triangle_count() == 0 {
+            // What was left out is then the likely reason.
+            warnings.insert(0, "there are no triangles to draw".into());
+            return Err(in_file(Fault::new("whole file", warnings.join("; "))));
         }
         model.warnings.extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         Ok(model)

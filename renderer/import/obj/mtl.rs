@@ -87,25 +87,11 @@ fn color(arguments: Words) -> Checked<Vec3> {
 
 /// The files that one `mtllib` names. Spaces part several names, but exporters also leave them inside one.
 fn paths(folder: &Path, argument: &str) -> Vec<PathBuf> {
-    let argument = argument.replace('\\', "/").replace('"', "");
+    let argument = argument.replace('"', "");
     let words = argument.split_whitespace();
     if words.clone().all(|word| word.to_ascii_lowercase().ends_with(".mtl")) {
-        words.map(|word| find(folder, word)).collect()
+        words.map(|word| file::find(folder, word)).collect()
     } else {
-        vec![find(folder, &argument)]
+        vec![file::find(folder, &argument)]
     }
-}
-
-/// A name written on another machine may have that machine's folders, or the wrong letter case.
-fn find(folder: &Path, name: &str) -> PathBuf {
-    let written = folder.join(name);
-    if written.exists() {
-        return written;
-    }
-    let lookalike_in = |folder: &Path| {
-        let name = written.file_name()?;
-        let entries = Path::new(".").join(folder).read_dir().ok()?.flatten();
-        entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| entry.path()).min()
-    };
-    lookalike_in(file::folder_of(&written)).or_else(|| lookalike_in(folder)).unwrap_or(written)
 }

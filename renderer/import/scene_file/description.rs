@@ -1,0 +1,145 @@
+//! What one scene file says, checked in full before any of its models is read.
+
+use glam::{DAffine3, DQuat, DVec3, EulerRot, UVec3};
+
+use super::picture;
+use super::value::{self, Value};
+use crate::import::MAX_INSTANCES;
+use crate::import::fault::{Fault, Parsed};
+use crate::{Camera, Material, ModelMaterial, Settings};
+
+pub(super) struct Description {
+    pub models: Vec<NamedModel>,
+    pub materials: Vec<ModelMaterial>,
+    /// There is at least one.
+    pub placements: Vec<Placement>,
+    pub camera: Option<Camera>,
+    pub settings: Settings,
+}
+
+pub(super) struct NamedModel {
+    pub name: String,
+    pub path: String,
+    /// Where it is written, in bytes.
+    pub offset: usize,
+}
+
+/// One `[[instances]]` table.
+pub(super) struct Placement {
+    /// An index into [`Description::models`].
+    pub model: usize,
+    /// An index into [`Description::materials`].
+    pub material: Option<usize>,
+    pub draw_distance: f32,
+    /// Where it is written, in bytes.
+    pub offset: usize,
+    transform: DAffine3,
+    counts: UVec3,
+    spacing: DVec3,
+}
+
+impl Description {
+    pub fn parse(text: &str) -> Parsed<Self> {
+        let content = value::parse(text)?;
+        let keys = ["models", "materials", "instances", "camera", "sun", "sky", "render"];
+        let scene = Value::root(&content).table(&keys)?;
+        let entries = |key| scene.read(key, Value::entries).map(Option::unwrap_or_default);
+        let mut description = Self {
+            models: entries("models")?.into_iter().map(named_model).collect::<Parsed<_>>()?,
+            materials: entries("materials")?.into_iter().map(material).collect::<Parsed<_>>()?,
+            placements: Vec::new(),
+            camera: scene.read("camera", picture::camera)?,
+            settings: picture::settings(&scene)?,
+        };
+        let list = |value| Value::items(value).ok_or_else(|| value.must_be("a list of tables, as in [[instances]]"));
+        let mut copies = 0;
+        for value in scene.read("instances", list)?.unwrap_or_default() {
+            let placement = description.placement(value)?;
+            copies = placement.add_instances(copies, 1)?;
+            description.placements.push(placement);
+        }
+        if description.placements.is_empty() {
+            return Err(Fault::new("whole file", "nothing is placed; add an [[instances]] table that names a model"));
+        }
+        Ok(description)
+    }
+
+    fn placement(&self, value: Value) -> Parsed<Placement> {
+        let table = value.table(&["model", "position", "rotation", "scale", "material", "draw_distance", "repeat"])?;
+        let vector = |key| table.read(key, Value::vector).map(Option::unwrap_or_default);
+        let [x, y, z] = vector("rotation")?.to_array().map(f64::to_radians);
+        let rotation = DQuat::from_euler(EulerRot::ZYX, z, y, x);
+        let scale = table.read("scale", scale)?.unwrap_or(DVec3::ONE);
+        let (counts, spacing) = table.read("repeat", repeat)?.unwrap_or((UVec3::ONE, DVec3::ZERO));
+        let distance = |value: Value| value.number_if("above zero", |number| number as f32 > 0.0);
+        let materials = self.materials.iter().map(|material| material.name.as_str());
+        Ok(Placement {
+            model: table.require("model")?.choice("model", self.models.iter().map(|model| model.name.as_str()))?,
+            material: table.read("material", |value| value.choice("material", materials))?,
+            draw_distance: table.read("draw_distance", distance)?.unwrap_or(f64::INFINITY) as f32,
+            offset: value.offset,
+            transform: DAffine3::from_scale_rotation_translation(scale, rotation, vector("position")?),
+            counts,
+            spacing,
+        })
+    }
+}
+
+impl Placement {
+    /// `earlier` plus its own instances, if each of its copies has `per_copy`; within the limit.
+    pub fn add_instances(&self, earlier: usize, per_copy: usize) -> Parsed<usize> {
+        let total =
+            earlier as u128 + self.counts.to_array().map(u128::from).iter().product::<u128>() * per_copy as u128;
+        if total > MAX_INSTANCES as u128 {
+            let cause = format!("this brings the scene to {total} instances, and the limit is {MAX_INSTANCES}");
+            return Err(Fault::on_line(self.offset, cause));
+        }
+        Ok(total as usize)
+    }
+
+    /// Copies count along X first, then Y, then Z.
+    pub fn scene_from_copy(&self, copy: u32) -> DAffine3 {
+        let UVec3 { x, y, .. } = self.counts;
+        let cell = UVec3::new(copy % x, copy / x % y, copy / (x * y));
+        DAffine3 { translation: self.transform.translation + cell.as_dvec3() * self.spacing, ..self.transform }
+    }
+}
+
+fn named_model(value: Value) -> Parsed<NamedModel> {
+    let path = value.text().map_err(|_| value.must_be("the path of a file, in quotes"))?;
+    // In double quotes, TOML reads the `\t` of "models\tree.obj" as a tab.
+    if path.contains(char::is_control) {
+        return Err(value.fault(format!("the path {path:?} has an escape in it; write paths with forward slashes")));
+    }
+    Ok(NamedModel { name: value.key.into(), path: path.replace('\\', "/"), offset: value.offset })
+}
+
+fn material(value: Value) -> Parsed<ModelMaterial> {
+    let mut material = Material::default();
+    let table = value.table(&["base_color", "metallic", "roughness", "emissive", "double_sided"])?;
+    table.apply(&mut material, Material::check, |material, entry| {
+        match entry.key {
+            "base_color" => material.base_color = entry.color()?,
+            "metallic" => material.metallic = entry.number()? as f32,
+            "roughness" => material.roughness = entry.number()? as f32,
+            "emissive" => material.emissive = entry.color()?,
+            "double_sided" => material.double_sided = entry.switch()?,
+            _ => unreachable!("every key has an arm"),
+        }
+        Ok(())
+    })?;
+    Ok(ModelMaterial { name: value.key.into(), material })
+}
+
+fn scale(value: Value) -> Parsed<DVec3> {
+    let factor = |value: Value| value.number_if("a number other than zero, or a list of 3", f64::is_normal);
+    if value.items().is_some() { value.list(factor).map(DVec3::from) } else { factor(value).map(DVec3::splat) }
+}
+
+fn repeat(value: Value) -> Parsed<(UVec3, DVec3)> {
+    let table = value.table(&["count", "spacing"])?;
+    let counts = table.require("count")?.list::<_, 3>(|count| count.whole(1..=MAX_INSTANCES as u32))?;
+    let spacing = table.require("spacing")?;
+    let spacing = if spacing.items().is_some() { spacing.vector()? } else { DVec3::splat(spacing.number()?) };
+    Ok((counts.into(), spacing))
+}

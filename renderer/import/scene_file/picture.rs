@@ -1,0 +1,88 @@
+//! The tables of a scene file that describe the picture: `camera`, `sun`, `sky` and `render`.
+
+use glam::DVec3;
+
+use super::value::{Table, Value};
+use crate::import::fault::Parsed;
+use crate::{Camera, Crossover, MAX_PICTURE_SIDE, Projection, RasterMode, Settings, Show};
+
+pub(super) fn camera(value: Value) -> Parsed<Camera> {
+    let table = value.table(&["eye", "target", "fov", "ortho", "near"])?;
+    if let (Some(_), Some(ortho)) = (table.get("fov"), table.get("ortho")) {
+        return Err(ortho.fault("a camera has either 'fov' or 'ortho', not both"));
+    }
+    let (eye, target) = (table.require("eye")?, table.read("target", Value::vector)?.unwrap_or(DVec3::ZERO));
+    let mut camera = Camera::look_at(eye.vector()?, target).map_err(|error| eye.fault(error.to_string()))?;
+    let check = |camera: &Camera, entry: Value| camera.check().map_err(|error| entry.fault(error.to_string()));
+
+    // The projection comes first, because it decides which near planes are allowed.
+    let lenses = [("fov", Projection::Perspective as fn(f64) -> Projection), ("ortho", Projection::Orthographic)];
+    for (key, projection) in lenses {
+        let Some(entry) = table.get(key) else { continue };
+        camera.projection = projection(entry.number()?);
+        check(&camera, entry)?;
+    }
+    if let Some(entry) = table.get("near") {
+        camera.near = Some(entry.number()?);
+        check(&camera, entry)?;
+    }
+    Ok(camera)
+}
+
+pub(super) fn settings(scene: &Table) -> Parsed<Settings> {
+    let mut settings = Settings::default();
+    scene.read("sun", |sun| read_sun(sun, &mut settings))?;
+    scene.read("sky", |sky| read_sky(sky, &mut settings))?;
+    scene.read("render", |render| read_render(render, &mut settings))?;
+    Ok(settings)
+}
+
+fn read_sun(value: Value, settings: &mut Settings) -> Parsed<()> {
+    let table = value.table(&["direction", "color", "intensity"])?;
+    let color = table.read("color", Value::color)?.unwrap_or(settings.sun_color);
+    let intensity = table.read("intensity", |entry| entry.number_if("zero or more", |number| number >= 0.0))?;
+    table.apply(settings, Settings::check, |settings, entry| {
+        match entry.key {
+            "direction" => settings.sun_direction = entry.vector()?.as_vec3(),
+            _ => settings.sun_color = color * intensity.unwrap_or(1.0) as f32,
+        }
+        Ok(())
+    })
+}
+
+fn read_sky(value: Value, settings: &mut Settings) -> Parsed<()> {
+    value.table(&["intensity"])?.apply(settings, Settings::check, |settings, entry| {
+        settings.sky_intensity = entry.number()? as f32;
+        Ok(())
+    })
+}
+
+fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
+    let keys = ["size", "error", "raster", "crossover", "occlusion", "list_limit", "show", "legend", "exposure"];
+    value.table(&keys)?.apply(settings, Settings::check, |settings, entry| {
+        match entry.key {
+            "size" => settings.size = entry.list::<_, 2>(|side| side.whole(1..=MAX_PICTURE_SIDE))?.into(),
+            "error" => settings.error = entry.number()? as f32,
+            "raster" => settings.raster = named(entry, "raster mode", RasterMode::ALL, RasterMode::name)?,
+            "crossover" => settings.crossover = Some(crossover(entry)?),
+            "occlusion" => settings.occlusion = entry.switch()?,
+            "list_limit" => settings.list_limit = entry.whole(0..=u32::MAX)?,
+            "show" => settings.show = named(entry, "view", Show::ALL, Show::name)?,
+            "legend" => settings.legend = entry.switch()?,
+            "exposure" => settings.exposure = entry.number()? as f32,
+            _ => unreachable!("every key has an arm"),
+        }
+        Ok(())
+    })
+}
+
+/// One of an enum's values. As on the command line, its name may be in any letter case.
+fn named<T: Copy + std::str::FromStr>(entry: Value, kind: &str, all: &[T], name: fn(T) -> &'static str) -> Parsed<T> {
+    entry.text()?.parse().or_else(|_| Ok(all[entry.choice(kind, all.iter().copied().map(name))?]))
+}
+
+fn crossover(value: Value) -> Parsed<Crossover> {
+    let table = value.table(&["tiled", "hardware"])?;
+    let pixels = |key| table.require(key)?.number_if("zero or more pixels, or inf", |number| number >= 0.0);
+    Ok(Crossover::new(pixels("tiled")? as f32, pixels("hardware")? as f32))
+}
