@@ -47,11 +47,7 @@ impl BoxTree {
 
     /// The largest `offset + vertex.dot(direction)`, or `best` if that is larger.
     pub fn reach(&self, direction: DVec3, offset: f64, best: f64) -> f64 {
-        if offset + self.limit(direction) > best {
-            self.descend(self.levels.len() - 1, 0, direction, offset, best)
-        } else {
-            best
-        }
+        self.descend(self.levels.len() - 1, 0, direction, offset, best)
     }
 
     fn descend(&self, level: usize, node: usize, direction: DVec3, offset: f64, mut best: f64) -> f64 {

@@ -1,3 +1,5 @@
 //! The integration tests, in one binary so that they link once.
 
+mod import;
+mod scene_file;
 mod support;
