@@ -2,17 +2,24 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
+use super::fault::Checked;
+
+/// Ear clipping takes quadratic time or worse on an outline that crosses itself: about a second at this size.
+const MAX_CORNERS: usize = 1 << 14;
+
 /// Emits the `corners.len() - 2` triangles of a polygon, as indices into `corners`.
 ///
 /// Callers rely on that count. Where a polygon needs fewer, the rest have no area, and the baker drops them.
 #[inline]
-pub(super) fn triangulate(corners: &[u32], positions: &[Vec3], mut emit: impl FnMut([usize; 3])) {
+pub(super) fn triangulate(corners: &[u32], positions: &[Vec3], mut emit: impl FnMut([usize; 3])) -> Checked<()> {
     match *corners {
         [] | [_] | [_, _] => {}
         [_, _, _] => emit([0, 1, 2]),
         [a, b, c, d] => split_quad([a, b, c, d].map(|corner| positions[corner as usize])).into_iter().for_each(emit),
-        _ => split_polygon(corners, positions).into_iter().for_each(emit),
+        _ if corners.len() <= MAX_CORNERS => split_polygon(corners, positions).into_iter().for_each(emit),
+        _ => return Err(format!("a face has {} corners, and the limit is {MAX_CORNERS}", corners.len())),
     }
+    Ok(())
 }
 
 /// Cuts from the first corner, unless that diagonal runs outside the quad or along its edge.

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::error::Category;
 
 use crate::import::fault::{Checked, Fault, Parsed};
 
@@ -65,7 +66,11 @@ impl Document {
             }
             let (line, column) = (error.line(), error.column());
             let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
-            let cause = if error.is_eof() { format!("the JSON is cut off: {cause}") } else { cause };
+            let cause = match error.classify() {
+                Category::Eof => format!("the JSON is cut off: {cause}"),
+                Category::Syntax => format!("this is not valid JSON: {cause}"),
+                _ => cause,
+            };
             Err(Fault::new(format_args!("line {line}, column {column}"), cause))
         })?;
         document.asset.check()?;

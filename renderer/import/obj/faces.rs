@@ -40,7 +40,7 @@ pub(super) fn read(text: Text, vertices: &Vertices, mut seen: Counts) -> Parsed<
                     if has_attributes {
                         faces.attributes.push(triangle.map(|corner| polygon.attributes[corner]));
                     }
-                });
+                })?;
             }
             b"usemtl" => faces.material_changes.push((faces.triangles.len(), statement::name(&arguments).to_vec())),
             b"mtllib" => faces.libraries.push(String::from_utf8_lossy(statement::name(&arguments)).into_owned()),

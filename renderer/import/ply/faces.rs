@@ -50,8 +50,7 @@ pub(super) fn read_polygons(table: &Table, mesh: &mut Mesh) -> Parsed<usize> {
                     uvs[triangle] = [a, b, c].map(|corner| uv(corner).map(|value| (value as f32).to_bits()));
                 }
                 triangle += 1;
-            });
-            Ok(())
+            })
         })
     }))?;
 

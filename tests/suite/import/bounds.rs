@@ -1,6 +1,6 @@
 //! A model's bounds, against visiting every vertex of every instance.
 
-use grainwork::glam::{DAffine3, DQuat, DVec3, Vec3};
+use grainwork::glam::{DAffine3, DQuat, DVec3};
 use grainwork::{Bounds, Model, ModelInstance};
 use proptest::prelude::*;
 
@@ -20,9 +20,8 @@ fn ball(triangles: u32) -> Model {
 
 fn brute_force(model: &Model, instances: &[ModelInstance]) -> Bounds {
     let mesh = &model.meshes[0].mesh;
-    let place =
-        |instance: &ModelInstance, point: &Vec3| instance.transform.transform_point3(mesh.origin + point.as_dvec3());
-    let points = instances.iter().flat_map(|instance| mesh.positions.iter().map(|point| place(instance, point)));
+    let local = || mesh.positions.iter().map(|point| mesh.origin + point.as_dvec3());
+    let points = instances.iter().flat_map(|instance| local().map(|point| instance.transform.transform_point3(point)));
     points.map(Bounds::of_point).fold(Bounds::EMPTY, Bounds::union)
 }
 
@@ -41,7 +40,8 @@ proptest! {
         matrices in prop::collection::vec(prop::array::uniform12(-2.0f64..2.0), 1..40),
     ) {
         let mut model = ball(triangles);
-        model.instances = matrices.iter().map(|cells| ModelInstance::new(0, DAffine3::from_cols_array(cells))).collect();
+        let instance = |cells| ModelInstance::new(0, DAffine3::from_cols_array(cells));
+        model.instances = matrices.iter().map(instance).collect();
         let (found, expected) = (model.bounds(), brute_force(&model, &model.instances));
         prop_assert!(found.min.abs_diff_eq(expected.min, 1e-9) && found.max.abs_diff_eq(expected.max, 1e-9));
     }

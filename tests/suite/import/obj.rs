@@ -111,6 +111,18 @@ proptest! {
         prop_assert!(areas.iter().all(|area| area.dot(whole) > -1e-6));
         prop_assert!((areas.iter().map(|area| area.length()).sum::<f32>() - whole.length()).abs() < 1e-4);
     }
+
+    #[test]
+    fn tangled_polygons_still_give_their_count_of_triangles(
+        faces in prop::collection::vec(prop::collection::vec(1..=16, 3..100), 20),
+    ) {
+        let mut text: String = (0..16).map(|at| format!("v {} {} 0\n", at % 4, at / 4)).collect();
+        for face in &faces {
+            text += &format!("f{}\n", face.iter().map(|corner| format!(" {corner}")).collect::<String>());
+        }
+        let expected: usize = faces.iter().map(|face| face.len() - 2).sum();
+        prop_assert_eq!(load_mesh("a.obj", text).triangles.len(), expected);
+    }
 }
 
 #[test]
@@ -131,6 +143,7 @@ fn bad_files_are_refused_with_place_and_cause() {
         ("f 1 2 99999999999999999999", "is not a corner"),
         ("f 1 2 3/1/1/1", "is not a corner"),
         ("f 1 2", "at least 3 corners"),
+        (&format!("f{}", " 1".repeat(16_385)), "the limit is 16384"),
         ("f 1 2 3 \\", "cut off"),
         ("v 1 2", "needs 3 numbers"),
         ("v 1,5 2,0 3,0", "decimal point"),

@@ -47,7 +47,8 @@ fn every_type_is_read_among_extra_properties_and_elements_in_any_order() {
         element vertex 3\nproperty short z\nproperty list uchar uchar views\nproperty double x\nproperty char y\n\
         property float nx\nproperty int ny\nproperty ushort nz\nproperty float s\nproperty float t\n";
     let records = "2H 35f 50f\n-1b 3h 2I 0I 1I 0.5d\n\
-        -300h 0B 1.5d -2b 0.5f -1i 0H 0f 0.25f\n7h 2B 9B 9B 0d 100b 0f 0i 40000H 1f 1f\n0h 1B 9B -4d 0b 1f 0i 0H 0f 0f\n";
+        -300h 0B 1.5d -2b 0.5f -1i 0H 0f 0.25f\n7h 2B 9B 9B 0d 100b 0f 0i 40000H 1f 1f\n\
+        0h 1B 9B -4d 0b 1f 0i 0H 0f 0f\n";
     for encoding in ENCODINGS {
         let mesh = load_mesh("a.PLY", encode(encoding, elements, records));
         assert_eq!(mesh.origin, DVec3::ZERO);
