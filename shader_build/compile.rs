@@ -49,6 +49,7 @@ impl Compiler {
             let content = self.read(name).map_err(|error| error.to_string())?;
             Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
         });
-        Ok(self.shaderc.compile_into_spirv(source, kind, path, "main", Some(&options))?.as_binary().to_vec())
+        let compiled = self.shaderc.compile_into_spirv(source, kind, path, "main", Some(&options));
+        Ok(compiled.map_err(|error| format!("{path}: {error}"))?.as_binary().to_vec())
     }
 }

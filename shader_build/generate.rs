@@ -13,12 +13,12 @@ use crate::spirv::Module;
 pub fn records(compiler: &Compiler, path: &str) -> Result<String> {
     let mut rust = String::new();
     // Reflection sees a struct only inside a block, so each gets one in a throwaway shader.
-    let mut probe = format!("#version 460\n#extension GL_EXT_scalar_block_layout : require\n#include \"{path}\"\n");
+    let mut probe = format!("#version 460\n#include \"shared/prelude.glsl\"\n#include \"{path}\"\n");
     for line in compiler.read(path)?.lines() {
         if let Some((name, value)) = line.strip_prefix("const uint ").and_then(|rest| rest.split_once(" = ")) {
             writeln!(rust, "pub const {name}: u32 = {value}")?;
         } else if let Some(name) = line.strip_prefix("struct ").and_then(|rest| rest.strip_suffix(" {")) {
-            writeln!(probe, "layout(scalar) buffer Probe{name} {{ {name} record; }} probe{name};")?;
+            writeln!(probe, "buffer Probe{name} {{ {name} record; }} probe{name};")?;
         }
     }
     probe += "void main() {}\n";

@@ -65,7 +65,9 @@ unsafe fn copy_out(module: &Module, reflected: &ffi::SpvReflectShaderModule) -> 
                 ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_STORAGE_IMAGE => true,
                 ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_STORAGE_BUFFER => false,
                 _ => {
-                    return Err(format!("{} is neither a storage buffer nor a storage image", text(binding.name)).into());
+                    return Err(
+                        format!("{} is neither a storage buffer nor a storage image", text(binding.name)).into()
+                    );
                 }
             };
             reflection.bindings.push(Binding {

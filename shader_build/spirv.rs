@@ -115,6 +115,8 @@ impl Module {
             let mut operands = operands.to_vec();
             match (opcode, &mut operands[..]) {
                 (OP_ENTRY_POINT | OP_EXECUTION_MODE | OP_EXECUTION_MODE_ID, _) => continue,
+                // A function's constant arrays have this, and they are gone with the function.
+                (OP_DECORATE, [_, DECORATION_NON_WRITABLE]) => continue,
                 // Each plain constant's opcode lies equally far below its specialisable twin's.
                 (OP_SPEC_CONSTANT_TRUE | OP_SPEC_CONSTANT_FALSE | OP_SPEC_CONSTANT, _) => {
                     opcode -= OP_SPEC_CONSTANT - OP_CONSTANT;

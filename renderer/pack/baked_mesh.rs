@@ -2,9 +2,9 @@
 
 use glam::{DVec3, IVec3, Vec4};
 
-use super::Page;
+use super::{ClusterGeometry, ClusterLod, Page};
 use crate::Bounds;
-use crate::shaders::{Level, NODE_INNER, Node, WholeCluster};
+use crate::shaders::{Level, NO_GROUP, NODE_INNER, Node, WholeCluster};
 
 /// A mesh at every level of detail, ready for a renderer.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,26 @@ pub struct BakedMesh {
 }
 
 impl BakedMesh {
+    /// A mesh that is nothing but its root, on a grid with steps of 1.
+    pub(crate) fn of_one_cluster(geometry: &ClusterGeometry) -> Self {
+        let cluster =
+            geometry.encode(&ClusterLod { sphere: Vec4::ZERO, error: 0.0, level: 0, id: 0, source_group: NO_GROUP });
+        Self {
+            grid_origin: DVec3::ZERO,
+            grid_step: 1.0,
+            grid_min: cluster.record.grid_min,
+            grid_max: cluster.record.grid_min + cluster.record.grid_size.as_ivec3(),
+            lod_sphere: Vec4::ZERO,
+            whole_clusters: vec![WholeCluster { error: 0.0, page: 0, cluster: 0, reserved: 0 }],
+            levels: Vec::new(),
+            nodes: Vec::new(),
+            hierarchy_depth: 0,
+            pages: vec![Page::new(&[cluster])],
+            material_slots: geometry.material_slots.iter().max().map_or(1, |slot| u32::from(*slot) + 1),
+            source_triangles: geometry.triangles.len() as u64,
+        }
+    }
+
     /// The triangles at full detail.
     pub fn triangle_count(&self) -> u64 {
         self.source_triangles

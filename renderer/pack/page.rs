@@ -1,5 +1,7 @@
 //! A page of clusters: the unit in which geometry reaches the GPU.
 
+use std::sync::Arc;
+
 use super::{ClusterGeometry, EncodedCluster};
 use crate::shaders::{CLUSTER_WORDS, Cluster, PAGE_MAX_BYTES};
 
@@ -9,7 +11,8 @@ const _: () = assert!(size_of::<Cluster>() == RECORD_WORDS * 4);
 /// Cluster records, then their data, as the shaders read them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Page {
-    words: Vec<u32>,
+    /// Shared, so that a renderer holds a page until its upload without copying it.
+    words: Arc<[u32]>,
 }
 
 impl Page {
@@ -36,7 +39,7 @@ impl Page {
         }
         words.extend(clusters.iter().flat_map(|cluster| &cluster.data));
         words.resize(length.next_multiple_of(RECORD_WORDS), 0);
-        Self { words }
+        Self { words: words.into() }
     }
 
     pub fn bytes(&self) -> &[u8] {

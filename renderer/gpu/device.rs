@@ -1,0 +1,193 @@
+//! The logical device, its queue, and the timeline that tells what the GPU has finished.
+
+use std::ffi::{CStr, CString};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::{ext, khr, vk};
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use super::During;
+use super::adapter::{Adapter, DeviceInfo, Features};
+use super::instance::{Instance, ValidationLog};
+use super::resource::Garbage;
+use crate::{Error, Result};
+
+/// Which GPU to use, and how.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceSettings {
+    /// An index from [`devices`](crate::devices), or part of a name in any letter case. `None` takes the fastest kind.
+    pub device: Option<String>,
+    /// Runs under the validation layer, with synchronisation checks. Any message becomes [`Error::Validation`].
+    pub validate: bool,
+}
+
+/// What is allocated, and what waits for the GPU before it is freed.
+pub(super) struct Heap {
+    /// `None` only before it is made and after it is dropped, both of which need the device.
+    pub allocator: Option<Allocator>,
+    /// Each with the timeline value from which the GPU no longer uses it.
+    pub garbage: Vec<(u64, Garbage)>,
+}
+
+pub struct Device {
+    pub(super) raw: ash::Device,
+    pub(super) adapter: Adapter,
+    pub(super) queue: vk::Queue,
+    pub(super) debug_utils: Option<ext::debug_utils::Device>,
+    pub(super) mesh_shader: ext::mesh_shader::Device,
+    /// Submission n signals value n.
+    pub(super) timeline: vk::Semaphore,
+    pub(super) submitted: AtomicU64,
+    heap: Mutex<Heap>,
+    pub(super) instance: Instance,
+}
+
+impl Device {
+    /// With `surface_extensions`, the device can also make a swapchain.
+    pub fn new(settings: &DeviceSettings, surface_extensions: &[&CStr]) -> Result<Arc<Self>> {
+        let instance = Instance::new(settings.validate, surface_extensions)?;
+        let adapter = Adapter::choose(&instance, settings.device.as_deref())?;
+        let raw = create_device(&instance, &adapter, !surface_extensions.is_empty())?;
+        let mut device = Self {
+            // SAFETY: the device was made with one queue of this family.
+            queue: unsafe { raw.get_device_queue(adapter.queue_family, 0) },
+            debug_utils: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            mesh_shader: ext::mesh_shader::Device::new(&instance.raw, &raw),
+            timeline: vk::Semaphore::null(),
+            submitted: AtomicU64::new(0),
+            heap: Mutex::new(Heap { allocator: None, garbage: Vec::new() }),
+            raw,
+            adapter,
+            instance,
+        };
+        device.timeline = device.create_semaphore(vk::SemaphoreType::TIMELINE, "frames")?;
+        device.name(device.queue, "main queue");
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: device.instance.raw.clone(),
+            device: device.raw.clone(),
+            physical_device: device.adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: gpu_allocator::AllocationSizes::new(64 << 20, 16 << 20),
+        });
+        device.heap().allocator =
+            Some(allocator.map_err(|cause| Error::Vulkan { call: "Allocator::new", cause: cause.to_string() })?);
+        Ok(Arc::new(device))
+    }
+
+    pub fn info(&self) -> &DeviceInfo {
+        &self.adapter.info
+    }
+
+    pub fn largest_buffer(&self) -> u64 {
+        self.adapter.largest_buffer
+    }
+
+    /// The bits below the pixel to which the hardware rasteriser snaps vertices.
+    pub fn subpixel_bits(&self) -> u32 {
+        self.adapter.limits.sub_pixel_precision_bits
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        self.heap().allocator.as_ref().map_or(0, Allocator::capacity)
+    }
+
+    pub fn validation_log(&self) -> &ValidationLog {
+        &self.instance.log
+    }
+
+    /// Waits for a submission, and frees what only it and earlier ones were using.
+    pub(super) fn wait_for(&self, value: u64) -> Result<()> {
+        let (semaphores, values) = ([self.timeline], [value]);
+        // SAFETY: the semaphore is this device's timeline.
+        unsafe {
+            self.raw
+                .wait_semaphores(&vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values), u64::MAX)
+        }
+        .during("vkWaitSemaphores")?;
+        self.free_garbage(value);
+        Ok(())
+    }
+
+    /// For teardown. A lost device is idle too, so there is no failure to report.
+    pub(super) fn wait_until_idle(&self) {
+        // SAFETY: the queue is used only through `&mut Renderer`, so nothing submits meanwhile.
+        let _ = unsafe { self.raw.device_wait_idle() };
+    }
+
+    /// Frees a buffer or an image once the submission that is being recorded, which may name it, has finished.
+    pub(super) fn discard(&self, garbage: Garbage) {
+        self.heap().garbage.push((self.submitted.load(Ordering::Relaxed) + 1, garbage));
+    }
+
+    fn free_garbage(&self, finished: u64) {
+        let Heap { allocator: Some(allocator), garbage } = &mut *self.heap() else { return };
+        for (_, garbage) in garbage.extract_if(.., |(last_use, _)| *last_use <= finished) {
+            // SAFETY: every submission that could name it has finished.
+            unsafe { garbage.destroy(&self.raw, allocator) };
+        }
+    }
+
+    pub(super) fn heap(&self) -> MutexGuard<'_, Heap> {
+        self.heap.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn create_semaphore(&self, kind: vk::SemaphoreType, name: &str) -> Result<vk::Semaphore> {
+        let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(kind);
+        // SAFETY: timeline semaphores are enabled.
+        let semaphore =
+            unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None) };
+        Ok(self.name(semaphore.during("vkCreateSemaphore")?, name))
+    }
+
+    /// Gives an object the name that RenderDoc, Nsight and validation messages show, and hands it back.
+    pub(super) fn name<T: vk::Handle + Copy>(&self, object: T, name: &str) -> T {
+        if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+            // SAFETY: callers pass live objects of this device. A name that cannot be stored is no loss.
+            let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
+        }
+        object
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.wait_until_idle();
+        self.free_garbage(u64::MAX);
+        self.heap().allocator = None;
+        // SAFETY: the device is idle, and every other object held an `Arc` of it until it was destroyed.
+        unsafe {
+            self.raw.destroy_semaphore(self.timeline, None);
+            self.raw.destroy_device(None);
+        }
+    }
+}
+
+fn create_device(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash::Device> {
+    let mut features = Features::default();
+    for (_, enabled) in features.required() {
+        *enabled = vk::TRUE;
+    }
+    let queues =
+        [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+    let mut info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_features(&features.core)
+        .push_next(&mut features.v11)
+        .push_next(&mut features.v12)
+        .push_next(&mut features.v13);
+    let mut extensions = Vec::from_iter(presents.then_some(khr::swapchain::NAME.as_ptr()));
+    let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().mesh_shader(true);
+    if adapter.info.mesh_shaders {
+        extensions.push(ext::mesh_shader::NAME.as_ptr());
+        info = info.push_next(&mut mesh);
+    }
+    // SAFETY: the adapter was checked for every feature here, and `info` points only at locals.
+    match unsafe { instance.raw.create_device(adapter.raw, &info.enabled_extension_names(&extensions), None) } {
+        Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) => Err(super::swapchain::cannot_present(&adapter.info)),
+        other => other.during("vkCreateDevice"),
+    }
+}

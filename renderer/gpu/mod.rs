@@ -1,0 +1,48 @@
+//! A thin, safe layer over Vulkan: the device, memory, pipelines, commands and presentation.
+//!
+//! It knows nothing of geometry or passes. Three rules make it sound:
+//! - Every object is made from one [`Device`], which outlives it.
+//! - Buffers and images are destroyed only when every frame that could name them has finished.
+//! - Robust buffer access is on, so no shader can reach outside its bindings.
+#![allow(unsafe_code)]
+
+mod adapter;
+mod commands;
+mod device;
+mod instance;
+mod pipeline;
+mod program;
+mod resource;
+mod submission;
+mod swapchain;
+
+use ash::vk;
+
+pub use adapter::{DeviceInfo, devices};
+pub(crate) use commands::{Access, Commands};
+pub(crate) use device::Device;
+pub use device::DeviceSettings;
+pub(crate) use pipeline::Pipelines;
+pub(crate) use program::{Arguments, Binding, Program, ProgramLayout, Resource};
+pub(crate) use resource::{Buffer, Image, Memory, OwnedBuffer, OwnedImage};
+pub(crate) use submission::Submission;
+pub use swapchain::SurfaceSource;
+pub(crate) use swapchain::{Swapchain, SwapchainImage};
+
+use crate::{Error, Result};
+
+/// Turns a Vulkan result into ours, naming the call.
+trait During<T> {
+    fn during(self, call: &'static str) -> Result<T>;
+}
+
+impl<T> During<T> for std::result::Result<T, vk::Result> {
+    fn during(self, call: &'static str) -> Result<T> {
+        self.map_err(|code| match code {
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
+                Error::OutOfMemory(call.into())
+            }
+            _ => Error::Vulkan { call, cause: format!("{code:?}") },
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! Everything that one frame in flight owns: a command buffer, its descriptors and its timestamps.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use ash::vk;
+
+use super::{Commands, Device, During, SwapchainImage};
+use crate::Result;
+
+/// The most dispatches and draws, and the most timestamps, in one submission.
+pub(super) const MAX_COMMANDS: u32 = 128;
+
+pub struct Submission {
+    pub(super) device: Arc<Device>,
+    command_pool: vk::CommandPool,
+    pub(super) command_buffer: vk::CommandBuffer,
+    pub(super) descriptor_pool: vk::DescriptorPool,
+    pub(super) query_pool: vk::QueryPool,
+    /// The timeline value that its last submission signals.
+    signal: u64,
+}
+
+impl Submission {
+    pub fn new(device: &Arc<Device>, name: &str) -> Result<Self> {
+        // Filled in step by step, so that dropping it undoes a failure halfway.
+        let mut submission = Self {
+            device: device.clone(),
+            command_pool: vk::CommandPool::null(),
+            command_buffer: vk::CommandBuffer::null(),
+            descriptor_pool: vk::DescriptorPool::null(),
+            query_pool: vk::QueryPool::null(),
+            signal: 0,
+        };
+        let sizes = [(vk::DescriptorType::STORAGE_BUFFER, 24), (vk::DescriptorType::STORAGE_IMAGE, 1)]
+            .map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: each * MAX_COMMANDS });
+        // SAFETY: each info points only at locals, and the pool is made before its command buffer.
+        unsafe {
+            let info = vk::CommandPoolCreateInfo::default()
+                .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+                .queue_family_index(device.adapter.queue_family);
+            submission.command_pool =
+                device.name(device.raw.create_command_pool(&info, None).during("vkCreateCommandPool")?, name);
+            let info =
+                vk::CommandBufferAllocateInfo::default().command_pool(submission.command_pool).command_buffer_count(1);
+            submission.command_buffer =
+                device.name(device.raw.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?[0], name);
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(MAX_COMMANDS).pool_sizes(&sizes);
+            submission.descriptor_pool =
+                device.name(device.raw.create_descriptor_pool(&info, None).during("vkCreateDescriptorPool")?, name);
+            let info =
+                vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MAX_COMMANDS);
+            submission.query_pool =
+                device.name(device.raw.create_query_pool(&info, None).during("vkCreateQueryPool")?, name);
+        }
+        Ok(submission)
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        self.device.wait_for(self.signal)
+    }
+
+    /// Waits for its last use, and starts recording anew.
+    pub fn begin(&mut self) -> Result<Commands<'_>> {
+        self.wait()?;
+        let device = &self.device.raw;
+        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the GPU is done with all three pools.
+        unsafe {
+            device
+                .reset_command_pool(self.command_pool, vk::CommandPoolResetFlags::empty())
+                .during("vkResetCommandPool")?;
+            device
+                .reset_descriptor_pool(self.descriptor_pool, vk::DescriptorPoolResetFlags::empty())
+                .during("vkResetDescriptorPool")?;
+            device.begin_command_buffer(self.command_buffer, &info).during("vkBeginCommandBuffer")?;
+            device.cmd_reset_query_pool(self.command_buffer, self.query_pool, 0, MAX_COMMANDS);
+        }
+        Ok(Commands::new(self))
+    }
+
+    /// Submits what was recorded. `target` is the swapchain image that it copies to, if any.
+    pub(super) fn submit(&mut self, target: Option<&SwapchainImage>) -> Result<()> {
+        let device = &self.device;
+        let signal = device.submitted.load(Ordering::Relaxed) + 1;
+        let at = |semaphore: vk::Semaphore, stage: vk::PipelineStageFlags2| {
+            vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)
+        };
+        let waits = Vec::from_iter(target.map(|target| at(target.acquired, vk::PipelineStageFlags2::ALL_TRANSFER)));
+        let mut signals = vec![at(device.timeline, vk::PipelineStageFlags2::ALL_COMMANDS).value(signal)];
+        signals.extend(target.map(|target| at(target.drawn, vk::PipelineStageFlags2::ALL_COMMANDS)));
+        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.command_buffer)];
+        let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(&waits)
+            .command_buffer_infos(&buffers)
+            .signal_semaphore_infos(&signals);
+        // SAFETY: only `Commands` calls this, so the buffer is recording. The queue is used through `&mut Renderer` alone.
+        unsafe {
+            device.raw.end_command_buffer(self.command_buffer).during("vkEndCommandBuffer")?;
+            device.raw.queue_submit2(device.queue, &[info], vk::Fence::null()).during("vkQueueSubmit2")?;
+        }
+        device.submitted.store(signal, Ordering::Relaxed);
+        self.signal = signal;
+        Ok(())
+    }
+
+    /// Waits, and returns the milliseconds from each of the first `count` timestamps to the next.
+    pub fn intervals(&self, count: usize) -> Result<Vec<f64>> {
+        self.wait()?;
+        let mut ticks = vec![0u64; count.min(MAX_COMMANDS as usize)];
+        // SAFETY: the range lies in the pool, and a query that was never written is reported as not ready.
+        unsafe {
+            self.device.raw.get_query_pool_results(self.query_pool, 0, &mut ticks, vk::QueryResultFlags::TYPE_64)
+        }
+        .during("vkGetQueryPoolResults")?;
+        let mask = u64::MAX >> (64 - self.device.adapter.timestamp_bits);
+        let milliseconds_a_tick = f64::from(self.device.adapter.limits.timestamp_period) * 1e-6;
+        Ok(ticks.windows(2).map(|pair| (pair[1].wrapping_sub(pair[0]) & mask) as f64 * milliseconds_a_tick).collect())
+    }
+}
+
+impl Drop for Submission {
+    fn drop(&mut self) {
+        self.device.wait_until_idle();
+        // SAFETY: the device is idle. Null handles are ignored.
+        unsafe {
+            self.device.raw.destroy_command_pool(self.command_pool, None);
+            self.device.raw.destroy_descriptor_pool(self.descriptor_pool, None);
+            self.device.raw.destroy_query_pool(self.query_pool, None);
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The pass graph: commands say what they read and write, and barriers, labels and timers follow.
+//!
+//! Commands are recorded at once, in the order in which they are given. What a shader reads and writes comes
+//! from the `readonly` and `writeonly` in its source, so a pass only names its resources.
+
+mod hazards;
+mod persistent;
+mod runner;
+mod staging;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use ash::vk;
+use glam::{IVec2, UVec2};
+
+use crate::Result;
+use crate::gpu::{
+    Access, Arguments, Binding, Buffer, Commands, Device, Image, Pipelines, Program, Resource, SwapchainImage,
+};
+use hazards::Hazards;
+pub use persistent::PersistentBuffers;
+pub use runner::{FRAMES_IN_FLIGHT, PassTime, Runner};
+use staging::Staging;
+
+/// The part of a frame's figures that a pass's time counts toward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Account {
+    /// All that leads to the visibility buffer and the depth pyramid, but for the rasterisers.
+    Culling,
+    RasterCompute,
+    RasterHardware,
+    Shading,
+    /// Copying results out.
+    Output,
+}
+
+/// The place of an indirect command: a buffer, and the offset in it.
+pub type Indirect = (Buffer, usize);
+
+/// Records one frame.
+pub struct Graph<'a> {
+    device: &'a Arc<Device>,
+    commands: Commands<'a>,
+    pipelines: &'a mut Pipelines,
+    staging: &'a mut Staging,
+    readback: Buffer,
+    hazards: Hazards,
+    passes: Vec<(&'static CStr, Account)>,
+}
+
+impl Graph<'_> {
+    pub fn device(&self) -> &Arc<Device> {
+        self.device
+    }
+
+    /// Starts a pass, which lasts until the next. It has a label in profilers, and a time in the figures.
+    pub fn pass(&mut self, name: &'static CStr, account: Account) {
+        self.end_pass();
+        self.commands.begin_label(name);
+        self.passes.push((name, account));
+    }
+
+    fn end_pass(&mut self) {
+        if !self.passes.is_empty() {
+            self.commands.end_label();
+        }
+        self.commands.timestamp();
+    }
+
+    pub fn dispatch(&mut self, program: impl Program, groups: UVec2) -> Result<()> {
+        self.bind(&program, None)?;
+        self.commands.dispatch(groups);
+        Ok(())
+    }
+
+    /// Dispatches at least a thread for each of `threads`.
+    pub fn dispatch_over<P: Program>(&mut self, program: P, threads: UVec2) -> Result<()> {
+        let workgroup = UVec2::from(P::layout().workgroup_size);
+        self.dispatch(program, (threads + workgroup - 1) / workgroup)
+    }
+
+    pub fn dispatch_indirect(&mut self, program: impl Program, (command, offset): Indirect) -> Result<()> {
+        self.bind(&program, Some(command))?;
+        self.commands.dispatch_indirect(command, offset);
+        Ok(())
+    }
+
+    /// Draws over `size` pixels, without attachments. The viewport is a corner and an extent.
+    pub fn draw_indirect<P: Program>(
+        &mut self,
+        program: P,
+        (command, offset): Indirect,
+        size: UVec2,
+        viewport: [IVec2; 2],
+    ) -> Result<()> {
+        let arguments = self.bind(&program, Some(command))?;
+        self.commands.draw_indirect(self.pipelines.get(P::layout(), &arguments)?, command, offset, size, viewport);
+        Ok(())
+    }
+
+    /// Sets the first `size` bytes to zero.
+    pub fn clear(&mut self, buffer: Buffer, size: u64) {
+        self.synchronize(&[(Resource::Buffer(buffer), Access::TRANSFER_WRITE)]);
+        self.commands.clear_buffer(buffer, size);
+    }
+
+    /// Readies an image that is about to be written whole.
+    pub fn discard(&mut self, image: Image) {
+        self.commands.discard_image(image);
+    }
+
+    /// Writes each piece at its offset. Pieces must not overlap.
+    pub fn upload_pieces(&mut self, to: Buffer, pieces: &[(u64, &[u8])]) -> Result<()> {
+        let total = pieces.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        if total == 0 {
+            return Ok(());
+        }
+        let (from, mut src_offset, mut room) = self.staging.allocate(self.device, total)?;
+        let mut regions: Vec<vk::BufferCopy> = Vec::new();
+        for &(dst_offset, bytes) in pieces.iter().filter(|(_, bytes)| !bytes.is_empty()) {
+            let (filled, rest) = room.split_at_mut(bytes.len());
+            filled.copy_from_slice(bytes);
+            room = rest;
+            let size = bytes.len() as u64;
+            match regions.last_mut() {
+                Some(last) if last.dst_offset + last.size == dst_offset => last.size += size,
+                _ => regions.push(vk::BufferCopy { src_offset, dst_offset, size }),
+            }
+            src_offset += size;
+        }
+        self.synchronize(&[(Resource::Buffer(to), Access::TRANSFER_WRITE)]);
+        self.commands.copy_buffer(from, to, &regions);
+        Ok(())
+    }
+
+    /// Copies all of `from` to the start of `to`.
+    pub fn copy(&mut self, from: Buffer, to: Buffer) {
+        self.synchronize(&[
+            (Resource::Buffer(from), Access::TRANSFER_READ),
+            (Resource::Buffer(to), Access::TRANSFER_WRITE),
+        ]);
+        self.commands.copy_buffer(from, to, &[vk::BufferCopy { src_offset: 0, dst_offset: 0, size: from.size }]);
+    }
+
+    /// Returns a small buffer's bytes with the frame's times, once it has finished.
+    pub fn read_back(&mut self, from: Buffer) {
+        self.copy(from, self.readback);
+        self.synchronize(&[(Resource::Buffer(self.readback), Access::HOST_READ)]);
+    }
+
+    /// Copies an image's pixels into a readback buffer.
+    pub fn read_back_image(&mut self, from: Image, to: Buffer, bytes_a_pixel: u64) {
+        self.synchronize(&[
+            (Resource::Image(from), Access::TRANSFER_READ),
+            (Resource::Buffer(to), Access::TRANSFER_WRITE),
+        ]);
+        self.commands.copy_image_to_buffer(from, to, bytes_a_pixel);
+        self.synchronize(&[(Resource::Buffer(to), Access::HOST_READ)]);
+    }
+
+    pub fn copy_to_swapchain(&mut self, from: Image, to: &SwapchainImage) {
+        self.synchronize(&[(Resource::Image(from), Access::TRANSFER_READ)]);
+        self.commands.copy_to_swapchain(from, to);
+    }
+
+    fn bind<P: Program>(&mut self, program: &P, command: Option<Buffer>) -> Result<Arguments> {
+        let arguments = Arguments::of(program);
+        let bound = arguments.resources.iter().copied().zip(P::layout().bindings.iter().map(shader_access));
+        let uses: Vec<_> = bound.chain(command.map(|buffer| (Resource::Buffer(buffer), Access::INDIRECT))).collect();
+        self.synchronize(&uses);
+        self.commands.bind(self.pipelines.get(P::layout(), &arguments)?, &arguments)?;
+        Ok(arguments)
+    }
+
+    fn synchronize(&mut self, uses: &[(Resource, Access)]) {
+        if let Some((before, after)) = self.hazards.before_command(uses) {
+            self.commands.barrier(before, after);
+        }
+    }
+}
+
+fn shader_access(binding: &Binding) -> Access {
+    let stage = match binding.stage {
+        vk::ShaderStageFlags::VERTEX => vk::PipelineStageFlags2::VERTEX_SHADER,
+        vk::ShaderStageFlags::MESH_EXT => vk::PipelineStageFlags2::MESH_SHADER_EXT,
+        vk::ShaderStageFlags::FRAGMENT => vk::PipelineStageFlags2::FRAGMENT_SHADER,
+        _ => vk::PipelineStageFlags2::COMPUTE_SHADER,
+    };
+    let only_if = |is_so: bool, kind: vk::AccessFlags2| if is_so { kind } else { vk::AccessFlags2::NONE };
+    let reads = only_if(binding.reads, vk::AccessFlags2::SHADER_STORAGE_READ);
+    Access::new(stage, reads | only_if(binding.writes, vk::AccessFlags2::SHADER_STORAGE_WRITE))
+}

@@ -1,0 +1,104 @@
+//! Submits graphs to our own queue, with a few in flight, and brings back their times.
+
+use std::collections::VecDeque;
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use super::hazards::Hazards;
+use super::staging::Staging;
+use super::{Account, Graph};
+use crate::Result;
+use crate::gpu::{Access, Device, Memory, OwnedBuffer, Pipelines, Submission, SwapchainImage};
+
+pub const FRAMES_IN_FLIGHT: usize = 2;
+const READBACK_BYTES: u64 = 4096;
+
+/// How long one pass took.
+#[derive(Clone, Copy, Debug)]
+pub struct PassTime {
+    pub name: &'static CStr,
+    pub account: Account,
+    pub milliseconds: f64,
+}
+
+/// What a finished graph leaves.
+pub struct Finished {
+    pub times: Vec<PassTime>,
+    /// Starts with the buffer that was given to [`Graph::read_back`].
+    pub readback: Vec<u8>,
+}
+
+struct Slot {
+    submission: Submission,
+    staging: Staging,
+    readback: OwnedBuffer,
+    passes: Vec<(&'static CStr, Account)>,
+}
+
+pub struct Runner {
+    device: Arc<Device>,
+    pipelines: Pipelines,
+    /// Those that are running come first, oldest first.
+    slots: VecDeque<Slot>,
+    running: usize,
+}
+
+impl Runner {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let slot = |index: usize| -> Result<Slot> {
+            Ok(Slot {
+                submission: Submission::new(device, &format!("frame in flight {index}"))?,
+                staging: Staging::default(),
+                readback: OwnedBuffer::new(device, "readback buffer", READBACK_BYTES, Memory::Readback)?,
+                passes: Vec::new(),
+            })
+        };
+        let slots = (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?;
+        Ok(Self { device: device.clone(), pipelines: Pipelines::new(device), slots, running: 0 })
+    }
+
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    /// Records a graph and submits it. Fewer than [`FRAMES_IN_FLIGHT`] may be unfinished.
+    pub fn run<T>(
+        &mut self,
+        target: Option<&SwapchainImage>,
+        record: impl FnOnce(&mut Graph) -> Result<T>,
+    ) -> Result<T> {
+        let slot = &mut self.slots[self.running];
+        let mut graph = Graph {
+            device: &self.device,
+            commands: slot.submission.begin()?,
+            pipelines: &mut self.pipelines,
+            staging: &mut slot.staging,
+            readback: slot.readback.handle(),
+            hazards: Hazards::default(),
+            passes: Vec::new(),
+        };
+        // One barrier stands for all that came before, so no resource's state is carried between frames.
+        graph.commands.barrier(Access::ANYTHING, Access::ANYTHING);
+        let recorded = record(&mut graph)?;
+        graph.end_pass();
+        graph.commands.submit(target)?;
+        slot.passes = graph.passes;
+        slot.staging.end_frame();
+        self.running += 1;
+        Ok(recorded)
+    }
+
+    /// Waits for the oldest unfinished graph. There must be one.
+    pub fn finish_oldest(&mut self) -> Result<Finished> {
+        self.running -= 1;
+        self.slots.rotate_left(1);
+        let slot = &mut self.slots[FRAMES_IN_FLIGHT - 1];
+        let intervals = slot.submission.intervals(slot.passes.len() + 1)?;
+        let times = slot.passes.iter().zip(intervals).map(|(&(name, account), milliseconds)| PassTime {
+            name,
+            account,
+            milliseconds,
+        });
+        Ok(Finished { times: times.collect(), readback: slot.readback.mapped().to_vec() })
+    }
+}

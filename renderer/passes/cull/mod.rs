@@ -1,0 +1,150 @@
+//! Culling and level of detail: from cells of instances down to the lists of clusters that are drawn.
+
+mod lists;
+mod pyramid;
+
+use std::mem::offset_of;
+
+use glam::{UVec2, UVec3};
+
+pub use lists::{FIRST_CAPACITY, ListSizes};
+pub use pyramid::{build_pyramid, pyramid_size};
+
+use super::{DrawLists, Inputs, Paths};
+use crate::Result;
+use crate::gpu::Buffer;
+use crate::graph::{Account, Graph, Indirect, PersistentBuffers};
+use crate::scene::SceneBuffers;
+use crate::shaders::cull::{Cells, Clusters, Conclude, Instances, Nodes, Recover};
+use crate::shaders::{
+    CULL_WORKGROUP_SIZE, Coarsening, CullState, MAX_WORKGROUPS, PHASE_EARLY, QUEUE_CELLS, QUEUE_CLUSTERS,
+    QUEUE_MEMBERS, QUEUE_NODES, Queue, RUNG_COUNT, RasterWork,
+};
+
+/// Enough to wipe the visibility buffer quickly after a recovery, and few enough to cost nothing otherwise.
+const WIPING_WORKGROUPS: u32 = 256;
+
+/// The buffers of one frame's culling.
+pub struct Culling {
+    /// A `CullState`.
+    pub state: Buffer,
+    pub pyramid: Buffer,
+    pub lists: DrawLists,
+    setup: Buffer,
+    coarseness: Buffer,
+    candidates: Buffer,
+    visible_capacity: u32,
+}
+
+impl Culling {
+    /// Empties the lists. With `afresh`, an earlier overflow no longer keeps this frame coarse.
+    pub fn begin(
+        graph: &mut Graph,
+        buffers: &mut PersistentBuffers,
+        picture: UVec2,
+        sizes: &ListSizes,
+        paths: &Paths,
+        afresh: bool,
+    ) -> Result<Self> {
+        let (setup, candidate_count) = sizes.setup(paths);
+        let coarseness = buffers.get(graph, "coarsening", size_of::<Coarsening>() as u64)?;
+        if afresh {
+            graph.clear(coarseness, coarseness.size);
+        }
+        Ok(Self {
+            state: buffers.upload(graph, "cull state", &[lists::empty_state()])?,
+            pyramid: buffers.get(graph, "depth pyramid", pyramid::pyramid_bytes(picture))?,
+            lists: DrawLists {
+                visible: buffers.get(graph, "visible list", u64::from(sizes.visible()) * lists::ENTRY_BYTES)?,
+                bins: buffers.get(graph, "raster bins", u64::from(sizes.visible()) * lists::BIN_BYTES)?,
+                work: buffers.get(graph, "raster work", size_of::<RasterWork>() as u64)?,
+            },
+            setup: buffers.upload(graph, "cull setup", &[setup])?,
+            coarseness,
+            candidates: buffers.get(graph, "candidate queues", u64::from(candidate_count) * lists::ENTRY_BYTES)?,
+            visible_capacity: sizes.visible(),
+        })
+    }
+
+    fn queue(&self, queue: u32) -> Indirect {
+        (self.state, offset_of!(CullState, queues) + queue as usize * size_of::<Queue>())
+    }
+
+    /// One phase of the traversal. `occlusion` is one of the `OCCLUSION_` constants.
+    #[rustfmt::skip]
+    pub fn traverse(&self, graph: &mut Graph, inputs: &Inputs, phase: u32, occlusion: u32) -> Result<()> {
+        let Self { state, pyramid, setup, coarseness, candidates, lists: DrawLists { visible, bins, .. }, .. } = *self;
+        let Inputs { views, view_count, scene, .. } = *inputs;
+        let SceneBuffers { meshes, whole_clusters, levels, nodes, page_table, clusters, .. } = scene;
+        let SceneBuffers { instances, previous_instances, cells, cell_members, .. } = scene;
+
+        graph.pass(c"cull cells", Account::Culling);
+        let cell_count = scene.size.cells;
+        let program = Cells {
+            views, previous_instances, cells, pyramid, setup, state, coarseness, candidates,
+            phase, occlusion, cell_count, view_count,
+        };
+        if phase == PHASE_EARLY {
+            let groups = (cell_count * view_count).div_ceil(CULL_WORKGROUP_SIZE).min(MAX_WORKGROUPS);
+            graph.dispatch(program, UVec2::new(groups, 1))?;
+        } else {
+            graph.dispatch_indirect(program, self.queue(QUEUE_CELLS + phase))?;
+        }
+
+        graph.pass(c"cull instances", Account::Culling);
+        let program = Instances {
+            views, instances, previous_instances, cell_members, meshes, whole_clusters, levels, page_table, clusters,
+            pyramid, setup, state, coarseness, candidates, visible, bins, phase, occlusion,
+        };
+        graph.dispatch_indirect(program, self.queue(QUEUE_MEMBERS + phase))?;
+        if scene.size.hierarchy_depth == 0 {
+            return Ok(());
+        }
+
+        graph.pass(c"cull nodes", Account::Culling);
+        for depth in 0..scene.size.hierarchy_depth {
+            let program = Nodes {
+                views, instances, previous_instances, nodes, page_table,
+                pyramid, setup, state, coarseness, candidates, phase, occlusion, depth,
+            };
+            graph.dispatch_indirect(program, self.queue(QUEUE_NODES + 2 * depth + phase))?;
+        }
+
+        graph.pass(c"cull clusters", Account::Culling);
+        let program = Clusters {
+            views, instances, previous_instances, clusters,
+            pyramid, setup, state, coarseness, candidates, visible, bins, phase, occlusion,
+        };
+        graph.dispatch_indirect(program, self.queue(QUEUE_CLUSTERS + phase))
+    }
+
+    /// If a list has overflowed, traverses again at ever larger errors until everything fits.
+    #[rustfmt::skip]
+    pub fn recover(&self, graph: &mut Graph, inputs: &Inputs) -> Result<()> {
+        let Self { state, pyramid, setup, coarseness, lists: DrawLists { visible, bins, .. }, .. } = *self;
+        let Inputs { views, view_count, scene, .. } = *inputs;
+        let SceneBuffers { meshes, whole_clusters, levels, nodes, page_table, clusters, instances, previous_instances, .. } = scene;
+        graph.pass(c"recover from overflow", Account::Culling);
+        for rung in 1..RUNG_COUNT {
+            let program = Recover {
+                views, instances, previous_instances, meshes, whole_clusters, levels, nodes, page_table, clusters,
+                pyramid, setup, state, coarseness, visible, bins, rung, instance_count: scene.size.instances, view_count,
+            };
+            let command = offset_of!(CullState, recovery_groups) + rung as usize * size_of::<UVec3>();
+            graph.dispatch_indirect(program, (state, command))?;
+        }
+        Ok(())
+    }
+
+    /// Turns what a phase, or the recovery, has listed into the rasterisers' commands.
+    #[rustfmt::skip]
+    pub fn conclude(&self, graph: &mut Graph, inputs: &Inputs, phase: u32) -> Result<()> {
+        let Self { state, coarseness, visible_capacity, lists: DrawLists { work, .. }, .. } = *self;
+        let Inputs { visibility, overdraw, count_overdraw, pixel_count, .. } = *inputs;
+        graph.pass(c"write raster commands", Account::Culling);
+        let program = Conclude {
+            state, coarseness, work, visibility, overdraw, count_overdraw, phase, pixel_count, visible_capacity,
+        };
+        graph.dispatch(program, UVec2::new(if phase == PHASE_EARLY { 1 } else { WIPING_WORKGROUPS }, 1))
+    }
+}

@@ -1,0 +1,84 @@
+//! Lays out a view's name and the meaning of its colours as two lines of character cells.
+
+use font8x8::legacy::BASIC_LEGACY;
+use glam::UVec2;
+
+use super::Panel;
+use crate::Show;
+use crate::shaders::{
+    DENSITY_COLDEST_PIXELS, GLYPH_HEIGHT, GLYPH_WIDTH, Glyph, OVERDRAW_HOTTEST_WRITES, PALETTE_AXIS, PALETTE_GREY,
+    PALETTE_HEAT, PALETTE_PATH, PATH_HARDWARE, PATH_SMALL, PATH_TILED, Shading,
+};
+
+const RAMP_CELLS: u16 = 12;
+
+/// A bitmap, and the palette and value of its colour.
+type Cell = ([u8; 8], u32, f32);
+
+/// Keeps text about the same size on screen as pictures get finer.
+pub fn scale_for(panel: UVec2) -> u32 {
+    (panel.x / 600).min(panel.y / 340).max(1)
+}
+
+fn text(text: &str) -> Vec<Cell> {
+    text.bytes().map(|letter| (BASIC_LEGACY[usize::from(letter & 0x7f)], PALETTE_GREY, 0.95)).collect()
+}
+
+fn ramp(low: &str, palette: u32, [from, to]: [f32; 2], high: &str) -> Vec<Cell> {
+    let cell = |index: u16| ([0xff; 8], palette, from + (to - from) * f32::from(index) / f32::from(RAMP_CELLS - 1));
+    [text(&format!(" {low} ")), (0..RAMP_CELLS).map(cell).collect(), text(&format!(" {high} "))].concat()
+}
+
+fn swatches(palette: u32, entries: [(u32, &str); 3]) -> Vec<Cell> {
+    let swatch =
+        |(value, name): (u32, &str)| [vec![([0xff; 8], palette, value as f32)], text(&format!(" {name} "))].concat();
+    [text(" "), entries.map(swatch).concat()].concat()
+}
+
+/// Three significant digits.
+fn number(value: f32) -> String {
+    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 9.0) as usize)
+}
+
+fn lines(show: Show, shading: &Shading) -> (&'static str, Vec<Cell>) {
+    let heat = |cold: &str, hot: &str| ramp(cold, PALETTE_HEAT, [0.0, 1.0], hot);
+    let range = shading.distance_range;
+    match show {
+        Show::Lit | Show::Overview => ("Lit", Vec::new()),
+        Show::BaseColor => ("Base colour", Vec::new()),
+        Show::Normal => ("World-space normal", swatches(PALETTE_AXIS, [(0, "+X"), (1, "+Y"), (2, "+Z")])),
+        Show::Depth => ("Distance", ramp(&number(range.x), PALETTE_GREY, [1.0, 0.1], &number(range.y))),
+        Show::Uv => ("First UV set", text(" red U, green V, blue none ")),
+        Show::Clusters => ("Clusters", Vec::new()),
+        Show::Triangles => ("Triangles", Vec::new()),
+        Show::Density => ("Pixels in a triangle", heat(&format!("{DENSITY_COLDEST_PIXELS}+"), "1")),
+        Show::Instances => ("Instances", Vec::new()),
+        Show::Lod => ("Level of detail", heat("0 (source)", &shading.highest_level.to_string())),
+        Show::Raster => (
+            "Raster path",
+            swatches(PALETTE_PATH, [(PATH_SMALL, "small"), (PATH_TILED, "tiled"), (PATH_HARDWARE, "hardware")]),
+        ),
+        Show::Overdraw => ("Writes to a pixel", heat("1", &format!("{OVERDRAW_HOTTEST_WRITES}+"))),
+    }
+}
+
+/// The cells in a panel's top left corner. Those that would not fit in it are left out.
+pub fn lay_out(panel: &Panel, scale: u32, shading: &Shading) -> Vec<Glyph> {
+    let (title, key) = lines(panel.show, shading);
+    let cell_size = UVec2::new(GLYPH_WIDTH, GLYPH_HEIGHT) * scale;
+    let mut glyphs = Vec::new();
+    for (row, line) in (0..).zip([text(&format!(" {title} ")), key]) {
+        for (column, (bitmap, palette, value)) in (0..).zip(line) {
+            let offset = UVec2::new(column, row) * cell_size + 4 * scale;
+            if (offset + cell_size).cmple(panel.size).all() {
+                glyphs.push(Glyph {
+                    position: (panel.corner + offset).as_ivec2(),
+                    bitmap: bytemuck::cast(bitmap),
+                    palette,
+                    value,
+                });
+            }
+        }
+    }
+    glyphs
+}

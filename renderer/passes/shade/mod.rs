@@ -1,0 +1,135 @@
+//! From the visibility buffer to the picture: the lit view, the inspection views and their legends.
+
+mod legend;
+
+use glam::{UVec2, Vec2};
+
+use super::Inputs;
+use crate::gpu::{Buffer, Image};
+use crate::graph::{Account, Graph, PersistentBuffers};
+use crate::scene::{SceneBuffers, Viewpoint};
+use crate::shaders::shade::{Inspect, Legend, Lit};
+use crate::shaders::{self, Shading};
+use crate::{PixelFormat, Result, Settings, Show};
+
+const OVERVIEW: [[Show; 3]; 3] = [
+    [Show::Triangles, Show::Clusters, Show::Instances],
+    [Show::Lod, Show::Lit, Show::Density],
+    [Show::Raster, Show::Overdraw, Show::Depth],
+];
+
+/// A part of the picture that shows one view of the whole frame.
+#[derive(Clone, Copy)]
+struct Panel {
+    corner: UVec2,
+    size: UVec2,
+    show: Show,
+}
+
+fn panels(show: Show, size: UVec2) -> Vec<Panel> {
+    if show != Show::Overview {
+        return vec![Panel { corner: UVec2::ZERO, size, show }];
+    }
+    let panel = |index: u32| {
+        let place = UVec2::new(index % 3, index / 3);
+        let corner = size * place / 3;
+        Panel { corner, size: size * (place + 1) / 3 - corner, show: OVERVIEW[place.y as usize][place.x as usize] }
+    };
+    (0..9).map(panel).collect()
+}
+
+fn shader_constant(show: Show) -> u32 {
+    match show {
+        Show::Lit | Show::Overview => shaders::SHOW_LIT,
+        Show::BaseColor => shaders::SHOW_BASE_COLOR,
+        Show::Normal => shaders::SHOW_NORMAL,
+        Show::Depth => shaders::SHOW_DEPTH,
+        Show::Uv => shaders::SHOW_UV,
+        Show::Clusters => shaders::SHOW_CLUSTERS,
+        Show::Triangles => shaders::SHOW_TRIANGLES,
+        Show::Density => shaders::SHOW_DENSITY,
+        Show::Instances => shaders::SHOW_INSTANCES,
+        Show::Lod => shaders::SHOW_LOD,
+        Show::Raster => shaders::SHOW_RASTER,
+        Show::Overdraw => shaders::SHOW_OVERDRAW,
+    }
+}
+
+/// What one frame's shading needs besides the visibility buffer.
+pub struct Shade {
+    panels: Vec<Panel>,
+    shading_setup: Buffer,
+    glyphs: Buffer,
+    glyph_count: u32,
+    glyph_scale: u32,
+}
+
+impl Shade {
+    pub fn begin(
+        graph: &mut Graph,
+        buffers: &mut PersistentBuffers,
+        inputs: &Inputs,
+        viewpoint: &Viewpoint,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let [ray_forward, ray_right, ray_down] = viewpoint.rays();
+        let shading = Shading {
+            ray_forward,
+            exposure: settings.exposure.exp2(),
+            ray_right,
+            sky_intensity: settings.sky_intensity,
+            ray_down,
+            is_linear: (settings.format == PixelFormat::Rgba32Float).into(),
+            sun_direction: settings.sun_direction.normalize(),
+            highest_level: (inputs.scene.size.level_count.max(2) - 1) as f32,
+            sun_color: settings.sun_color,
+            reserved: 0,
+            distance_from_depth: viewpoint.distance_from_depth(),
+            distance_range: Vec2::from(viewpoint.distance_range.map(|distance| distance as f32)),
+            padding: UVec2::ZERO,
+        };
+        let panels = panels(settings.show, inputs.size);
+        let glyph_scale = legend::scale_for(panels[0].size);
+        let labelled = panels.iter().filter(|_| settings.legend || settings.show == Show::Overview);
+        let glyphs: Vec<_> = labelled.flat_map(|panel| legend::lay_out(panel, glyph_scale, &shading)).collect();
+        Ok(Self {
+            panels,
+            shading_setup: buffers.upload(graph, "shading setup", &[shading])?,
+            glyphs: buffers.upload(graph, "legend glyphs", &glyphs)?,
+            glyph_count: glyphs.len() as u32,
+            glyph_scale,
+        })
+    }
+
+    /// Writes every pixel of `picture`.
+    #[rustfmt::skip]
+    pub fn shade(&self, graph: &mut Graph, inputs: &Inputs, visible: Buffer, picture: Image) -> Result<()> {
+        let Self { shading_setup, glyphs, .. } = *self;
+        let Inputs { views, visibility, overdraw, size, scene: SceneBuffers { instances, materials, clusters, .. }, .. } = *inputs;
+        let cluster_words = clusters;
+
+        graph.pass(c"shade", Account::Shading);
+        if let [Panel { show: Show::Lit, .. }] = self.panels[..] {
+            let program = Lit { views, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture };
+            graph.dispatch_over(program, size)?;
+        } else {
+            for panel in &self.panels {
+                let program = Inspect {
+                    views, instances, materials, clusters, cluster_words, visible, visibility, overdraw, shading_setup, picture,
+                    panel_corner: panel.corner.as_ivec2(),
+                    panel_size: panel.size.as_ivec2(),
+                    show: shader_constant(panel.show),
+                    empty_alpha: f32::from(self.panels.len() > 1),
+                };
+                graph.dispatch_over(program, panel.size)?;
+            }
+        }
+
+        if self.glyph_count > 0 {
+            graph.pass(c"legend", Account::Shading);
+            let program = Legend { glyphs, picture, scale: self.glyph_scale as i32 };
+            graph.dispatch(program, UVec2::new(self.glyph_count, 1))?;
+        }
+        Ok(())
+    }
+}

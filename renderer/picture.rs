@@ -1,0 +1,37 @@
+//! A frame's pixels, on the CPU.
+
+use glam::UVec2;
+
+use crate::PixelFormat;
+
+/// A finished picture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Its width and height.
+    pub size: UVec2,
+    /// How its pixels are stored.
+    pub format: PixelFormat,
+    /// The rows from top to bottom, without gaps.
+    pub bytes: Vec<u8>,
+}
+
+impl Picture {
+    /// Red, green, blue and alpha of each pixel. Bytes are divided by 255 and not converted otherwise.
+    pub fn floats(&self) -> Vec<f32> {
+        match self.format {
+            PixelFormat::Rgba8 => self.bytes.iter().map(|byte| f32::from(*byte) / 255.0).collect(),
+            PixelFormat::Rgba32Float => bytemuck::pod_collect_to_vec(&self.bytes),
+        }
+    }
+}
+
+impl PixelFormat {
+    /// The bytes that one pixel takes.
+    pub fn bytes_per_pixel(self) -> usize {
+        match self {
+            Self::Rgba8 => 4,
+            Self::Rgba32Float => 16,
+        }
+    }
+}

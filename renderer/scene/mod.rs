@@ -1,0 +1,103 @@
+//! What there is to draw: materials, meshes and instances, each mirrored in tables on the GPU.
+//!
+//! The CPU's work in a frame follows what changed, never what exists.
+
+mod cells;
+mod handles;
+mod instances;
+mod materials;
+mod meshes;
+mod placement;
+mod pool;
+mod ranges;
+mod table;
+mod viewpoint;
+
+pub use handles::{InstanceId, MaterialId, MeshId};
+pub use instances::{Instance, MAX_INSTANCES};
+pub(crate) use viewpoint::Viewpoint;
+
+use crate::Result;
+use crate::gpu::{Buffer, Device};
+use crate::graph::Graph;
+
+pub struct Scene {
+    pub materials: materials::Materials,
+    pub meshes: meshes::Meshes,
+    pub instances: instances::Instances,
+}
+
+/// The scene as passes bind it, under the names that shaders use.
+#[derive(Clone, Copy)]
+pub struct SceneBuffers {
+    pub materials: Buffer,
+    pub meshes: Buffer,
+    pub whole_clusters: Buffer,
+    pub levels: Buffer,
+    pub nodes: Buffer,
+    pub page_table: Buffer,
+    /// The geometry pool.
+    pub clusters: Buffer,
+    pub instances: Buffer,
+    pub previous_instances: Buffer,
+    pub cells: Buffer,
+    pub cell_members: Buffer,
+    pub size: SceneSize,
+}
+
+/// What the number and the size of dispatches and lists follow.
+#[derive(Clone, Copy)]
+pub struct SceneSize {
+    /// The lengths of the tables, free places included.
+    pub instances: u32,
+    pub cells: u32,
+    pub hierarchy_depth: u32,
+    pub level_count: u32,
+}
+
+impl Scene {
+    pub fn new(device: &Device) -> Self {
+        Self {
+            materials: materials::Materials::new(),
+            meshes: meshes::Meshes::new(device.largest_buffer()),
+            instances: instances::Instances::new(device.largest_buffer()),
+        }
+    }
+
+    /// Records the upload of what has changed. Call [`Self::submitted`] once the graph has been submitted.
+    pub fn upload(&mut self, graph: &mut Graph) -> Result<SceneBuffers> {
+        let Self { materials, meshes, instances } = self;
+        instances.cells.refresh(&instances.records, &meshes.records);
+        Ok(SceneBuffers {
+            materials: materials.records.upload(graph)?,
+            meshes: meshes.records.upload(graph)?,
+            whole_clusters: meshes.whole_clusters.upload(graph)?,
+            levels: meshes.levels.upload(graph)?,
+            nodes: meshes.nodes.upload(graph)?,
+            page_table: meshes.page_table.upload(graph)?,
+            clusters: meshes.pool.upload(graph)?,
+            instances: instances.records.upload(graph)?,
+            previous_instances: instances.previous.upload(graph)?,
+            cells: instances.cells.records.upload(graph)?,
+            cell_members: instances.cells.members.upload(graph)?,
+            size: SceneSize {
+                instances: instances.records.end(),
+                cells: instances.cells.records.end(),
+                hierarchy_depth: meshes.hierarchy_depth,
+                level_count: meshes.level_count,
+            },
+        })
+    }
+
+    pub fn submitted(&mut self) {
+        let Self { materials, meshes, instances } = self;
+        materials.records.submitted();
+        meshes.records.submitted();
+        meshes.whole_clusters.submitted();
+        meshes.levels.submitted();
+        meshes.nodes.submitted();
+        meshes.page_table.submitted();
+        meshes.pool.submitted();
+        instances.submitted();
+    }
+}

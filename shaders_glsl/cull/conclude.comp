@@ -1,0 +1,66 @@
+#version 460
+// Ends a phase's traversal by writing the rasterisers' indirect commands.
+//
+// After a recovery these draw the whole frame anew, so what the early phase drew is wiped: clusters of
+// two different cuts would not meet.
+#include "shared/prelude.glsl"
+#include "shared/visibility.glsl"
+
+layout(local_size_x = 256) in;
+
+buffer State { CullState state; };
+buffer Coarseness { Coarsening coarsening; };
+writeonly buffer Work { RasterWork work; };
+writeonly buffer Visibility { uint64_t visibility[]; };
+writeonly buffer Overdraw { uint overdraw[]; };
+
+layout(constant_id = 0) const bool COUNT_OVERDRAW = false;
+
+layout(push_constant) uniform Constants {
+    uint phase;
+    uint pixel_count;
+    uint visible_capacity;
+};
+
+// A probe that fails draws the same picture, so this only limits how often a view on the brink can change.
+const uint HOLD_FRAMES = 120;
+
+void write_commands(BinCounts counts) {
+    counts.others[BIN_HARDWARE] = min(counts.others[BIN_HARDWARE], MAX_HARDWARE_CLUSTERS);
+    uint small = counts.others[BIN_SMALL] + divide_up(counts.others[BIN_SMALL_SHARED], SHARED_CLUSTERS_PER_WORKGROUP);
+    uint hardware = counts.others[BIN_HARDWARE];
+    work.counts = counts;
+    work.small_groups = uvec3(min(small, MAX_WORKGROUPS), 1, 1);
+    work.tiled_groups = uvec3(min(unpack32(counts.tiled).y, MAX_WORKGROUPS), 1, 1);
+    work.mesh_groups = uvec3(min(hardware, MESH_GROUPS_PER_ROW), divide_up(hardware, MESH_GROUPS_PER_ROW), 1);
+    work.draw = uvec4(3 * CLUSTER_MAX_TRIANGLES, hardware, 0, 0);
+    work.bin_capacity = visible_capacity;
+}
+
+void update_coarsening(uint recovery) {
+    state.drawn_rung = max(recovery, coarsening.rung);
+    if (recovery != 0) {
+        coarsening = Coarsening(recovery, HOLD_FRAMES);
+    } else if (coarsening.rung != 0 && --coarsening.hold == 0) {
+        coarsening = Coarsening(coarsening.rung - 1, HOLD_FRAMES);
+    }
+}
+
+void main() {
+    uint recovery = state.recovery;
+    if (gl_GlobalInvocationID.x == 0) {
+        if (phase == PHASE_EARLY) {
+            BinCounts counts = state.bins[PHASE_EARLY];
+            if (recovery != 0) counts = BinCounts(0, uvec3(0), 0);
+            write_commands(counts);
+        } else {
+            write_commands(state.bins[PHASE_LATE + recovery]);
+            update_coarsening(recovery);
+        }
+    }
+    if (phase == PHASE_EARLY || recovery == 0) return;
+    for (uint pixel = gl_GlobalInvocationID.x; pixel < pixel_count; pixel += gl_NumWorkGroups.x * gl_WorkGroupSize.x) {
+        visibility[pixel] = 0;
+        if (COUNT_OVERDRAW) overdraw[pixel] = 0;
+    }
+}

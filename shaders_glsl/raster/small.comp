@@ -1,0 +1,49 @@
+#version 460
+// The rasteriser for small triangles: a thread for each vertex, then a thread for each triangle.
+//
+// A full cluster takes a whole workgroup. Clusters of a few triangles, which is what distant instances
+// are, share one.
+#include "shared/prelude.glsl"
+#include "raster/triangle.glsl"
+
+layout(local_size_x = CLUSTER_MAX_TRIANGLES) in;
+
+shared ScreenVertex vertices[SHARED_CLUSTERS_PER_WORKGROUP * SHARED_CLUSTER_SIZE];
+
+void draw_triangle(Draw draw, uint first_vertex, uint triangle, uvec3 corners, uint windings) {
+    corners += first_vertex;
+    Triangle t = make_triangle(vertices[corners.x], vertices[corners.y], vertices[corners.z]);
+    ivec4 pixels;
+    float area = small_area(t);
+    if (!bound_triangle(t, ivec4(0, 0, draw.view.size - 1), pixels) || !orient(t, area, windings)) return;
+    fill_alone(small_edges(t, pixels.xy), depth_plane(t, area), pixels, draw.view.size.x, make_triangle_id(draw.visible_index, triangle));
+}
+
+void main() {
+    uint full_count = work.counts.others[BIN_SMALL];
+    uint shared_count = work.counts.others[BIN_SMALL_SHARED];
+    uint item_count = full_count + divide_up(shared_count, SHARED_CLUSTERS_PER_WORKGROUP);
+    for (uint item = gl_WorkGroupID.x; item < item_count; item += gl_NumWorkGroups.x) {
+        bool is_shared = item >= full_count;
+        const uint SHARED_LANES = gl_WorkGroupSize.x / SHARED_CLUSTERS_PER_WORKGROUP;
+        uint lanes = is_shared ? SHARED_LANES : gl_WorkGroupSize.x;
+        uint team = is_shared ? gl_LocalInvocationIndex / SHARED_LANES : 0;
+        uint lane = gl_LocalInvocationIndex & (lanes - 1);
+        uint first_vertex = team * SHARED_CLUSTER_SIZE;
+
+        // Spare teams in the last workgroup load the last cluster, and draw none of it.
+        uint slot = is_shared ? (item - full_count) * SHARED_CLUSTERS_PER_WORKGROUP + team : item;
+        bool is_spare = is_shared && slot >= shared_count;
+        Draw draw = load_draw_from_bin(is_shared ? BIN_SMALL_SHARED : BIN_SMALL, is_spare ? shared_count - 1 : slot);
+
+        for (uint vertex = lane; vertex < vertex_count(draw.cluster.record); vertex += lanes) {
+            vertices[first_vertex + vertex] = snap(draw.view, clip_position(draw, vertex));
+        }
+        barrier();
+        uint count = is_spare ? 0 : triangle_count(draw.cluster.record);
+        for (uint triangle = lane; triangle < count; triangle += lanes) {
+            draw_triangle(draw, first_vertex, triangle, read_triangle(draw.cluster, triangle), drawn_windings(draw, triangle));
+        }
+        if (item + gl_NumWorkGroups.x < item_count) barrier();
+    }
+}

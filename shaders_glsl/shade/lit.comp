@@ -1,0 +1,16 @@
+#version 460
+// Shades each pixel once, from the visibility buffer.
+#include "shared/prelude.glsl"
+#include "shade/lighting.glsl"
+
+layout(local_size_x = 8, local_size_y = 16) in;
+
+readonly buffer Visibility { uvec2 visibility[]; };
+writeonly uniform image2D picture;
+
+void main() {
+    View view = views[0];
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, view.size))) return;
+    imageStore(picture, pixel, vec4(lit_pixel(view, pixel, visibility[pixel_index(view.size.x, pixel)]), 1.0));
+}

@@ -1,0 +1,136 @@
+// The records through which the CPU, the culling passes and the rasterisers talk within a frame.
+#ifndef FRAME_RECORDS_GLSL
+#define FRAME_RECORDS_GLSL
+#include "shared/geometry_records.glsl"
+
+// Triangles are clipped this many pixels from the picture's centre, which keeps fixed point in range.
+const uint GUARD_BAND = 8192;
+
+// "World" here is relative to the eye. In clip space, x / w and y / w are pixels from `center` with y down,
+// and z / w is depth: 1 at the near plane, falling toward 0.
+struct View {
+    mat4 clip_from_world;
+    // From this frame's world to the clip space in which the depth pyramid was last built.
+    mat4 previous_clip_from_world;
+    ivec3 eye_cell;
+    float near;
+    vec3 eye_offset;
+    // Pixels that a length of 1 covers at w = 1.
+    float focal_length;
+    ivec2 size;
+    ivec2 center;
+    // The allowed geometric error, in pixels.
+    float error;
+    uint is_perspective;
+    // The depth pyramid's layout: its row length, and its finest level's height rounded up to a power of two.
+    uvec2 pyramid_size;
+};
+
+// A list entry is `instance | view << INSTANCE_BITS`, and the index of a node or a cluster.
+const uint INSTANCE_BITS = 24;
+// A pixel of the visibility buffer is depth, an index into the visible list, and a triangle, from high to low.
+const uint VISIBLE_INDEX_BITS = 25;
+const uint TRIANGLE_BITS = 7;
+// The visibility buffer is stored in square blocks of this many pixels a side.
+const uint VISIBILITY_BLOCK = 4;
+
+// What bounds are tested against, besides the frustum.
+const uint OCCLUSION_NONE = 0;
+const uint OCCLUSION_PREVIOUS = 1;
+const uint OCCLUSION_CURRENT = 2;
+
+// Things that wait to be tested, and the indirect dispatch that tests them.
+struct Queue {
+    uvec3 groups;
+    // Goes on counting past the capacity, which tells the CPU how much room was wanted.
+    uint count;
+};
+
+// Queues come in pairs: add PHASE_EARLY or PHASE_LATE. The early phase defers its rejects to late queues.
+const uint PHASE_EARLY = 0;
+const uint PHASE_LATE = 1;
+// Cells to test. The early phase takes every cell instead.
+const uint QUEUE_CELLS = 0;
+// Cells that passed, whose members are to be tested.
+const uint QUEUE_MEMBERS = 2;
+// Single instances to test. They share the dispatch of QUEUE_MEMBERS.
+const uint QUEUE_INSTANCES = 4;
+const uint QUEUE_CLUSTERS = 6;
+// A pair for each depth of the hierarchy.
+const uint QUEUE_NODES = 8;
+const uint QUEUE_COUNT = QUEUE_NODES + 2 * HIERARCHY_MAX_DEPTH;
+
+const uint CULL_WORKGROUP_SIZE = 64;
+// Indirect dispatches stop at the least limit that Vulkan guarantees, and their shaders loop over the rest.
+const uint MAX_WORKGROUPS = 65535;
+
+// Bins list visible clusters by rasteriser. Each is as long as the visible list, so none can overflow.
+const uint BIN_SMALL = 0;
+// The same rasteriser, for clusters with so few triangles that several share a workgroup.
+const uint BIN_SMALL_SHARED = 1;
+const uint BIN_HARDWARE = 2;
+// Its entries take three words: the visible index, the tiles of all entries before it, and its rectangle of tiles.
+const uint BIN_TILED = 3;
+const uint BIN_WORDS = 6;
+// The least number of mesh workgroups in one draw that Vulkan guarantees. Further clusters take the tiled path.
+const uint MAX_HARDWARE_CLUSTERS = 1 << 22;
+
+// The small-triangle rasteriser's edge functions fit 32 bits up to twice this many pixels.
+const uint SMALL_EDGE_LIMIT = 64;
+
+struct BinCounts {
+    // `entries | tiles << 32`, so that one atomic keeps the entries sorted by first tile.
+    uint64_t tiled;
+    uvec3 others;
+    uint reserved;
+};
+
+// When a list overflows, the frame is traversed again at the next coarser rung. Rung 0 is the error that
+// was asked for, and the last one draws only roots, for which there is always room.
+const uint RUNG_COUNT = 4;
+
+// What culling only reads. It lies apart from the counters, so that it stays cached.
+struct CullSetup {
+    // Each queue's first entry in the candidate buffer, and its capacity.
+    uvec2 queue_ranges[QUEUE_COUNT];
+    uint visible_capacity;
+    // Clusters whose edges may be this long, in pixels, take the path.
+    float tiled_from;
+    float hardware_from;
+    // Those that need clipping take the hardware path if this is set, and otherwise the tiled one.
+    uint hardware_clips;
+};
+
+// Every count is zero when a frame begins.
+struct CullState {
+    // `clusters | triangles << 32`, for the normal traversal and then for the recovery at each rung.
+    uint64_t visible[RUNG_COUNT];
+    // For the two phases, and then for the recovery at each rung from 1.
+    BinCounts bins[RUNG_COUNT + 1];
+    Queue queues[QUEUE_COUNT];
+    uvec3 recovery_groups[RUNG_COUNT];
+    // The rung of the last recovery that was started, or 0.
+    uint recovery;
+    // The rung that the finished frame shows.
+    uint drawn_rung;
+};
+
+// Carried from frame to frame, so that a view that overflows stays steady instead of flickering.
+struct Coarsening {
+    // The rung at which the normal traversal runs.
+    uint rung;
+    // Frames until a finer one is tried.
+    uint hold;
+};
+
+// The indirect commands of one phase's rasterisers.
+struct RasterWork {
+    BinCounts counts;
+    uvec3 small_groups;
+    uvec3 tiled_groups;
+    uvec3 mesh_groups;
+    uvec4 draw;
+    uint bin_capacity;
+};
+
+#endif

@@ -1,0 +1,51 @@
+// Views and instances, and the one function through which every path takes a vertex to the screen.
+//
+// Neighbouring clusters may be drawn by different shaders, and must still agree on a shared vertex to the
+// bit. So that arithmetic is `precise`, with its fused operations spelled out.
+#ifndef SCENE_GLSL
+#define SCENE_GLSL
+
+readonly buffer Views { View views[]; };
+readonly buffer Instances { InstanceRecord instances[]; };
+readonly buffer Materials { MaterialRecord materials[]; };
+
+// An instance as one view sees it.
+struct Placement {
+    mat3 world_from_grid;
+    // Relative to the eye.
+    vec3 translation;
+    float scale;
+    bool is_mirrored;
+};
+
+uint make_subject(uint view, uint instance) { return instance | view << INSTANCE_BITS; }
+uint view_of(uint subject) { return subject >> INSTANCE_BITS; }
+uint instance_of(uint subject) { return subject & ((1u << INSTANCE_BITS) - 1); }
+
+vec3 relative_to_eye(View view, ivec3 cell, vec3 offset) {
+    precise vec3 position = fma(vec3(cell - view.eye_cell), vec3(WORLD_CELL_SIZE), offset - view.eye_offset);
+    return position;
+}
+
+Placement place(View view, InstanceRecord instance) {
+    mat4x3 columns = transpose(mat3x4(instance.rows[0], instance.rows[1], instance.rows[2]));
+    return Placement(mat3(columns), relative_to_eye(view, instance.cell, columns[3]), abs(instance.scale), instance.scale < 0.0);
+}
+
+vec3 to_world(Placement placement, vec3 grid) {
+    mat3 m = placement.world_from_grid;
+    precise vec3 world = fma(m[0], grid.xxx, fma(m[1], grid.yyy, fma(m[2], grid.zzz, placement.translation)));
+    return world;
+}
+
+vec4 to_clip(mat4 clip_from_world, vec3 world) {
+    mat4 m = clip_from_world;
+    precise vec4 clip = fma(m[0], world.xxxx, fma(m[1], world.yyyy, fma(m[2], world.zzzz, m[3])));
+    return clip;
+}
+
+uint material_index(InstanceRecord instance, uint slot) {
+    return (instance.materials & ONE_MATERIAL) != 0 ? instance.materials & ~ONE_MATERIAL : instance.materials + slot;
+}
+
+#endif

@@ -1,0 +1,61 @@
+// The records that describe a scene. They change only when the scene does.
+#ifndef SCENE_RECORDS_GLSL
+#define SCENE_RECORDS_GLSL
+
+// A world position is `cell * WORLD_CELL_SIZE + offset`. Shaders subtract the camera's cell as an integer,
+// so precision follows the distance from the camera and not from the origin.
+const uint WORLD_CELL_SIZE = 16;
+
+const uint NO_INDEX = 0xffffffff;
+
+struct MeshRecord {
+    vec4 lod_sphere;
+    vec3 box_center;
+    uint first_level;
+    vec3 box_reach;
+    uint level_count;
+    uint first_whole_cluster;
+    uint whole_cluster_count;
+    uvec2 reserved;
+};
+
+// Set in `InstanceRecord::materials` when that one material stands for every slot.
+const uint ONE_MATERIAL = 0x80000000;
+
+struct InstanceRecord {
+    // From the mesh's grid to the world, relative to `cell`. The translation is in w.
+    vec4 rows[3];
+    ivec3 cell;
+    // NO_INDEX in a free slot.
+    uint mesh;
+    // At least the most by which the transform stretches any length. Negative when it mirrors.
+    float scale;
+    float draw_distance;
+    // Where the last frame's record is, if the instance has moved since; otherwise NO_INDEX.
+    uint previous;
+    // The material of slot 0. Those of the other slots follow it.
+    uint materials;
+};
+
+const uint CELL_MAX_INSTANCES = 64;
+
+// Neighbouring instances that are culled together. Their indices are in the cell's row of the member table.
+struct InstanceCell {
+    ivec3 cell;
+    uint count;
+    vec3 box_center;
+    float draw_distance;
+    vec3 box_reach;
+    uint reserved;
+};
+
+struct MaterialRecord {
+    vec3 base_color;
+    float metallic;
+    vec3 emissive;
+    float roughness;
+    uint double_sided;
+    uvec3 reserved;
+};
+
+#endif
