@@ -1,5 +1,7 @@
 //! The integration tests, in one binary so that they link once.
 
+mod gpu;
 mod import;
+mod layout;
 mod scene_file;
 mod support;

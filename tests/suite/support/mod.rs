@@ -1,5 +1,9 @@
 //! What the tests share.
 
+pub mod reference;
+pub mod shapes;
+pub mod stage;
+
 use std::io::Write;
 use std::path::PathBuf;
 

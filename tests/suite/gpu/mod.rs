@@ -1,0 +1,8 @@
+//! The renderer through its public API, on a device, under validation with synchronisation checks.
+
+mod culling;
+mod detail;
+mod lists;
+mod raster;
+mod scene;
+mod shading;

@@ -1,0 +1,72 @@
+//! The source's structure: which modules may know of which.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+fn sources(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The identifiers that start a path in the code, comments aside.
+fn path_segments(file: &Path) -> Vec<String> {
+    let text = fs::read_to_string(file).unwrap();
+    let code = text.lines().map(|line| line.split("//").next().unwrap());
+    let before_separators = code.flat_map(|line| line.match_indices("::").map(|(at, _)| &line[..at]));
+    before_separators
+        .map(|head| head.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn modules_import_only_in_the_direction_of_the_data() {
+    let modules =
+        ["import", "bake", "pack", "gpu", "graph", "scene", "passes", "cull", "raster", "shade", "frame", "renderer"];
+    let outside = ["ash", "winit", "ash_window", "clap"];
+    let allowed: [(&str, &[&str]); 9] = [
+        ("import", &[]),
+        ("bake", &["pack"]),
+        ("pack", &[]),
+        ("gpu", &["ash"]),
+        // Its tests borrow two small shaders.
+        ("graph", &["ash", "gpu", "cull"]),
+        ("scene", &["pack", "gpu", "graph"]),
+        ("passes/cull", &["gpu", "graph", "scene", "passes"]),
+        ("passes/raster", &["gpu", "graph", "scene", "passes"]),
+        ("passes/shade", &["gpu", "graph", "scene", "passes"]),
+    ];
+    for (folder, allowed) in allowed {
+        for file in sources(&root().join("renderer").join(folder)) {
+            for segment in path_segments(&file) {
+                let is_layer = modules.contains(&&*segment) || outside.contains(&&*segment);
+                let is_allowed = folder.ends_with(&segment) || allowed.contains(&&*segment);
+                assert!(!is_layer || is_allowed, "{} uses {segment}", file.display());
+            }
+        }
+    }
+    for file in sources(&root().join("renderer")) {
+        assert!(
+            !path_segments(&file).iter().any(|segment| outside[1..].contains(&&**segment)),
+            "{} knows of windows or flags",
+            file.display()
+        );
+    }
+}
+
+#[test]
+fn shader_passes_include_only_their_own_and_the_shared_files() {
+    for pass in ["cull", "raster", "shade", "material", "shared"] {
+        for file in sources(&root().join("shaders_glsl").join(pass)) {
+            for included in
+                fs::read_to_string(&file).unwrap().lines().filter_map(|line| line.strip_prefix("#include \""))
+            {
+                let folder = included.split('/').next().unwrap();
+                assert!([pass, "shared", "material"].contains(&folder), "{} includes {included}", file.display());
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! A renderer under validation, with shorthands for what the GPU tests do most.
+
+use grainwork::glam::{DAffine3, DVec3, UVec2, Vec4};
+use grainwork::{
+    BakedMesh, Camera, Crossover, DeviceSettings, GeometryStats, Instance, InstanceId, Material, MeshId, PixelFormat,
+    RasterMode, Renderer, Settings, Show,
+};
+
+pub struct Stage {
+    pub renderer: Renderer,
+}
+
+/// A raster mode, and the crossover that goes with it.
+#[derive(Clone, Copy, Debug)]
+pub struct Path {
+    pub raster: RasterMode,
+    pub tiled: f32,
+    pub hardware: f32,
+}
+
+impl Path {
+    pub const fn forced(raster: RasterMode) -> Self {
+        Self { raster, tiled: 64.0, hardware: f32::INFINITY }
+    }
+
+    pub const fn mixed(tiled: f32, hardware: f32) -> Self {
+        Self { raster: RasterMode::Auto, tiled, hardware }
+    }
+
+    pub fn is_compute(&self) -> bool {
+        matches!(self.raster, RasterMode::Compute | RasterMode::Tiled)
+    }
+
+    pub fn apply(&self, settings: &Settings) -> Settings {
+        with(settings, |settings| {
+            settings.raster = self.raster;
+            settings.crossover = Some(Crossover::new(self.tiled, self.hardware));
+        })
+    }
+}
+
+/// Distances as floats, on the compute paths at a fixed crossover.
+pub fn depth_settings(width: u32, height: u32, error: f32) -> Settings {
+    with(&Path::mixed(24.0, f32::INFINITY).apply(&Settings::default()), |settings| {
+        (settings.size, settings.error) = (UVec2::new(width, height), error);
+        (settings.show, settings.format) = (Show::Depth, PixelFormat::Rgba32Float);
+    })
+}
+
+/// A changed copy, since the settings structs cannot be written out.
+pub fn with<T: Clone>(original: &T, change: impl FnOnce(&mut T)) -> T {
+    let mut copy = original.clone();
+    change(&mut copy);
+    copy
+}
+
+pub fn camera(eye: [f64; 3], target: [f64; 3]) -> Camera {
+    with(&Camera::look_at(eye.into(), target.into()).unwrap(), |camera| camera.near = Some(0.001))
+}
+
+pub fn at(position: [f64; 3], scale: f64) -> DAffine3 {
+    DAffine3::from_translation(position.into()) * DAffine3::from_scale(DVec3::splat(scale))
+}
+
+/// How many pixels differ.
+pub fn differences<T: PartialEq>(a: &[T], b: &[T]) -> usize {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).filter(|(a, b)| a != b).count()
+}
+
+pub fn holes(depths: &[Option<f32>]) -> usize {
+    depths.iter().filter(|depth| depth.is_none()).count()
+}
+
+impl Stage {
+    pub fn new() -> Self {
+        Self {
+            renderer: Renderer::new(&with(&DeviceSettings::default(), |settings| settings.validate = true)).unwrap(),
+        }
+    }
+
+    /// Each path alone. Without mesh shaders, the test is listed as skipped and goes on with the rest.
+    pub fn paths(&self) -> Vec<Path> {
+        let mut modes = vec![RasterMode::Compute, RasterMode::Tiled, RasterMode::Indirect];
+        if self.renderer.device().mesh_shaders {
+            modes.push(RasterMode::Mesh);
+        } else {
+            super::skip("the device has no mesh shaders, so that path is left out");
+        }
+        modes.into_iter().map(Path::forced).collect()
+    }
+
+    pub fn add_mesh(&mut self, mesh: &BakedMesh, material: &Material) -> MeshId {
+        let material = self.renderer.add_material(material).unwrap();
+        self.renderer.add_mesh(mesh, &[material]).unwrap()
+    }
+
+    pub fn place(&mut self, mesh: MeshId, transform: DAffine3) -> InstanceId {
+        self.renderer.add_instance(&Instance::new(mesh, transform)).unwrap()
+    }
+
+    /// Adds a double-sided mesh and one instance of it.
+    pub fn show(&mut self, mesh: &BakedMesh, transform: DAffine3) -> InstanceId {
+        let mesh = self.add_mesh(mesh, &Material::default());
+        self.place(mesh, transform)
+    }
+
+    pub fn pixels(&mut self, camera: &Camera, settings: &Settings) -> Vec<Vec4> {
+        let floats = self.renderer.render_picture(camera, settings).unwrap().floats();
+        floats.chunks(4).map(Vec4::from_slice).collect()
+    }
+
+    /// `None` where nothing was hit.
+    pub fn depths(&mut self, camera: &Camera, settings: &Settings) -> Vec<Option<f32>> {
+        self.pixels(camera, settings).iter().map(|pixel| (pixel.w > 0.0).then_some(pixel.x)).collect()
+    }
+
+    pub fn drawn(&self) -> GeometryStats {
+        self.renderer.stats().unwrap().geometry.clone()
+    }
+
+    /// Fails if validation has anything to say, of leaks too.
+    pub fn close(self) {
+        self.renderer.close().unwrap();
+    }
+}
