@@ -73,6 +73,19 @@ impl Fans {
     }
 }
 
+/// For each point, whether it is on an open edge. Elsewhere its edges lead out to the same points that they come
+/// in from, so the two sums of those points' hashes cancel.
+pub fn border_points(point_count: usize, triangles: &[[u32; 3]]) -> Vec<bool> {
+    let mut sums = vec![0u64; point_count];
+    let hash = |point: u32| u64::from(point).pow(2).wrapping_mul(u64::from(point) + 0x9e37_79b9);
+    for &[a, b, c] in triangles {
+        for (point, next, previous) in [(a, b, c), (b, c, a), (c, a, b)] {
+            sums[point as usize] = sums[point as usize].wrapping_add(hash(next)).wrapping_sub(hash(previous));
+        }
+    }
+    sums.into_iter().map(|sum| sum != 0).collect()
+}
+
 /// Like `contains`, without its branches.
 pub fn has_point(triangle: [u32; 3], point: u32) -> bool {
     (triangle[0] == point) | (triangle[1] == point) | (triangle[2] == point)

@@ -10,10 +10,10 @@ use glam::{DVec3, DVec4, Vec2, Vec3};
 use super::quadric::{Quadric, plane_through};
 use crate::bake::patch::{Attributes, Normal, Patch, Streams};
 
-/// A change of 1 in a unit normal counts like moving the surface by this many edges.
-pub const NORMAL_WEIGHT: f32 = 0.25;
+/// In ranking collapses, a change of 1 in a unit normal counts like moving the surface by this many edges.
+const NORMAL_WEIGHT: f32 = 0.25;
 /// The same, for the change from black to white in one channel.
-pub const COLOR_WEIGHT: f32 = 1.0;
+const COLOR_WEIGHT: f32 = 1.0;
 
 const MAX_CHANNELS: usize = 11;
 type Values = [f32; MAX_CHANNELS];

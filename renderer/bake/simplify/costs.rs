@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::quadric::{Quadric, plane_through};
 use crate::bake::patch::Patch;
-use crate::bake::weld::{Fans, edges};
+use crate::bake::weld::{Fans, border_points, edges};
 
 /// A weak pull toward where a point began. It makes every quadric solvable, and on a plane, where nothing else
 /// has a cost, it takes the short edges first and keeps triangles well shaped.
@@ -37,9 +37,25 @@ pub fn surface_quadrics(
         add_plane(points, normals[normals.len() - 1], area_normal.length() / 2.0);
     }
 
+    // Most points are far from any outline or seam, and their edges need no closer look.
+    let mut is_special = border_points(positions.len(), triangles);
+    let mut has_wedge = vec![false; positions.len()];
+    for point in patch.wedges.iter().map(|wedge| wedge.point as usize) {
+        is_special[point] |= std::mem::replace(&mut has_wedge[point], true);
+    }
+    for (point, is_special) in is_special.iter_mut().enumerate() {
+        let fan = fans.around(point as u32);
+        // Two faces that are within 60 degrees of a third are no fold.
+        *is_special |= fan.iter().any(|&face| normals[face as usize].dot(normals[fan[0] as usize]) < -FOLD_COSINE);
+    }
+
     // A plane that stands upright on an outline or a seam lets points slide along it, but not leave it.
     for (triangle, &points) in triangles.iter().enumerate() {
         for (a, b) in edges(points) {
+            let is_locked = patch.shared[a as usize] && patch.shared[b as usize];
+            if is_locked || !(is_special[a as usize] || is_special[b as usize]) {
+                continue;
+            }
             let attributes = |triangle: usize, point: u32| {
                 let corner =
                     usize::from(triangles[triangle][1] == point) + 2 * usize::from(triangles[triangle][2] == point);
@@ -49,11 +65,9 @@ pub fn surface_quadrics(
             let continues_in = |other: usize| {
                 other != triangle
                     && normals[triangle].dot(normals[other]) > FOLD_COSINE
-                    && (patch.wedges.len() == patch.points.len()
-                        || [a, b].iter().all(|&point| attributes(triangle, point) == attributes(other, point)))
+                    && [a, b].iter().all(|&point| attributes(triangle, point) == attributes(other, point))
             };
-            let is_locked = patch.shared[a as usize] && patch.shared[b as usize];
-            if !is_locked && !fans.along(a, b, triangles).any(|other| continues_in(other as usize)) {
+            if !fans.along(a, b, triangles).any(|other| continues_in(other as usize)) {
                 let along = positions[b as usize] - positions[a as usize];
                 add_plane(&[a, b], along.cross(normals[triangle]).normalize_or_zero(), along.length_squared());
             }

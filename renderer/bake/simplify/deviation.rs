@@ -5,80 +5,146 @@
 
 use glam::{Vec3A, Vec4};
 
-use super::channels::{COLOR_WEIGHT, NORMAL_WEIGHT, uv_scales};
+use super::channels::uv_scales;
 use super::collapse::Collapsed;
 use super::nearest::{Foot, Surface};
 use crate::bake::patch::{Attributes, Normal, Patch, Streams};
-use crate::bake::weld::{Fans, edges};
+use crate::bake::weld::{Fans, border_points, edges};
 
-/// However wrong its attributes are, a triangle counts as off by no more than this share of its size.
+/// A change of 1 in a unit normal counts like moving the surface by this many times a wedge's size.
+const NORMAL_WEIGHT: f32 = 2.0;
+/// The same, for a change from black to white in one channel.
+const COLOR_WEIGHT: f32 = 1.0;
+/// However wrong its attributes are, a wedge counts as off by no more than this share of its size.
 /// So noise and tiny UV islands cannot keep triangles that are smaller than a pixel.
 const APPEARANCE_CAP: f32 = 0.5;
+/// A speck that vanished is off by its distance from what is left, but by no more than this many times its radius.
+const VANISHED_CAP: f32 = 4.0;
+/// Enough for a mean.
+const NORMAL_SAMPLES: usize = 128;
 
-/// The greatest distance between the two surfaces, in either direction, with attributes counted as lengths.
+/// How far apart the two surfaces are, in steps, with attributes counted as lengths.
 pub fn deviation(before: &Patch, triangles: &[[u32; 3]], fans: &Fans, after: &Collapsed, streams: Streams) -> f32 {
-    let Collapsed { patch: after, successors } = after;
-    let new_triangles = after.point_triangles();
-    let new_fans = Fans::new(after.points.len(), &new_triangles);
-    let old = Surface::new(before, triangles, fans, before.points[0]);
-    let new = Surface::new(after, &new_triangles, &new_fans, before.points[0]);
-    let uv_scales = uv_scales(before, streams);
-    let mut worst = 0f32;
-
-    for wedge in &before.wedges {
-        let (point, successor) = (wedge.point as usize, successors[wedge.point as usize]);
-        // The group next door still draws a shared point, even if this one has no triangle left there.
-        if !before.shared[point] {
-            let score = |foot: Foot| {
-                foot.distance_squared.max(appearance_error(&wedge.attributes, after, &foot, streams, uv_scales).powi(2))
-            };
-            worst = worst.max(new.least(old.positions[point], &[successor], worst, score));
-        }
+    let new_triangles = after.patch.point_triangles();
+    let new_fans = Fans::new(after.patch.points.len(), &new_triangles);
+    let mut wedge_areas = vec![0.0; before.wedges.len()];
+    for &triangle in &before.triangles {
+        // On a regular mesh, a wedge's size then comes out as the edge length after halving.
+        let share = before.area_normal(triangle).length() / 3.0;
+        triangle.iter().for_each(|&wedge| wedge_areas[wedge as usize] += share);
     }
-
-    // New vertices may stand off the old surface, and new triangles may bridge a valley or a hole.
-    let mut probe = |position: Vec3A, hints: &[u32]| {
-        worst = worst.max(old.least(position, hints, worst, |foot| foot.distance_squared));
+    let comparison = Comparison {
+        before,
+        after,
+        old: Surface::new(before, triangles, fans, before.points[0]),
+        new: Surface::new(&after.patch, &new_triangles, &new_fans, before.points[0]),
+        wedge_areas,
+        streams,
+        uv_scales: uv_scales(before, streams),
     };
-    for point in 0..after.points.len() {
-        if after.points[point] != before.points[point] && !new_fans.around(point as u32).is_empty() {
-            probe(new.positions[point], &[point as u32]);
-        }
-    }
-    for &points in &new_triangles {
-        probe(points.iter().map(|&point| new.positions[point as usize]).sum::<Vec3A>() / 3.0, &points);
-        for (a, b) in edges(points) {
-            if a < b || new_fans.along(a, b, &new_triangles).nth(1).is_none() {
-                probe(new.positions[a as usize].midpoint(new.positions[b as usize]), &[a, b]);
-            }
-        }
-    }
-    worst.sqrt()
+    // Each takes and returns a squared length. The greater that is, the sooner a search can stop.
+    comparison.worst_new_sample(comparison.worst_old_wedge(comparison.mean_shading())).sqrt()
 }
 
-/// How different `patch` looks from `wanted` at `foot`, as a length.
-fn appearance_error(wanted: &Attributes, patch: &Patch, foot: &Foot, streams: Streams, uv_scales: [f32; 2]) -> f32 {
-    let triangle = patch.triangles[foot.triangle];
-    let [a, b, c] = triangle.map(|wedge| &patch.wedges[wedge as usize].attributes);
-    let [at_a, at_b, at_c] = foot.barycentrics.to_array();
-    let size = patch.area_normal(triangle).length().sqrt();
-    if a.material != wanted.material {
-        return APPEARANCE_CAP * size;
+struct Comparison<'a> {
+    before: &'a Patch,
+    after: &'a Collapsed,
+    old: Surface<'a>,
+    new: Surface<'a>,
+    /// The square of each old wedge's size.
+    wedge_areas: Vec<f32>,
+    streams: Streams,
+    uv_scales: [f32; 2],
+}
+
+impl Comparison<'_> {
+    /// Normals count by their mean, since every scan has a few that are wild and that nobody would miss.
+    fn mean_shading(&self) -> f32 {
+        let (mut sum, mut weight) = (0.0, f32::MIN_POSITIVE);
+        let wedges = self.before.wedges.iter().zip(&self.wedge_areas);
+        for (wedge, &area) in wedges.step_by(self.wedge_areas.len().div_ceil(NORMAL_SAMPLES)) {
+            if wedge.attributes.normal == Normal::FLAT {
+                continue;
+            }
+            let score = |&triangle: &u32| {
+                let foot = self.new.foot(triangle as usize, self.old.positions[wedge.point as usize]);
+                let normal: glam::Vec3 = self.corners(&foot).map(|(corner, share)| corner.normal.get() * share).sum();
+                let change = normal.normalize_or_zero().distance_squared(wedge.attributes.normal.get());
+                foot.distance_squared + NORMAL_WEIGHT.powi(2) * area * change
+            };
+            let fan = self.new.fans.around(self.after.successors[wedge.point as usize]);
+            sum += area * fan.iter().map(score).fold(APPEARANCE_CAP.powi(2) * area, f32::min);
+            weight += area;
+        }
+        sum / weight
     }
 
-    let mut error = 0f32;
-    if wanted.normal != Normal::FLAT {
-        let normal = (a.normal.get() * at_a + b.normal.get() * at_b + c.normal.get() * at_c).normalize_or_zero();
-        error = NORMAL_WEIGHT * size * normal.distance(wanted.normal.get());
+    /// How far an old wedge can be from a place on the new surface that looks like it.
+    fn worst_old_wedge(&self, mut worst: f32) -> f32 {
+        // The group next door still draws a shared point, even if this one has no triangle left there.
+        let wedges = self.before.wedges.iter().zip(&self.wedge_areas);
+        for (wedge, &area) in wedges.filter(|(wedge, _)| !self.before.shared[wedge.point as usize]) {
+            let (position, successor) =
+                (self.old.positions[wedge.point as usize], self.after.successors[wedge.point as usize]);
+            let score =
+                |foot: Foot| foot.distance_squared.max(self.mismatch(&wedge.attributes, area.sqrt(), &foot).powi(2));
+            let mut least = self.new.least(position, &[successor], worst, score);
+            if self.new.fans.around(successor).is_empty() {
+                let factor = if self.before.shared[successor as usize] { 1.0 } else { VANISHED_CAP };
+                least = least.min(position.distance_squared(self.new.positions[successor as usize]) * factor.powi(2));
+            }
+            worst = worst.max(least);
+        }
+        worst
     }
-    if streams.colors {
-        let color = |attributes: &Attributes| Vec4::from(attributes.color.map(f32::from)) / 255.0;
-        let difference = color(a) * at_a + color(b) * at_b + color(c) * at_c - color(wanted);
-        error = error.max(COLOR_WEIGHT * size * difference.abs().max_element());
+
+    /// New points may stand off the old surface, a new triangle may span a hole, and a new border may cut a bay.
+    fn worst_new_sample(&self, mut worst: f32) -> f32 {
+        let Surface { positions, triangles, fans, .. } = &self.new;
+        let mut probe = |position: Vec3A, hints: &[u32]| {
+            worst = worst.max(self.old.least(position, hints, worst, |foot| foot.distance_squared));
+        };
+        for (point, &position) in positions.iter().enumerate() {
+            if position != self.old.positions[point] && !fans.around(point as u32).is_empty() {
+                probe(position, &[point as u32]);
+            }
+        }
+        let is_on_border = border_points(positions.len(), triangles);
+        for &points in triangles.iter() {
+            probe(points.iter().map(|&point| positions[point as usize]).sum::<Vec3A>() / 3.0, &points);
+            for (a, b) in edges(points).map(|(a, b)| (a as usize, b as usize)) {
+                if is_on_border[a] && is_on_border[b] && !(self.before.shared[a] && self.before.shared[b]) {
+                    probe(positions[a].midpoint(positions[b]), &[a as u32, b as u32]);
+                }
+            }
+        }
+        worst
     }
-    for set in (0..2).filter(|&set| streams.uvs[set]) {
-        let [a, b, c] = [a, b, c].map(|corner| corner.uvs[set] - wanted.uvs[set]);
-        error = error.max(uv_scales[set] * (a * at_a + b * at_b + c * at_c).length());
+
+    /// How far the material, colour and UVs at `foot` are from `wanted`, as a length.
+    fn mismatch(&self, wanted: &Attributes, size: f32, foot: &Foot) -> f32 {
+        if self.corners(foot).take(1).any(|(corner, _)| corner.material != wanted.material) {
+            return APPEARANCE_CAP * size;
+        }
+        let mut error = 0f32;
+        if self.streams.colors {
+            let color = |attributes: &Attributes| Vec4::from(attributes.color.map(f32::from)) / 255.0;
+            let found: Vec4 = self.corners(foot).map(|(corner, share)| color(corner) * share).sum();
+            error = COLOR_WEIGHT * size * (found - color(wanted)).abs().max_element();
+        }
+        for set in (0..2).filter(|&set| self.streams.uvs[set]) {
+            let offsets = self.corners(foot).map(|(corner, share)| (corner.uvs[set] - wanted.uvs[set]) * share);
+            error = error.max(self.uv_scales[set] * offsets.sum::<glam::Vec2>().length());
+        }
+        error.min(APPEARANCE_CAP * size)
     }
-    error.min(APPEARANCE_CAP * size)
+
+    /// The corners of a new triangle, each with its share at `foot`.
+    fn corners(&self, foot: &Foot) -> impl Iterator<Item = (&Attributes, f32)> {
+        let Patch { wedges, triangles, .. } = &self.after.patch;
+        triangles[foot.triangle]
+            .iter()
+            .map(|&wedge| &wedges[wedge as usize].attributes)
+            .zip(foot.barycentrics.to_array())
+    }
 }

@@ -62,7 +62,7 @@ impl<'a> Surface<'a> {
         best
     }
 
-    fn foot(&self, triangle: usize, point: Vec3A) -> Foot {
+    pub fn foot(&self, triangle: usize, point: Vec3A) -> Foot {
         let [a, b, c] = self.triangles[triangle].map(|corner| self.positions[corner as usize] - point);
         let normal = (b - a).cross(c - a);
         let areas = Vec3A::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));
