@@ -22,6 +22,10 @@ const TURN_COSINE: f64 = 0.25;
 const MAX_REFUSALS: u8 = 6;
 /// The share of the free points that may go. Forcing out the last ones, between locked borders, ruins the shape.
 const MAX_REMOVED_POINTS: f32 = 0.75;
+/// A collapse costs at least this share of what either point suffers, or a large flat neighbour would hide a detail.
+const OWN_COST_SHARE: f64 = 0.3;
+/// Scales a squared distance at the worst point, to compare it with the quadrics' means.
+const STRANDING_COST_SHARE: f32 = 0.5;
 const END: u32 = u32::MAX;
 
 /// A patch with fewer triangles. Points and wedges keep their numbers, and those that were merged away are unused.
@@ -46,7 +50,7 @@ pub fn collapse(
     for a in 0..patch.points.len() as u32 {
         for b in fans.around(a).iter().flat_map(|&triangle| triangles[triangle as usize]) {
             if b > a && std::mem::replace(&mut last_seen_from[b as usize], a) != a {
-                candidates.push(Candidate { ends: (a, b), priced_at: 0, refusals: 0 });
+                candidates.push(Candidate { ends: (a, b), priced_at: 0, least_cost: 0.0, refusals: 0 });
             }
         }
     }
@@ -67,16 +71,17 @@ pub fn collapse(
         let is_stale = edge.priced_at < state.changed_at[plan.from].max(state.changed_at[plan.into]);
         edge.priced_at = state.collapse_count;
         if !is_stale {
-            match state.inspect(&plan) {
-                Verdict::Impossible => continue,
-                Verdict::Turns if edge.refusals < MAX_REFUSALS => edge.refusals += 1,
-                _ => {
-                    state.apply(&plan);
-                    continue;
-                }
+            let Some(Effects { turns, stranding_cost }) = state.inspect(&plan) else { continue };
+            if stranding_cost > plan.cost.max(edge.least_cost) {
+                edge.least_cost = stranding_cost;
+            } else if turns && edge.refusals < MAX_REFUSALS {
+                edge.refusals += 1;
+            } else {
+                state.apply(&plan);
+                continue;
             }
         }
-        queue.push(queue_entry(plan.cost * (1 << (2 * edge.refusals)) as f32, index));
+        queue.push(queue_entry(edge.least_cost.max(plan.cost * (1 << (2 * edge.refusals)) as f32), index));
     }
     state.finish()
 }
@@ -85,6 +90,7 @@ struct Candidate {
     ends: (u32, u32),
     /// The count of collapses when its cost was last worked out.
     priced_at: u32,
+    least_cost: f32,
     refusals: u8,
 }
 
@@ -102,10 +108,11 @@ struct Plan {
     cost: f32,
 }
 
-enum Verdict {
-    Fine,
-    Turns,
-    Impossible,
+/// What a plan would do that its quadric does not show.
+struct Effects {
+    turns: bool,
+    /// For the points that would lose their last triangle: the tip of an ear, or the end of a speck.
+    stranding_cost: f32,
 }
 
 struct Collapser<'a> {
@@ -198,7 +205,9 @@ impl<'a> Collapser<'a> {
         } else {
             nearest(quadric.minimum().max(self.limits.0).min(self.limits.1)).as_dvec3()
         };
-        let cost = (quadric.at(position) / (self.weights[from] + self.weights[into])).abs() as f32;
+        let own_cost = |point: usize| self.quadrics[point].at(position) / self.weights[point];
+        let mean_cost = quadric.at(position) / (self.weights[from] + self.weights[into]);
+        let cost = mean_cost.max(own_cost(from).max(own_cost(into)) * OWN_COST_SHARE).abs() as f32;
         Some(Plan { from, into, position, quadric, cost })
     }
 
@@ -222,13 +231,21 @@ impl<'a> Collapser<'a> {
         self.pairs = pairs;
     }
 
-    fn inspect(&self, plan: &Plan) -> Verdict {
-        let (mut removed, mut turns) = (0, false);
+    /// `None` if the edge has no triangle left, or has them all.
+    fn inspect(&self, plan: &Plan) -> Option<Effects> {
+        let (mut removed, mut turns, mut stranded) = (0, false, 0f64);
+        let is_on_edge = |triangle: usize| [plan.from, plan.into].iter().all(|&end| has_point(self.points[triangle], end as u32));
         for (point, other) in [(plan.from, plan.into), (plan.into, plan.from)] {
             for (triangle, corner) in self.fan(point) {
                 let points = self.points[triangle];
                 if has_point(points, other as u32) {
-                    removed += usize::from(point == plan.from);
+                    if point == plan.from {
+                        removed += 1;
+                        let third = (points[0] ^ points[1] ^ points[2]) as usize ^ point ^ other;
+                        if !self.patch.shared[third] && self.fan(third).all(|(triangle, _)| is_on_edge(triangle)) {
+                            stranded = stranded.max(self.positions[third].distance_squared(plan.position));
+                        }
+                    }
                     continue;
                 }
                 let [b, c] = [1, 2].map(|step| self.positions[points[(corner + step) % 3] as usize]);
@@ -237,11 +254,8 @@ impl<'a> Collapser<'a> {
                 turns |= old != DVec3::ZERO && cosine * cosine.abs() <= TURN_COSINE * TURN_COSINE * lengths;
             }
         }
-        match removed {
-            _ if removed == 0 || removed == self.triangle_count => Verdict::Impossible,
-            _ if turns => Verdict::Turns,
-            _ => Verdict::Fine,
-        }
+        let effects = Effects { turns, stranding_cost: stranded as f32 * STRANDING_COST_SHARE };
+        (removed > 0 && removed < self.triangle_count).then_some(effects)
     }
 
     fn apply(&mut self, &Plan { from, into, position, quadric, .. }: &Plan) {

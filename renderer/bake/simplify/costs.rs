@@ -11,6 +11,8 @@ use crate::bake::weld::{Fans, border_points, edges};
 const ANCHOR_WEIGHT: f64 = 1e-4;
 /// Faces that meet at more than 120 degrees fold back on themselves. Their edge is an outline, like an open one.
 const FOLD_COSINE: f64 = -0.5;
+/// How much the plane across a sharp tip counts, beside all its other planes.
+const TIP_WEIGHT: f64 = 4.0;
 
 /// For each point, its quadric and the weight in that quadric.
 pub fn surface_quadrics(
@@ -72,6 +74,16 @@ pub fn surface_quadrics(
                 add_plane(&[a, b], along.cross(normals[triangle]).normalize_or_zero(), along.length_squared());
             }
         }
+    }
+
+    // A tip can sink along its own planes almost for free, so it gets one more plane, across it. The mean of a
+    // point's unit spokes is near 0 on a surface, on a crease it is about a half, and at a needle's tip it is 1.
+    for (point, sum) in sums.iter_mut().enumerate().filter(|&(point, _)| is_special[point]) {
+        let fan = fans.around(point as u32);
+        let neighbors = fan.iter().flat_map(|&face| triangles[face as usize]);
+        let spokes = neighbors.map(|other| (positions[other as usize] - positions[point]).normalize_or_zero());
+        let inward = spokes.sum::<DVec3>() / (2 * fan.len()) as f64;
+        sum.0 += Quadric::of_plane(plane_through(positions[point], inward), sum.1 * TIP_WEIGHT * inward.length_squared());
     }
 
     let anchored = sums.into_iter().zip(positions);

@@ -12,14 +12,12 @@ use crate::bake::patch::{Attributes, Normal, Patch, Streams};
 use crate::bake::weld::{Fans, border_points, edges};
 
 /// A change of 1 in a unit normal counts like moving the surface by this many times a wedge's size.
-const NORMAL_WEIGHT: f32 = 2.0;
+const NORMAL_WEIGHT: f32 = 1.0;
 /// The same, for a change from black to white in one channel.
 const COLOR_WEIGHT: f32 = 1.0;
 /// However wrong its attributes are, a wedge counts as off by no more than this share of its size.
 /// So noise and tiny UV islands cannot keep triangles that are smaller than a pixel.
 const APPEARANCE_CAP: f32 = 0.5;
-/// A speck that vanished is off by its distance from what is left, but by no more than this many times its radius.
-const VANISHED_CAP: f32 = 4.0;
 /// Enough for a mean.
 const NORMAL_SAMPLES: usize = 128;
 
@@ -90,12 +88,23 @@ impl Comparison<'_> {
                 |foot: Foot| foot.distance_squared.max(self.mismatch(&wedge.attributes, area.sqrt(), &foot).powi(2));
             let mut least = self.new.least(position, &[successor], worst, score);
             if self.new.fans.around(successor).is_empty() {
-                let factor = if self.before.shared[successor as usize] { 1.0 } else { VANISHED_CAP };
-                least = least.min(position.distance_squared(self.new.positions[successor as usize]) * factor.powi(2));
+                least = least.min(self.vanished_extent(wedge.point, successor));
             }
             worst = worst.max(least);
         }
         worst
+    }
+
+    /// A speck that vanished may be far from whatever is left, but nobody misses more than its own size.
+    fn vanished_extent(&self, point: u32, successor: u32) -> f32 {
+        let position = self.old.positions[point as usize];
+        let moved = position.distance_squared(self.new.positions[successor as usize]);
+        if self.before.shared[successor as usize] {
+            return moved;
+        }
+        let neighbors = self.old.fans.around(point).iter().flat_map(|&triangle| self.old.triangles[triangle as usize]);
+        // It shrank toward its middle, so the distance moved is a radius.
+        neighbors.map(|other| position.distance_squared(self.old.positions[other as usize])).fold(4.0 * moved, f32::max)
     }
 
     /// New points may stand off the old surface, a new triangle may span a hole, and a new border may cut a bay.
