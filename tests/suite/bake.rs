@@ -194,7 +194,8 @@ fn any_number_of_threads_gives_the_same_bytes_and_steady_progress() {
 
 fn model_files(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let is_model = |path: &PathBuf| ["obj", "ply", "stl"].iter().any(|kind| path.extension().unwrap().eq_ignore_ascii_case(kind));
+    let is_model =
+        |path: &PathBuf| ["obj", "ply", "stl"].iter().any(|kind| path.extension().unwrap().eq_ignore_ascii_case(kind));
     entries.flat_map(|path| if path.is_dir() { model_files(&path) } else { vec![path] }).filter(is_model).collect()
 }
 

@@ -234,7 +234,8 @@ impl<'a> Collapser<'a> {
     /// `None` if the edge has no triangle left, or has them all.
     fn inspect(&self, plan: &Plan) -> Option<Effects> {
         let (mut removed, mut turns, mut stranded) = (0, false, 0f64);
-        let is_on_edge = |triangle: usize| [plan.from, plan.into].iter().all(|&end| has_point(self.points[triangle], end as u32));
+        let is_on_edge =
+            |triangle: usize| [plan.from, plan.into].iter().all(|&end| has_point(self.points[triangle], end as u32));
         for (point, other) in [(plan.from, plan.into), (plan.into, plan.from)] {
             for (triangle, corner) in self.fan(point) {
                 let points = self.points[triangle];

@@ -13,6 +13,10 @@ const ANCHOR_WEIGHT: f64 = 1e-4;
 const FOLD_COSINE: f64 = -0.5;
 /// How much the plane across a sharp tip counts, beside all its other planes.
 const TIP_WEIGHT: f64 = 4.0;
+/// Two edges within 8 degrees of opposite are one line.
+const STRAIGHT_COSINE: f64 = -0.99;
+/// Bounds the work at the apex of a cone.
+const MAX_SPOKES: usize = 64;
 
 /// For each point, its quadric and the weight in that quadric.
 pub fn surface_quadrics(
@@ -76,18 +80,28 @@ pub fn surface_quadrics(
         }
     }
 
-    // A tip can sink along its own planes almost for free, so it gets one more plane, across it. The mean of a
-    // point's unit spokes is near 0 on a surface, on a crease it is about a half, and at a needle's tip it is 1.
-    for (point, sum) in sums.iter_mut().enumerate().filter(|&(point, _)| is_special[point]) {
-        let fan = fans.around(point as u32);
-        let neighbors = fan.iter().flat_map(|&face| triangles[face as usize]);
-        let spokes = neighbors.map(|other| (positions[other as usize] - positions[point]).normalize_or_zero());
-        let inward = spokes.sum::<DVec3>() / (2 * fan.len()) as f64;
-        sum.0 += Quadric::of_plane(plane_through(positions[point], inward), sum.1 * TIP_WEIGHT * inward.length_squared());
+    let mut spokes = Vec::new();
+    for (point, sum) in sums.iter_mut().enumerate().filter(|&(point, _)| is_special[point] && !patch.shared[point]) {
+        let neighbors = fans.around(point as u32).iter().flat_map(|&face| triangles[face as usize]);
+        let neighbors = neighbors.filter(|&other| other as usize != point).take(MAX_SPOKES);
+        spokes.clear();
+        spokes.extend(neighbors.map(|other| (positions[other as usize] - positions[point]).normalize()));
+        sum.0 += tip_quadric(positions[point], &spokes, sum.1);
     }
 
     let anchored = sums.into_iter().zip(positions);
     anchored
         .map(|((sum, weight), &position)| (sum + Quadric::of_point(position, weight * ANCHOR_WEIGHT), weight))
         .unzip()
+}
+
+/// A tip can sink along its own planes almost for free, so it gets one more, across it. `spokes` are the directions
+/// of its edges, whose mean is near zero on a surface and of length 1 at the point of a needle.
+fn tip_quadric(position: DVec3, spokes: &[DVec3], weight: f64) -> Quadric {
+    // A straight border or crease runs through the point, and it must stay free to slide along that.
+    if spokes.iter().any(|a| spokes.iter().any(|b| a.dot(*b) < STRAIGHT_COSINE)) {
+        return Quadric::default();
+    }
+    let inward = spokes.iter().sum::<DVec3>() / spokes.len().max(1) as f64;
+    Quadric::of_plane(plane_through(position, inward), weight * TIP_WEIGHT * inward.length_squared())
 }

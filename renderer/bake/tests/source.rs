@@ -21,7 +21,8 @@ fn corner_normals(mesh: &BakedMesh) -> Vec<(IVec3, Vec3, Vec3)> {
         for triangle in cluster.triangles.iter().map(|triangle| triangle.map(usize::from)) {
             let [a, b, c] = triangle.map(|vertex| cluster.positions[vertex].as_vec3());
             let face = (b - a).cross(c - a).normalize();
-            corners.extend(triangle.map(|vertex| (cluster.positions[vertex], cluster.normals[vertex], face)));
+            let normal = |vertex: usize| cluster.normals.get(vertex).copied().unwrap_or(Vec3::ZERO);
+            corners.extend(triangle.map(|vertex| (cluster.positions[vertex], normal(vertex), face)));
         }
     }
     corners
@@ -121,4 +122,22 @@ fn a_sliver_that_closes_a_mesh_is_kept() {
     let baked = bake(&Mesh { positions, triangles, ..Mesh::default() }, |_| {}).unwrap();
     assert!(baked.dropped.is_empty());
     assert_eq!(open_edges(&decode(baked.mesh.cut(0.0))), 0);
+}
+
+#[test]
+fn a_finely_divided_cube_keeps_its_shape_and_its_sharp_edges() {
+    let mut source = plain(ball(32, 0.0));
+    let onto_cube = |position: Vec3| (position / position.abs().max_element() * 16.0).round();
+    source.positions = source.positions.into_iter().map(onto_cube).collect();
+    let mesh = baked(&source);
+    let cut = decode(mesh.cut(1.0));
+    assert!(cut.len() == 1 && cut[0].triangles.len() <= 24, "{} clusters", cut.len());
+    for triangle in cut[0].triangles.iter().map(|triangle| triangle.map(usize::from)) {
+        let side = cut[0].normals[triangle[0]];
+        assert_eq!(side.abs().max_element(), 1.0);
+        for vertex in triangle {
+            assert_eq!(cut[0].normals[vertex], side);
+            assert_eq!(cut[0].positions[vertex].dot(side.as_ivec3()), snap(&mesh, Vec3::splat(16.0)).x);
+        }
+    }
 }

@@ -19,12 +19,14 @@ impl Silhouette {
         let side = (bounds.size().length() / pixel) as i32 + 2 * SEARCH_RADIUS + 6;
         let mut covered = vec![false; (side * side) as usize];
         for triangle in triangles {
-            let [a, b, c] = triangle.map(|p| (rotation * (p - bounds.center())).truncate() / pixel + f64::from(side) / 2.0);
+            let [a, b, c] =
+                triangle.map(|p| (rotation * (p - bounds.center())).truncate() / pixel + f64::from(side) / 2.0);
             let (low, high) = (a.min(b).min(c).as_ivec2(), a.max(b).max(c).as_ivec2());
             for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
                 let center = DVec2::new(x.into(), y.into()) + 0.5;
                 let [u, v, w] = [(a, b), (b, c), (c, a)].map(|(from, to)| (from - center).perp_dot(to - center));
-                covered[(y * side + x) as usize] |= u + v + w != 0.0 && (u.min(v).min(w) >= 0.0 || u.max(v).max(w) <= 0.0);
+                covered[(y * side + x) as usize] |=
+                    u + v + w != 0.0 && (u.min(v).min(w) >= 0.0 || u.max(v).max(w) <= 0.0);
             }
         }
         Self { side, covered }
@@ -36,7 +38,8 @@ impl Silhouette {
 
     /// Whether a pixel is covered and has a neighbour that is not. The rims of holes count too.
     fn is_outline(&self, pixel: IVec2) -> bool {
-        self.covers(pixel) && [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].iter().any(|step| !self.covers(pixel + step))
+        self.covers(pixel)
+            && [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].iter().any(|step| !self.covers(pixel + step))
     }
 
     /// For each pixel of this outline, how far away the nearest pixel of the other is.
