@@ -35,8 +35,8 @@ use crate::{Error, Mesh, Result};
 
 // The shares of the time that the phases take.
 const NORMALS_SHARE: f32 = 0.08;
-const FIRST_SPLIT_SHARE: f32 = 0.15;
-const SIMPLIFY_SHARE: f32 = 0.75;
+const FIRST_SPLIT_SHARE: f32 = 0.12;
+const SIMPLIFY_SHARE: f32 = 0.79;
 
 /// What [`bake`] returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -160,10 +160,10 @@ fn validate(mesh: &Mesh) -> Result<()> {
         }
     }
     let indices = mesh.triangles.as_flattened();
-    match indices.par_iter().with_min_len(1 << 16).position_first(|&index| index as usize >= vertex_count) {
-        Some(at) => {
-            invalid(format!("has {vertex_count} positions, but triangle {} uses index {}", at / 3, indices[at]))
-        }
-        None => Ok(()),
+    let greatest = indices.par_chunks(1 << 16).map(|chunk| chunk.iter().copied().fold(0, u32::max)).max();
+    if let Some(index) = greatest.filter(|&index| index as usize >= vertex_count) {
+        let triangle = mesh.triangles.iter().take_while(|triangle| !triangle.contains(&index)).count();
+        return invalid(format!("has {vertex_count} positions, but triangle {triangle} uses index {index}"));
     }
+    Ok(())
 }

@@ -16,6 +16,9 @@ const CREASE_COSINE: f32 = 0.342;
 const CALM_COSINE: f32 = 0.956;
 /// Two faces within 0.2 degrees are parts of one planar polygon.
 const COPLANAR_COSINE: f32 = 0.999_994;
+/// A sector with no more than this share of a point's weight is a flaw, such as a scan's flipped sliver, and is
+/// shaded like its surroundings. A planar one is a narrow bevel, and keeps its normal.
+const FLAW_SHARE: f32 = 0.15;
 
 struct Face {
     /// Zero if the face has no area.
@@ -69,9 +72,11 @@ pub fn smooth_normals(
         for (slot, &face) in fan.iter().enumerate() {
             sums[find_root(&mut sectors, slot as u32) as usize] += weighted(face);
         }
+        let total: f32 = sums.iter().map(|sum| sum.length()).sum();
         for (slot, &face) in fan.iter().enumerate() {
             let sum = sums[find_root(&mut sectors, slot as u32) as usize];
-            emit(face as usize, corner_of(face), if sum == Vec3::ZERO { mean } else { sum });
+            let is_flaw = sum.length() <= FLAW_SHARE * total && (sum == Vec3::ZERO || !is_planar(face));
+            emit(face as usize, corner_of(face), if is_flaw { mean } else { sum });
         }
     }
 }

@@ -11,7 +11,7 @@ use super::quadric::{Quadric, plane_through};
 use crate::bake::patch::{Attributes, Normal, Patch, Streams};
 
 /// In ranking collapses, a change of 1 in a unit normal counts like moving the surface by this many edges.
-const NORMAL_WEIGHT: f32 = 0.15;
+const NORMAL_WEIGHT: f32 = 0.25;
 /// The same, for the change from black to white in one channel.
 const COLOR_WEIGHT: f32 = 1.0;
 

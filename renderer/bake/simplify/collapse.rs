@@ -19,7 +19,7 @@ use crate::bake::weld::{Fans, find_root, has_point};
 /// A collapse should turn no triangle by more than 75 degrees.
 const TURN_COSINE: f64 = 0.25;
 /// One that does goes back in the queue at four times its cost, and is let through after this many refusals.
-const MAX_REFUSALS: u8 = 6;
+const MAX_REFUSALS: u8 = 8;
 /// The share of the free points that may go. Forcing out the last ones, between locked borders, ruins the shape.
 const MAX_REMOVED_POINTS: f32 = 0.75;
 /// A collapse costs at least this share of what either point suffers, or a large flat neighbour would hide a detail.
@@ -203,7 +203,7 @@ impl<'a> Collapser<'a> {
         let position = if shared[into] {
             self.positions[into]
         } else {
-            nearest(quadric.minimum().max(self.limits.0).min(self.limits.1)).as_dvec3()
+            nearest(quadric.minimum(self.positions[into]).max(self.limits.0).min(self.limits.1)).as_dvec3()
         };
         let own_cost = |point: usize| self.quadrics[point].at(position) / self.weights[point];
         let mean_cost = quadric.at(position) / (self.weights[from] + self.weights[into]);

@@ -12,7 +12,7 @@ use crate::bake::patch::{Attributes, Normal, Patch, Streams};
 use crate::bake::weld::{Fans, border_points, edges};
 
 /// A change of 1 in a unit normal counts like moving the surface by this many times a wedge's size.
-const NORMAL_WEIGHT: f32 = 1.0;
+const NORMAL_WEIGHT: f32 = 1.7;
 /// The same, for a change from black to white in one channel.
 const COLOR_WEIGHT: f32 = 1.0;
 /// However wrong its attributes are, a wedge counts as off by no more than this share of its size.
@@ -68,10 +68,13 @@ impl Comparison<'_> {
                 let foot = self.new.foot(triangle as usize, self.old.positions[wedge.point as usize]);
                 let normal: glam::Vec3 = self.corners(&foot).map(|(corner, share)| corner.normal.get() * share).sum();
                 let change = normal.normalize_or_zero().distance_squared(wedge.attributes.normal.get());
-                foot.distance_squared + NORMAL_WEIGHT.powi(2) * area * change
+                let error = NORMAL_WEIGHT.powi(2) * area * change;
+                (foot.distance_squared + error, error)
             };
             let fan = self.new.fans.around(self.after.successors[wedge.point as usize]);
-            sum += area * fan.iter().map(score).fold(APPEARANCE_CAP.powi(2) * area, f32::min);
+            // At a crease, two triangles are equally near, and the one on the wedge's own side must win.
+            let best = fan.iter().map(score).min_by(|a, b| a.0.total_cmp(&b.0));
+            sum += area * best.map_or(0.0, |(_, error)| error.min(APPEARANCE_CAP.powi(2) * area));
             weight += area;
         }
         sum / weight

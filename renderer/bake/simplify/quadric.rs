@@ -36,11 +36,14 @@ impl Quadric {
     }
 
     /// Where the sum is least. The sum must include a point, or that place may not be unique.
-    pub fn minimum(&self) -> DVec3 {
+    ///
+    /// It is found as a step from `near`, so that rounding scales with the step and not with the coordinates.
+    pub fn minimum(&self, near: DVec3) -> DVec3 {
         let [xx, yy, zz, xy, yz, zx, xw, yw, zw, _] = self.terms;
         let (x, y, z) = (DVec3::new(xx, xy, zx), DVec3::new(xy, yy, yz), DVec3::new(zx, yz, zz));
         let adjugate_x = y.cross(z);
-        (adjugate_x * xw + z.cross(x) * yw + x.cross(y) * zw) * (-1.0 / x.dot(adjugate_x))
+        let slope = x * near.x + y * near.y + z * near.z + DVec3::new(xw, yw, zw);
+        near - (adjugate_x * slope.x + z.cross(x) * slope.y + x.cross(y) * slope.z) * x.dot(adjugate_x).recip()
     }
 }
 
@@ -72,7 +75,7 @@ mod tests {
         let corner = DVec3::new(8e6, -3.0, 5e5);
         let normals = [DVec3::new(0.6, 0.8, 0.0), DVec3::new(0.0, 0.6, 0.8), DVec3::X];
         let [a, b, c] = normals.map(|normal| Quadric::of_plane(plane_through(corner, normal), 2.0));
-        assert!((a + b + c).minimum().distance(corner) < 1e-6);
+        assert!((a + b + c).minimum(DVec3::ONE).distance(corner) < 1e-6);
         assert!((a.at(corner + normals[0] * 10.0) - 200.0).abs() < 0.1);
         assert_eq!(Quadric::of_point(DVec3::new(1.0, 2.0, 3.0), 2.0).at(DVec3::new(4.0, 6.0, 3.0)), 50.0);
     }

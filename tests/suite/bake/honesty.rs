@@ -14,11 +14,11 @@ const DISTANCE_SAMPLES: usize = 20_000;
 const SIZES_IN_PIXELS: [u32; 7] = [30, 60, 125, 250, 500, 1000, 2000];
 
 /// The distances of each outline pixel of the cut from the source's outline, and the other way round, in pixels of
-/// side `error`. Small pictures are taken from more directions.
+/// side `error`. Small pictures are taken from more directions, so that each size has about 10,000 such pixels.
 fn outline_distances(mesh: &BakedMesh, error: f64) -> [Vec<f64>; 2] {
     let (source, cut) = (mesh.triangles_within(0.0), mesh.triangles_within(error));
     let mut distances = [Vec::new(), Vec::new()];
-    for view in 0..(2000.0 * error / mesh.bounds().size().max_element()).sqrt().round() as u32 + 1 {
+    for view in 0..(2000.0 * error / mesh.bounds().size().max_element()).round() as u32 + 1 {
         let rotation = DQuat::from_euler(EulerRot::XYZ, f64::from(view) * 0.9, f64::from(view) * 1.7, 0.0);
         let [source, cut] = [&source, &cut].map(|triangles| Silhouette::new(triangles, mesh.bounds(), rotation, error));
         distances[0].extend(cut.distances_to(&source));
