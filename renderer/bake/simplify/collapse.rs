@@ -19,7 +19,7 @@ use crate::bake::weld::{Fans, find_root, has_point};
 /// A collapse should turn no triangle by more than 75 degrees.
 const TURN_COSINE: f64 = 0.25;
 /// One that does goes back in the queue at four times its cost, and is let through after this many refusals.
-const MAX_REFUSALS: u8 = 8;
+const MAX_REFUSALS: u8 = 9;
 /// The share of the free points that may go. Forcing out the last ones, between locked borders, ruins the shape.
 const MAX_REMOVED_POINTS: f32 = 0.75;
 /// A collapse costs at least this share of what either point suffers, or a large flat neighbour would hide a detail.

@@ -8,7 +8,7 @@ use crate::bake::weld::{Fans, border_points, edges};
 
 /// A weak pull toward where a point began. It makes every quadric solvable, and on a plane, where nothing else
 /// has a cost, it takes the short edges first and keeps triangles well shaped.
-const ANCHOR_WEIGHT: f64 = 1e-5;
+const ANCHOR_WEIGHT: f64 = 1e-6;
 /// Faces that meet at more than 120 degrees fold back on themselves. Their edge is an outline, like an open one.
 const FOLD_COSINE: f64 = -0.5;
 /// How much the plane across a sharp tip counts, beside all its other planes.

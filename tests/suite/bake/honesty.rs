@@ -13,16 +13,17 @@ use crate::support;
 const DISTANCE_SAMPLES: usize = 20_000;
 const SIZES_IN_PIXELS: [u32; 7] = [30, 60, 125, 250, 500, 1000, 2000];
 
-/// The distances of each outline pixel of the cut from the source's outline, and the other way round, in pixels of
-/// side `error`. Small pictures are taken from more directions, so that each size has about 10,000 such pixels.
-fn outline_distances(mesh: &BakedMesh, error: f64) -> [Vec<f64>; 2] {
+/// The distances of the cut's outline from the source's, and the other way round, in pixels of side `error`.
+/// Small pictures are taken from more directions, so that each size has about 10,000 pixels of outline.
+fn outline_distances(mesh: &BakedMesh, error: f64, samples_per_pixel: f64) -> [Vec<f64>; 2] {
     let (source, cut) = (mesh.triangles_within(0.0), mesh.triangles_within(error));
     let mut distances = [Vec::new(), Vec::new()];
     for view in 0..(2000.0 * error / mesh.bounds().size().max_element()).round() as u32 + 1 {
         let rotation = DQuat::from_euler(EulerRot::XYZ, f64::from(view) * 0.9, f64::from(view) * 1.7, 0.0);
-        let [source, cut] = [&source, &cut].map(|triangles| Silhouette::new(triangles, mesh.bounds(), rotation, error));
-        distances[0].extend(cut.distances_to(&source));
-        distances[1].extend(source.distances_to(&cut));
+        let draw = |triangles| Silhouette::new(triangles, mesh.bounds(), rotation, error / samples_per_pixel);
+        let (source, cut) = (draw(&source), draw(&cut));
+        distances[0].extend(cut.distances_to(&source).iter().map(|distance| distance / samples_per_pixel));
+        distances[1].extend(source.distances_to(&cut).iter().map(|distance| distance / samples_per_pixel));
     }
     distances
 }
@@ -64,16 +65,20 @@ fn check_scan(file: &str) {
         let cut = mesh.triangles_within(error);
         let surface = [(&cut, &source_tree), (&source, &Tree::new(cut.clone()))]
             .map(|(from, to)| summarize(sample_distances(from, to, DISTANCE_SAMPLES)).map(|distance| distance / error));
-        let outline = outline_distances(&mesh, error);
+        let outline = outline_distances(&mesh, error, 1.0);
+        // One sample a pixel hits a gap of less than a pixel only by chance, and then finds an outline that the
+        // other picture has too, but missed. A small picture has so little outline that this decides the result.
+        let finer = (pixels < 250).then(|| outline_distances(&mesh, error, 4.0));
+        let finer = finer.as_ref().unwrap_or(&outline);
         let [forth, back] = surface.map(|[mean, high, max]| format!("{mean:.2} / {high:.2} / {max:.2}"));
-        let [kept, lost] = outline.each_ref().map(|distances| {
+        let [coarse, kept, lost] = [&outline[0], &finer[0], &finer[1]].map(|distances| {
             format!("{:.2}% ({:.1})", share_within_two(distances) * 100.0, summarize(distances.clone())[2])
         });
-        println!("| {file} | {pixels} | {} | {peer_count} | {forth} | {back} | {kept} | {lost} |", cut.len());
+        println!("| {file} | {pixels} | {} | {peer_count} | {forth} | {back} | {coarse} | {kept} | {lost} |", cut.len());
 
         assert!(surface.iter().all(|&[mean, high, max]| mean < 0.25 && high < 1.0 && max < 2.0));
-        assert!(share_within_two(&outline[0]) >= 0.999);
-        lost_outline.extend(&outline[1]);
+        assert!(share_within_two(&finer[0]) >= 0.999);
+        lost_outline.extend(&finer[1]);
         mean_log_ratio += (cut.len() as f64 / peer_count as f64).ln() / errors.len() as f64;
     }
     // A gap narrower than two pixels may close, and its whole rim goes with it. One picture can be mostly that.

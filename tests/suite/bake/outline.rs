@@ -6,7 +6,7 @@ use grainwork::glam::{DQuat, DVec2, IVec2};
 use super::distance::Triangle;
 
 /// Distances are looked for up to this many pixels, and pictures have a border as wide.
-const SEARCH_RADIUS: i32 = 12;
+const SEARCH_RADIUS: i32 = 40;
 
 pub struct Silhouette {
     side: i32,
