@@ -18,6 +18,8 @@ const COLOR_WEIGHT: f32 = 1.0;
 /// However wrong its attributes are, a wedge counts as off by no more than this share of its size.
 /// So noise and tiny UV islands cannot keep triangles that are smaller than a pixel.
 const APPEARANCE_CAP: f32 = 0.5;
+/// The same for normals. It is lower, or tight curves would keep triangles of two pixels for their shading alone.
+const NORMAL_CAP: f32 = 0.3;
 /// Enough for a mean.
 const NORMAL_SAMPLES: usize = 128;
 
@@ -74,7 +76,7 @@ impl Comparison<'_> {
             let fan = self.new.fans.around(self.after.successors[wedge.point as usize]);
             // At a crease, two triangles are equally near, and the one on the wedge's own side must win.
             let best = fan.iter().map(score).min_by(|a, b| a.0.total_cmp(&b.0));
-            sum += area * best.map_or(0.0, |(_, error)| error.min(APPEARANCE_CAP.powi(2) * area));
+            sum += area * best.map_or(0.0, |(_, error)| error.min(NORMAL_CAP.powi(2) * area));
             weight += area;
         }
         sum / weight

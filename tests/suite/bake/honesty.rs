@@ -74,7 +74,10 @@ fn check_scan(file: &str) {
         let [coarse, kept, lost] = [&outline[0], &finer[0], &finer[1]].map(|distances| {
             format!("{:.2}% ({:.1})", share_within_two(distances) * 100.0, summarize(distances.clone())[2])
         });
-        println!("| {file} | {pixels} | {} | {peer_count} | {forth} | {back} | {coarse} | {kept} | {lost} |", cut.len());
+        println!(
+            "| {file} | {pixels} | {} | {peer_count} | {forth} | {back} | {coarse} | {kept} | {lost} |",
+            cut.len()
+        );
 
         assert!(surface.iter().all(|&[mean, high, max]| mean < 0.25 && high < 1.0 && max < 2.0));
         assert!(share_within_two(&finer[0]) >= 0.999);
