@@ -1,2 +1,60 @@
-//! x
-fn main() {}
+//! The `grainwork` command. It is a client of the library's public API, and so also its largest example.
+//!
+//! Start at [`stage`], which takes an input from a file to a renderer that is ready to draw it.
+
+mod arguments;
+mod bench;
+mod demo;
+mod devices;
+mod failure;
+mod info;
+mod input;
+mod output;
+mod render;
+mod report;
+mod stage;
+mod terminal;
+mod viewer;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Arguments, Command, DrawOptions};
+use demo::Demo;
+use failure::Outcome;
+use input::Input;
+
+fn main() -> ExitCode {
+    match run(Arguments::parse().command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(command: Command) -> Outcome {
+    match command {
+        Command::Demo { list: true, .. } => Demo::ALL.iter().try_for_each(|demo| terminal::print(demo.name())),
+        Command::Demo { name, output: Some(output), options, .. } => render::run(&Input::Demo(name), &output, &options),
+        Command::Demo { name, options, .. } => show_demo(name, &options),
+        Command::View { input, options } => viewer::run(viewer::connect()?, &input, &options),
+        Command::Render { input, output, options } => render::run(&input, &output, &options),
+        Command::Bench { input, bench, options } => bench::run(&input, &bench, &options),
+        Command::Info { input, json, detail } => info::run(&input, detail, json),
+        Command::Devices => devices::run(),
+    }
+}
+
+/// Shows a demo in a window, or writes a picture of it where no window can open.
+fn show_demo(demo: Demo, options: &DrawOptions) -> Outcome {
+    let input = Input::Demo(demo);
+    if let Ok(display) = viewer::connect() {
+        return viewer::run(display, &input, options);
+    }
+    let output = PathBuf::from(format!("grainwork-{}.png", demo.name()));
+    render::run(&input, &output, options)?;
+    let place = std::path::absolute(&output).unwrap_or(output);
+    terminal::note(format_args!("There is no display, so the picture is in {}", place.display()));
+    Ok(())
+}

@@ -1,8 +1,10 @@
 //! The integration tests, in one binary so that they link once.
 
 mod bake;
+mod command;
 mod gpu;
 mod import;
 mod layout;
 mod scene_file;
 mod support;
+mod viewer;

@@ -1,0 +1,50 @@
+//! Why a command stopped, and the exit status that says so.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::terminal;
+
+/// The result of anything in the command that can fail.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// Why a command stopped early.
+#[derive(Debug)]
+pub enum Failure {
+    /// The command line is wrong. Exit status 2.
+    Usage(String),
+    /// The input is bad, or the work failed. Exit status 1.
+    Failed(String),
+    /// Whoever read standard output has all it wants, as `head` does. Exit status 0.
+    ClosedPipe,
+}
+
+impl Failure {
+    /// Wrong usage.
+    pub fn usage(cause: impl Display) -> Self {
+        Self::Usage(cause.to_string())
+    }
+
+    /// A failure to do with one file.
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::Failed(format!("{}: {cause}", path.display()))
+    }
+
+    /// Tells the user, and returns the exit status.
+    pub fn report(self) -> ExitCode {
+        let (message, status) = match self {
+            Self::Usage(message) => (message, 2),
+            Self::Failed(message) => (message, 1),
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+        };
+        terminal::note(format_args!("error: {message}"));
+        ExitCode::from(status)
+    }
+}
+
+impl From<grainwork::Error> for Failure {
+    fn from(error: grainwork::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}

@@ -1,0 +1,65 @@
+//! `--grid`: a square field of copies of the input.
+
+use grainwork::Bounds;
+use grainwork::glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
+use indicatif::HumanCount;
+
+use crate::failure::{Failure, Outcome};
+
+/// The golden angle in radians, with which no two copies face the same way.
+const TURN: f64 = 2.399963;
+
+/// `side` x `side` copies, each centred and scaled to a longest side of 1, one unit apart around the origin.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub side: u32,
+    input: Bounds,
+}
+
+impl Grid {
+    /// `None` if the input, which has these bounds, cannot be scaled to a size of 1.
+    pub fn new(side: u32, input: Bounds) -> Option<Self> {
+        let grid = Self { side, input };
+        (grid.scale().is_normal() && grid.scale() > 0.0).then_some(grid)
+    }
+
+    /// Units of the grid for each unit of the input.
+    pub fn scale(&self) -> f64 {
+        self.input.size().max_element().recip()
+    }
+
+    /// From the input's space to the world, for each copy.
+    pub fn copies(&self) -> impl Iterator<Item = DAffine3> + use<> {
+        let unit_from_input =
+            DAffine3::from_scale(DVec3::splat(self.scale())) * DAffine3::from_translation(-self.input.center());
+        let (side, middle) = (u64::from(self.side), self.middle());
+        (0..side * side).map(move |index| {
+            let place = DVec3::new((index % side) as f64 - middle, 0.0, (index / side) as f64 - middle);
+            DAffine3::from_rotation_translation(DQuat::from_rotation_y(index as f64 * TURN), place) * unit_from_input
+        })
+    }
+
+    /// A box around all copies, however they are turned.
+    pub fn bounds(&self) -> Bounds {
+        let half = self.input.size() * self.scale() / 2.0;
+        let reach = self.middle() + half.xz().length();
+        let max = DVec3::new(reach, half.y, reach);
+        Bounds { min: -max, max }
+    }
+
+    fn middle(&self) -> f64 {
+        f64::from(self.side - 1) / 2.0
+    }
+}
+
+/// Fails if `side` x `side` copies of so many instances are more than `limit`.
+pub fn check_room(side: u32, instances: usize, limit: u32) -> Outcome {
+    let largest_side = (limit as usize / instances.max(1)).isqrt();
+    if side as usize <= largest_side {
+        return Ok(());
+    }
+    let limit = HumanCount(limit.into());
+    Err(Failure::Failed(format!(
+        "--grid {side} is past the limit of {limit} instances, which has room for --grid {largest_side} at most"
+    )))
+}

@@ -1,0 +1,103 @@
+//! Wrong usage, bad files and missing equipment end in a message and an exit status, never in a panic.
+
+use super::workshop::{CHECKED, Run, SQUARE, Workshop};
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let workshop = Workshop::new();
+    for (options, word) in [
+        ("--size 0x10", "pixels"),
+        ("--size 99999x10", "16384"),
+        ("--size 100", "1920x1080"),
+        ("--eye 1,2", "three"),
+        ("--eye nan,0,0", "finite"),
+        ("--eye 1,1,1 --target 1,1,1", "differ"),
+        ("--fov 180", "degrees"),
+        ("--fov 40 --ortho 2", "--ortho"),
+        ("--ortho -1", "width"),
+        ("--near -1", "near"),
+        ("--error -1", "error"),
+        ("--sun 0,0,0", "sun"),
+        ("--grid 0", "--grid"),
+        ("--show clusterz", "clusters"),
+        ("--raster fast", "indirect"),
+        ("--crossover 4", "16,inf"),
+        ("--detail 1", "demos"),
+    ] {
+        workshop.run(&format!("render box.obj -o out.png {options}")).failed(2, &[word]);
+    }
+    workshop.run("render box.obj -o out.jpg").failed(2, &["out.jpg", ".png or .exr"]);
+    workshop.run("bench box.obj --frames 0").failed(2, &["--frames"]);
+    workshop.run("bench box.obj --suite --grid 3").failed(2, &["--suite"]);
+    workshop.run("demo castle").failed(2, &["statues"]);
+    workshop.run("info demo:castle").failed(2, &["statues"]);
+    workshop.run("").failed(2, &["Usage"]);
+}
+
+#[test]
+fn a_bad_file_is_named_and_an_older_picture_stays() {
+    let workshop = Workshop::new();
+    workshop.write("out.png", "older");
+    workshop.write("empty.ply", "");
+    workshop.write("index.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n");
+    workshop.write("line.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n");
+    workshop.write("cut.stl", [&[0; 80][..], &4_000_000_000_u32.to_le_bytes(), &[1; 70]].concat());
+    workshop.write("notes.txt", "no model");
+    for (name, word) in [
+        ("absent.obj", ""),
+        ("empty.ply", "empty"),
+        ("index.obj", "line 4"),
+        ("line.obj", "nothing to draw"),
+        ("cut.stl", ""),
+        ("notes.txt", ""),
+    ] {
+        workshop.run(&format!("render {name} -o out.png {CHECKED}")).failed(1, &[name, word]);
+        assert_eq!(workshop.read("out.png"), "older");
+    }
+    workshop.run("info index.obj --json").failed(1, &["index.obj", "line 4"]);
+    workshop.run("render box.obj -o out.png --camera 0").failed(1, &["box.obj", "no camera 0"]);
+}
+
+#[test]
+fn outputs_and_limits_are_checked_before_the_input_is_read() {
+    let workshop = Workshop::new();
+    std::fs::create_dir(workshop.path("folder.png")).unwrap();
+    workshop.run("render absent.obj -o nowhere/out.png").failed(1, &["out.png", "folder does not exist"]);
+    workshop.run("render absent.obj -o folder.png").failed(1, &["folder.png", "is a folder"]);
+    workshop.run("bench absent.obj --stats nowhere/stats.json").failed(1, &["stats.json"]);
+    workshop.run("render absent.obj -o out.png --grid 4294967295").failed(1, &["--grid 4096 at most"]);
+    workshop.run("render demo:statues --detail 0.001 -o out.png --grid 100").failed(1, &["--grid 100", "limit"]);
+}
+
+#[test]
+fn what_cannot_be_drawn_is_a_warning_in_plain_text() {
+    let workshop = Workshop::new();
+    workshop.write("flawed.obj", format!("mtllib \x1b[31mred.mtl\n{SQUARE}f 1 1 2\n"));
+    let run = workshop.run(&format!("bench flawed.obj --size 16x16 --frames 1 --json {CHECKED}"));
+    assert!(run.stderr.contains("red.mtl") && run.stderr.contains("dropped 1 triangle"), "{}", run.stderr);
+    assert!(!run.stderr.contains('\x1b'));
+    assert_eq!(run.json()["geometry"]["source_triangles"], 2);
+}
+
+#[test]
+fn missing_equipment_is_explained() {
+    let workshop = Workshop::new();
+    for arguments in ["render box.obj -o out.png", "devices"] {
+        Run::of(workshop.command(arguments).env("VK_DRIVER_FILES", workshop.path("none")))
+            .failed(1, &["Vulkan", "driver"]);
+    }
+    workshop.run("render box.obj -o out.png --device abacus").failed(1, &["abacus"]);
+    workshop.run("render box.obj -o out.png --device 99").failed(1, &["99"]);
+    workshop.run("view box.obj").failed(1, &["no display", "render"]);
+    assert!(!workshop.path("out.png").exists());
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let workshop = Workshop::new();
+    for arguments in ["info box.obj", "demo --list", "--help"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(Run::of(workshop.command(arguments).stdout(writer)).succeeded().stderr, "");
+    }
+}

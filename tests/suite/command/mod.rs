@@ -1,0 +1,7 @@
+//! The `grainwork` command, run as a user runs it.
+
+mod bad_input;
+mod figures;
+mod pictures;
+mod scenes;
+pub mod workshop;
