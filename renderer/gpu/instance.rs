@@ -62,7 +62,8 @@ impl Instance {
         if validate {
             info = info.enabled_layer_names(&layers);
             if has_extension(&entry, Some(VALIDATION_LAYER), ext::layer_settings::NAME) {
-                extensions.push(ext::layer_settings::NAME.as_ptr());
+                // The extension is not enabled, because older loaders refuse a name that they do not know.
+                // The layer reads its settings all the same.
                 info = info.push_next(&mut settings);
             } else {
                 extensions.push(ext::validation_features::NAME.as_ptr());
