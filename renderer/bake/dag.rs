@@ -17,14 +17,16 @@ use crate::{Error, Result};
 /// A group that keeps more than this share of its triangles is stuck: its clusters wait for other neighbours.
 const STUCK_SHARE: f32 = 0.85;
 /// How much of a step's worst deviation is stated as its error. On scans, 99.9% of the surface is then within it.
-const DEVIATION_SHARE: f32 = 0.85;
+const DEVIATION_SHARE: f32 = 0.8;
 /// A parent's error is at least this multiple of its children's, so that rounding on the GPU cannot swap them.
 const LEAST_ERROR_GROWTH: f32 = 1.002;
 /// In steps. Only source clusters may have no error.
 const LEAST_ERROR: f32 = 0.125;
 /// Whole clusters are halved while they have more triangles than this.
-const ROOT_TRIANGLES: usize = 10;
-/// Or until one would keep less than this share of the area of the one before.
+const ROOT_TRIANGLES: usize = 12;
+/// The last step keeps this many, because fewer cannot hold a round shape's volume.
+const LEAST_ROOT_TRIANGLES: usize = 10;
+/// Halving also stops when one would keep less than this share of the area of the one before.
 const LEAST_AREA_SHARE: f32 = 0.25;
 
 pub struct Dag {
@@ -113,7 +115,8 @@ impl DagBuilder<'_> {
         let mut origin = finest.origin;
         let mut chain = vec![self.encode(finest)];
         while patch.triangles.len() > ROOT_TRIANGLES {
-            let (simplified, deviation) = simplify(&patch, patch.triangles.len().div_ceil(2), self.streams, self.grid);
+            let target = patch.triangles.len().div_ceil(2).max(LEAST_ROOT_TRIANGLES);
+            let (simplified, deviation) = simplify(&patch, target, self.streams, self.grid);
             if simplified.triangles.len() == patch.triangles.len()
                 || simplified.area() <= patch.area() * LEAST_AREA_SHARE
             {

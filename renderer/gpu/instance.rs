@@ -9,6 +9,8 @@ use super::During;
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+/// NVIDIA's implicit layers look up instance functions through the device, and are warned of it. We never do.
+const FOREIGN_WARNING: &CStr = c"WARNING-vkGetDeviceProcAddr-device";
 /// One fault usually repeats in every frame.
 const MESSAGES_KEPT: usize = 8;
 
@@ -140,7 +142,11 @@ unsafe extern "system" fn record_message(
     log: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: Vulkan passes valid callback data, and `log` is the pointer that `listen` gave it.
-    let (message, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    let (id, message, log) =
+        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    if id == Some(FOREIGN_WARNING) {
+        return vk::FALSE;
+    }
     let mut messages = log.lock().unwrap_or_else(PoisonError::into_inner);
     if messages.len() < MESSAGES_KEPT {
         messages.push(message.unwrap_or_default().to_string_lossy().into_owned());

@@ -4,14 +4,14 @@ use glam::{IVec2, UVec2};
 
 use super::*;
 use crate::gpu::{DeviceSettings, Memory, OwnedBuffer};
-use crate::shaders::cull::{PyramidBase, PyramidTop};
+use crate::shaders::cull::PyramidBase;
 
-/// Two dispatches, of which the second reads what the first wrote.
+/// Two dispatches, of which the second only reads what the first wrote. The layer lets two writes pass.
 fn validate_two_dispatches(between: impl Fn(&mut Graph)) -> Result<()> {
     let device = Device::new(&DeviceSettings { validate: true, ..Default::default() }, &[]).unwrap();
-    let buffers =
-        ["visibility", "pyramid"].map(|name| OwnedBuffer::new(&device, name, 1 << 16, Memory::Device).unwrap());
-    let [visibility, pyramid] = buffers.each_ref().map(OwnedBuffer::handle);
+    let buffers = ["visibility", "pyramid", "other"]
+        .map(|name| OwnedBuffer::new(&device, name, 1 << 16, Memory::Device).unwrap());
+    let [visibility, pyramid, other] = buffers.each_ref().map(OwnedBuffer::handle);
     let (size, pyramid_size) = (IVec2::splat(64), UVec2::splat(32));
     let mut runner = Runner::new(&device).unwrap();
     let record = |graph: &mut Graph| {
@@ -19,7 +19,7 @@ fn validate_two_dispatches(between: impl Fn(&mut Graph)) -> Result<()> {
         graph.clear(visibility, visibility.size);
         graph.dispatch(PyramidBase { visibility, pyramid, size, pyramid_size }, UVec2::ONE)?;
         between(graph);
-        graph.dispatch(PyramidTop { pyramid, size, pyramid_size }, UVec2::ONE)
+        graph.dispatch(PyramidBase { visibility: pyramid, pyramid: other, size, pyramid_size }, UVec2::ONE)
     };
     runner.run(None, record).unwrap();
     assert_eq!(runner.finish_oldest().unwrap().times[0].name, c"test");
@@ -34,7 +34,7 @@ fn derived_barriers_satisfy_synchronization_validation() {
 #[test]
 fn a_deliberately_missing_barrier_is_reported() {
     let report = validate_two_dispatches(|graph| graph.hazards = Hazards::default()).unwrap_err().to_string();
-    assert!(report.contains("_AFTER_WRITE") && report.contains("pyramid"), "{report}");
+    assert!(report.contains("READ_AFTER_WRITE") && report.contains("pyramid"), "{report}");
 }
 
 #[test]

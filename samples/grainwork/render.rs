@@ -14,6 +14,10 @@ pub fn run(input: &Input, path: &Path, options: &DrawOptions) -> Outcome {
     let mut plan = Plan::load(input, options)?;
     plan.settings.format = format;
     let mut stage = plan.stage_offscreen()?;
+    // Occlusion culling goes by the frame before. With one, the figures and the overdraw view are a running scene's.
+    if stage.settings.occlusion {
+        stage.renderer.render(&stage.viewpoint.camera, &stage.settings)?;
+    }
     let picture = stage.renderer.render_picture(&stage.viewpoint.camera, &stage.settings)?;
     if stage.renderer.stats().is_some_and(|stats| stats.geometry.overflows > 0) {
         terminal::note("warning: a GPU list was full, so the picture is coarser than asked");

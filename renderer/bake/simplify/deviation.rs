@@ -19,7 +19,7 @@ const COLOR_WEIGHT: f32 = 1.0;
 /// So noise and tiny UV islands cannot keep triangles that are smaller than a pixel.
 const APPEARANCE_CAP: f32 = 0.5;
 /// The same for normals. It is lower, or tight curves would keep triangles of two pixels for their shading alone.
-const NORMAL_CAP: f32 = 0.3;
+const NORMAL_CAP: f32 = 0.27;
 /// Enough for a mean.
 const NORMAL_SAMPLES: usize = 128;
 

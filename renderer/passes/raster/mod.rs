@@ -39,16 +39,19 @@ pub fn rasterize(graph: &mut Graph, inputs: &Inputs, lists: &DrawLists, paths: &
 
     let (guard_band, width) = (IVec2::splat(GUARD_BAND as i32), size.x as i32);
     let viewport = [size.as_ivec2() / 2 - guard_band, 2 * guard_band];
+    let hardware_clips = paths.hardware_clips;
     if paths.mesh_shaders {
         graph.pass(c"raster mesh", Account::RasterHardware);
         let program = Mesh {
-            views, instances, materials, clusters, cluster_words, work, bins, visible, visibility, overdraw, count_overdraw, width,
+            views, instances, materials, clusters, cluster_words, work, bins, visible, visibility, overdraw, count_overdraw,
+            width, hardware_clips,
         };
         graph.draw_indirect(program, (work, offset_of!(RasterWork, mesh_groups)), size, viewport)
     } else {
         graph.pass(c"raster indirect", Account::RasterHardware);
         let program = Indirect {
-            views, instances, materials, clusters, cluster_words, work, bins, visible, visibility, overdraw, count_overdraw, width,
+            views, instances, materials, clusters, cluster_words, work, bins, visible, visibility, overdraw, count_overdraw,
+            width, hardware_clips,
         };
         graph.draw_indirect(program, (work, offset_of!(RasterWork, draw)), size, viewport)
     }

@@ -39,7 +39,7 @@ const PROFILE: [(Vec2, f32, Cut, f32); 15] = [
     (Vec2::new(0.46, 0.92), 0.006, Cut::Plain, 1.0),
     (Vec2::new(0.24, 0.92), 0.0, Cut::Plain, 0.55),
     (Vec2::new(0.16, 1.03), -0.02, Cut::Lobes(20.0), 0.5),
-    (Vec2::new(0.001, PLINTH_HEIGHT), 0.0, Cut::Plain, 0.2),
+    (Vec2::new(0.03, PLINTH_HEIGHT), 0.0, Cut::Plain, 0.2),
 ];
 
 /// A plinth of about so many triangles, standing on the origin.
@@ -88,7 +88,8 @@ impl Cut {
 }
 
 /// A block of about so many triangles, with the middle of its paved top at the origin.
-pub fn block(triangles: f32) -> Mesh {
+/// `middle_light` below 1 darkens the place where a plinth stands.
+pub fn block(triangles: f32, middle_light: f32) -> Mesh {
     const STONES: usize = 4;
     let cells_in_stone = (((triangles / 2.0).sqrt() / STONES as f32) as usize).max(2);
     let cells = cells_in_stone * STONES;
@@ -106,10 +107,13 @@ pub fn block(triangles: f32) -> Mesh {
         let face = smoothstep(0.0, 0.035, (in_stones - in_stones.round()).abs().min_element());
         let tone = 0.85 + 0.15 * carving::scatter(in_stones.floor().as_ivec2().extend(0) + IVec3::ONE);
         let wear = carving::noise(top * 5.0, 4);
-        let beside_plinth = 0.3.lerp(1.0, smoothstep(0.45, 1.15, flat.length()));
+        let beside_plinth = middle_light.lerp(1.0, smoothstep(0.45, 1.15, flat.length()));
         let height = 0.012 * (face - 1.0) + 0.004 * wear * face;
         (top + Vec3::Y * height, Vec3::splat(0.45.lerp(tone + 0.15 * wear, face) * beside_plinth))
     });
+    // Pulling the ring down has folded each corner quad into a line.
+    let has_area = |corners: [Vec3; 3]| (0..3).all(|index| corners[index] != corners[(index + 1) % 3]);
+    mesh.triangles.retain(|triangle| has_area(triangle.map(|vertex| mesh.positions[vertex as usize])));
     // The baker's own normals keep the edge between top and wall sharp.
     mesh.normals.clear();
     mesh

@@ -55,7 +55,8 @@ pub fn field(triangles: f32) -> Model {
     model.materials.extend(MATERIALS.map(material));
     let knot = add_mesh(&mut model, "knot", knot(triangles), &[MARBLE, GOLD]);
     let plinth = add_mesh(&mut model, "plinth", masonry::plinth(triangles / 10.0), &[LIMESTONE]);
-    let block = add_mesh(&mut model, "block", masonry::block(triangles / 40.0), &PAVING[..1]);
+    let block = add_mesh(&mut model, "block", masonry::block(triangles / 40.0, 0.3), &PAVING[..1]);
+    let bare_block = add_mesh(&mut model, "bare block", masonry::block(triangles / 40.0, 1.0), &PAVING[..1]);
 
     let mut place = |mesh, transform, material| {
         let mut instance = ModelInstance::new(mesh, transform);
@@ -71,9 +72,10 @@ pub fn field(triangles: f32) -> Model {
         let ground = cell.as_dvec3() * f64::from(BLOCK_SIDE) + DVec3::Y * ground_height(radius);
         let quarter_turns = DQuat::from_rotation_y((f64::from(scatter(cell)) * 2.0).floor() * PI / 2.0);
         let paving = PAVING[(cell.x + cell.z).rem_euclid(2) as usize];
+        let is_bare = cell != IVec3::ZERO && radius < COURT;
+        let block = if is_bare { bare_block } else { block };
         place(block, DAffine3::from_rotation_translation(quarter_turns, ground), Some(paving));
-
-        if cell != IVec3::ZERO && radius < COURT {
+        if is_bare {
             continue;
         }
         let (scale, turn, material) = if cell == IVec3::ZERO {

@@ -72,6 +72,8 @@ impl Outline {
             DVec3::X
         } else if is_thin(size.y, size.xz()) {
             DVec3::new(0.25, 0.9, 1.0)
+        } else if size.z > 1.5 * size.x {
+            DVec3::new(1.0, 0.35, 0.4)
         } else {
             DVec3::new(0.4, 0.35, 1.0)
         }

@@ -118,7 +118,8 @@ fn every_scan_and_format_is_drawn() {
             .succeeded();
         let image = workshop.image("out.png");
         image.assert_framed(&model.display().to_string());
-        assert!(image.covered().count() > 128 * 96 / 10, "{} covers little", model.display());
+        // The thinnest is a ring, which covers 7%.
+        assert!(image.covered().count() > 128 * 96 / 16, "{} covers little", model.display());
     }
 }
 

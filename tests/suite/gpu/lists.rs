@@ -50,7 +50,7 @@ fn short_lists_give_a_coarser_frame_that_is_whole_steady_and_reported() {
 fn an_overflow_in_the_late_phase_wipes_what_the_early_one_drew() {
     let mut stage = room();
     let settings =
-        with(&depth_settings(160, 120, 0.25), |settings| (settings.list_limit, settings.show) = (400, Show::Overdraw));
+        with(&depth_settings(160, 120, 0.25), |settings| (settings.list_limit, settings.show) = (1000, Show::Overdraw));
     // A screen hides nearly everything, and is then taken away.
     let screen = stage.show(&baked(&crate::support::shapes::square(1)), at([0.9, 0.1, -0.2], 1.0));
     let camera = camera([0.0, 0.1, 0.0], [0.0, 0.0, -2.0]);

@@ -92,9 +92,11 @@ fn two_crossing_planes_on_different_paths_cross_on_one_line() {
     let mut twins = Twins::new();
     twins.show(&baked(&square(60)), DAffine3::from_rotation_y(0.5), true);
     twins.show(&baked(&square(1)), DAffine3::from_rotation_x(0.3) * DAffine3::from_rotation_y(-0.4), true);
-    let (camera, settings) = (camera([0.1, 0.2, 2.5], [0.0; 3]), depth_settings(300, 200, 0.0));
+    let camera = camera([0.1, 0.2, 2.5], [0.0; 3]);
+    let settings = with(&depth_settings(300, 200, 0.0), |settings| settings.occlusion = false);
     twins.compare(&camera, &settings, Agreement::Exact, &[Path::mixed(30.0, 30.0)]);
-    assert!(twins.stage.drawn().clusters_hardware == 1 && twins.stage.drawn().clusters_compute > 50);
+    let drawn = twins.stage.drawn();
+    assert!(drawn.clusters_hardware == 1 && drawn.clusters_compute > 50, "{drawn:?}");
     twins.stage.close();
 }
 
