@@ -1,4 +1,29 @@
 //! Grainwork draws scenes of billions of triangles at a cost set by the pixels on screen.
+//!
+//! Bake a [`Mesh`], add it to a [`Renderer`], place it any number of times, and draw:
+//!
+//! ```
+//! use grainwork::glam::{DAffine3, DVec3, UVec2, Vec3};
+//! use grainwork::{Camera, DeviceSettings, Instance, Material, Mesh, Renderer, Settings};
+//!
+//! let mut mesh = Mesh::default();
+//! mesh.positions = vec![Vec3::NEG_X, Vec3::X, Vec3::Y];
+//! mesh.triangles = vec![[0, 1, 2]];
+//! let baked = grainwork::bake(&mesh, |_progress| {})?;
+//!
+//! let mut renderer = Renderer::new(&DeviceSettings::default())?;
+//! let material = renderer.add_material(&Material::default())?;
+//! let mesh = renderer.add_mesh(&baked.mesh, &[material])?;
+//! renderer.add_instance(&Instance::new(mesh, DAffine3::IDENTITY))?;
+//!
+//! let mut settings = Settings::default();
+//! settings.size = UVec2::new(320, 200);
+//! let camera = Camera::look_at(DVec3::new(0.0, 0.5, 3.0), DVec3::new(0.0, 0.5, 0.0))?;
+//! let picture = renderer.render_picture(&camera, &settings)?;
+//! assert_eq!(picture.bytes.len(), 320 * 200 * 4);
+//! assert_eq!(renderer.stats().unwrap().geometry.triangles, 1);
+//! # Ok::<(), grainwork::Error>(())
+//! ```
 
 #[cfg(feature = "bake")]
 mod bake;

@@ -21,10 +21,13 @@ pub struct Pipeline {
     modules: Vec<vk::ShaderModule>,
 }
 
+/// A program's name, and the ID and value of each specialisation constant.
+type Variant = (&'static str, Vec<(u32, u32)>);
+
 /// One pipeline for each program and each choice of its specialisation constants.
 pub struct Pipelines {
     device: Arc<Device>,
-    made: HashMap<(&'static str, Vec<(u32, u32)>), Pipeline>,
+    made: HashMap<Variant, Pipeline>,
 }
 
 impl Pipelines {

@@ -114,7 +114,8 @@ fn what_cannot_be_drawn_is_dropped_and_counted() {
 #[test]
 fn fins_are_kept_and_do_not_block_simplification() {
     let mut mesh = sphere(100, 50);
-    for [a, b, _] in mesh.triangles[200..9800].to_vec() {
+    for index in 200..9800 {
+        let [a, b, _] = mesh.triangles[index];
         mesh.triangles.push([a, b, mesh.positions.len() as u32]);
         mesh.positions.push(mesh.positions[a as usize] * 1.01);
     }

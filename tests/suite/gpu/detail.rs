@@ -69,7 +69,7 @@ fn the_scans_outlines_stay_within_two_pixels() {
                 distances.len()
             );
         }
-        assert!(distances[0].len() > 10_000 && share_within_two_pixels(&distances[0]) >= 0.999);
+        assert!(distances.iter().all(|all| all.len() > 10_000 && share_within_two_pixels(all) >= 0.999));
         stage.close();
     }
 }

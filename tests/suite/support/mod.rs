@@ -12,7 +12,7 @@ pub fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "CI may not skip a test: {reason}");
     // Written past the harness's capture, so that it shows although the test passes.
     let name = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "SKIPPED {name}: {reason}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {name}: {reason}\n").as_bytes()).unwrap();
 }
 
 /// The folder of third-party conformance files, or `None` after listing the test as skipped.
