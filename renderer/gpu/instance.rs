@@ -9,7 +9,7 @@ use super::During;
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-/// NVIDIA's implicit layers look up instance functions through the device, and are warned of it. We never do.
+/// On NVIDIA's driver, the layer warns that a video function was looked up through the device. We look up none.
 const FOREIGN_WARNING: &CStr = c"WARNING-vkGetDeviceProcAddr-device";
 /// One fault usually repeats in every frame.
 const MESSAGES_KEPT: usize = 8;
