@@ -1,9 +1,13 @@
 //! Axis-aligned boxes in double precision.
 
 use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// How far from the origin an instance or a camera may be. Differences of world cells then fit 32 bits.
+pub(crate) const WORLD_LIMIT: f64 = 1e10;
 
 /// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// The lowest corner.
     pub min: DVec3,
@@ -38,6 +42,11 @@ impl Bounds {
     /// The lengths of the sides.
     pub fn size(&self) -> DVec3 {
         self.max - self.min
+    }
+
+    /// The largest dot product of any of its points with `direction`.
+    pub fn reach(&self, direction: DVec3) -> f64 {
+        (self.min * direction).max(self.max * direction).element_sum()
     }
 
     /// The smallest box that holds this one after `transform`.

@@ -1,7 +1,10 @@
 //! Finds the crossover between the rasterisers by timing them on this device, and picks a frame's paths.
 
+use std::sync::Arc;
+
 use glam::{DAffine3, DVec3, IVec3, UVec2};
 
+use crate::foresight::Cameras;
 use crate::frame::Frames;
 use crate::gpu::Device;
 use crate::graph::{Account, Runner};
@@ -67,8 +70,9 @@ pub fn calibrate(runner: &mut Runner) -> Result<Crossover> {
             }
             let paths = Paths::new(&device, RasterMode::Auto, Some(Crossover::new(tiled, hardware)))?;
             for _ in 0..REPEATS {
-                runner.run(None, |graph| frames.record(graph, &mut scene, &camera, &settings, &paths))?;
-                scene.submitted();
+                runner
+                    .run(None, |graph| frames.record(graph, &mut scene, &Cameras::only(camera), &settings, &paths))?;
+                scene.submitted()?;
                 let passes = runner.finish_oldest()?.times.into_iter();
                 let raster =
                     passes.filter(|pass| matches!(pass.account, Account::RasterCompute | Account::RasterHardware));
@@ -96,10 +100,11 @@ fn overtakes_at(ratios: [f64; EDGES.len()]) -> f32 {
     }
 }
 
-fn covering_scene(device: &Device, edge: f32, side: u32, layers: u32) -> Result<Scene> {
-    let mut scene = Scene::new(device);
+fn covering_scene(device: &Arc<Device>, edge: f32, side: u32, layers: u32) -> Result<Scene> {
+    let mut scene = Scene::new(device)?;
     let material = scene.materials.add(&Material::default())?;
-    let mesh = scene.meshes.add(&BakedMesh::of_one_cluster(&grid_cluster()), &[material], &mut scene.materials)?;
+    let mesh =
+        scene.meshes.add(&BakedMesh::of_one_cluster(&grid_cluster()), true, &[material], &mut scene.materials)?;
     let quad = f64::from(edge) / std::f64::consts::SQRT_2;
     let spacing = quad * f64::from(QUADS);
     let across = (f64::from(side) / spacing).ceil() as u32;
@@ -107,7 +112,7 @@ fn covering_scene(device: &Device, edge: f32, side: u32, layers: u32) -> Result<
         let corner = |step: u32| f64::from(step % across) * spacing - f64::from(side) / 2.0;
         let position = DVec3::new(corner(index), corner(index / across), -f64::from(1 + index / (across * across)));
         let transform = DAffine3::from_translation(position) * DAffine3::from_scale(DVec3::splat(quad));
-        scene.instances.add(&Instance::new(mesh, transform), &mut scene.meshes, &scene.materials)?;
+        scene.instances.add(&Instance::new(mesh, transform), &mut scene.meshes, &mut scene.materials)?;
     }
     Ok(scene)
 }
@@ -118,11 +123,14 @@ fn grid_cluster() -> ClusterGeometry {
         let corner = index / QUADS * ROW + index % QUADS;
         [[corner, corner + 1, corner + ROW], [corner + 1, corner + ROW + 1, corner + ROW]]
     };
-    ClusterGeometry {
-        positions: (0..ROW * ROW).map(|index| IVec3::new((index % ROW).into(), (index / ROW).into(), 0)).collect(),
-        triangles: (0..QUADS * QUADS).flat_map(quad).collect(),
-        ..ClusterGeometry::default()
-    }
+    let mut positions = Vec::new();
+    let mut number = |index: u8| {
+        let position = IVec3::new((index % ROW).into(), (index / ROW).into(), 0);
+        positions.extend((!positions.contains(&position)).then_some(position));
+        positions.iter().take_while(|&&earlier| earlier != position).count() as u8
+    };
+    let triangles: Vec<_> = (0..QUADS * QUADS).flat_map(quad).map(|corners| corners.map(&mut number)).collect();
+    ClusterGeometry { positions, material_slots: vec![0; triangles.len()], triangles, ..ClusterGeometry::default() }
 }
 
 #[cfg(test)]

@@ -1,11 +1,12 @@
 //! Where a frame is seen from.
 
 use glam::{DMat3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
 /// A point of view. Unrotated, it looks along -Z with +Y up, as in glTF.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Camera {
     /// The eye, in world space.
@@ -19,7 +20,8 @@ pub struct Camera {
 }
 
 /// How view space maps to the picture. Pixels are square, so the other side follows from the picture's shape.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Projection {
     /// Perspective, with this vertical angle of view in degrees.
@@ -65,11 +67,11 @@ impl Camera {
                 format!("the angle of view must be 0.001 to 179 degrees, not {angle}")
             }
             Projection::Orthographic(width) if !is_length(width) => {
-                format!("an orthographic view's width must be finite and above zero, not {width}")
+                format!("an orthographic view's width must be 1e-20 to 1e20, not {width:e}")
             }
             Projection::Orthographic(_) if self.near == Some(0.0) => return Ok(()),
             _ => match self.near {
-                Some(near) if !is_length(near) => format!("the near plane must be finite and above zero, not {near}"),
+                Some(near) if !is_length(near) => format!("the near plane must be 1e-20 to 1e20 away, not {near:e}"),
                 _ => return Ok(()),
             },
         };

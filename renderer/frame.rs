@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use crate::foresight::Cameras;
 use crate::gpu::{Image, OwnedImage};
 use crate::graph::{Account, Graph, PersistentBuffers};
 use crate::passes::cull::{self, Culling, ListSizes};
@@ -10,9 +11,10 @@ use crate::passes::shade::Shade;
 use crate::passes::{Inputs, Paths};
 use crate::scene::{Scene, Viewpoint};
 use crate::shaders::{
-    OCCLUSION_CURRENT, OCCLUSION_NONE, OCCLUSION_PREVIOUS, PHASE_EARLY, PHASE_LATE, VISIBILITY_BLOCK,
+    OCCLUSION_CURRENT, OCCLUSION_NONE, OCCLUSION_PREVIOUS, PHASE_EARLY, PHASE_LATE, VIEW_AHEAD, VIEW_ANNOUNCED,
+    VIEW_DRAWN, VISIBILITY_BLOCK,
 };
-use crate::{Camera, PixelFormat, Result, Settings, Show};
+use crate::{PixelFormat, Result, Settings, Show};
 
 /// What a frame leaves for the next.
 #[derive(Clone, Copy)]
@@ -49,29 +51,39 @@ impl Frames {
         &mut self,
         graph: &mut Graph,
         scene: &mut Scene,
-        camera: &Camera,
+        cameras: &Cameras,
         settings: &Settings,
         paths: &Paths,
     ) -> Result<(Image, History)> {
         // Taken, because a frame that fails may have replaced the buffers that it describes.
         let history = self.history.take().filter(|history| history.size == settings.size);
-        let viewpoint = Viewpoint::new(camera, settings.size, &scene.instances.extent)?;
+        let viewpoint = Viewpoint::new(&cameras.drawn, settings.size, &scene.instances.extent)?;
         let previous = history.and_then(|history| history.pyramid).filter(|_| settings.occlusion);
+
+        let mut views = vec![(VIEW_DRAWN, viewpoint)];
+        // Prefetching shares the lists, and must not be what overflows them for good.
+        if history.is_some_and(|history| !history.lists.is_at_limit) {
+            for (purpose, camera) in [(VIEW_AHEAD, cameras.ahead), (VIEW_ANNOUNCED, cameras.announced)] {
+                let coming =
+                    camera.and_then(|camera| Viewpoint::new(&camera, settings.size, &scene.instances.extent).ok());
+                views.extend(coming.map(|coming| (purpose, coming)));
+            }
+        }
 
         graph.pass(c"upload and clear", Account::Culling);
         let picture = self.picture(graph, settings)?;
-        let inputs = self.inputs(graph, scene, settings, &viewpoint, previous.as_ref())?;
+        let inputs = self.inputs(graph, scene, settings, &views, previous.as_ref())?;
         let largest_buffer = graph.device().largest_buffer();
         let lists = ListSizes::new(
             inputs.scene.size,
-            inputs.view_count,
+            inputs.drawn_view_count,
             self.list_capacity,
             settings.list_limit,
             largest_buffer,
         );
         let afresh =
             history.is_none_or(|history| history.lists.capacity != lists.capacity || history.error != settings.error);
-        let culling = Culling::begin(graph, &mut self.buffers, settings.size, &lists, paths, afresh)?;
+        let culling = Culling::begin(graph, &mut self.buffers, &inputs, &lists, paths, afresh)?;
         let shade = Shade::begin(graph, &mut self.buffers, &inputs, &viewpoint, settings)?;
 
         // The early phase draws what was not hidden in the last frame. Without a pyramid, that is everything.
@@ -99,9 +111,15 @@ impl Frames {
         shade.shade(graph, &inputs, culling.lists.visible, picture)?;
 
         graph.pass(c"output", Account::Output);
+        culling.report(graph, &inputs)?;
         graph.read_back(culling.state);
         let pyramid = settings.occlusion.then_some(viewpoint);
         Ok((picture, History { pyramid, size: settings.size, error: settings.error, lists }))
+    }
+
+    /// The picture of the last frame, unless that failed.
+    pub fn last_picture(&self) -> Option<(Image, PixelFormat)> {
+        self.history.and(self.picture.as_ref()).map(|(image, format)| (image.handle(), *format))
     }
 
     fn picture(&mut self, graph: &mut Graph, settings: &Settings) -> Result<Image> {
@@ -122,13 +140,13 @@ impl Frames {
         Ok(picture)
     }
 
-    /// Uploads the scene's changes and the view, and clears what the rasterisers write.
+    /// Uploads the scene's changes and the views, and clears what the rasterisers write.
     fn inputs(
         &mut self,
         graph: &mut Graph,
         scene: &mut Scene,
         settings: &Settings,
-        viewpoint: &Viewpoint,
+        views: &[(u32, Viewpoint)],
         previous: Option<&Viewpoint>,
     ) -> Result<Inputs> {
         let size = settings.size;
@@ -140,10 +158,14 @@ impl Frames {
         let visibility = cleared("visibility buffer", u64::from(pixel_count) * 8)?;
         let overdraw = cleared("overdraw counts", if count_overdraw { u64::from(pixel_count) * 4 } else { 4 })?;
 
-        let views = [viewpoint.record(previous.unwrap_or(viewpoint), settings.error, cull::pyramid_size(size))];
+        let record = |(purpose, view): &(u32, Viewpoint)| {
+            view.record(*purpose, previous.unwrap_or(view), settings.error, cull::pyramid_size(size))
+        };
+        let views: Vec<_> = views.iter().map(record).collect();
         Ok(Inputs {
-            scene: scene.upload(graph)?,
+            scene: scene.upload(graph, settings)?,
             views: self.buffers.upload(graph, "views", &views)?,
+            drawn_view_count: 1,
             view_count: views.len() as u32,
             size,
             visibility,

@@ -1,6 +1,6 @@
 //! Grainwork draws scenes of billions of triangles at a cost set by the pixels on screen.
 //!
-//! Bake a [`Mesh`], add it to a [`Renderer`], place it any number of times, and draw:
+//! Bake a [`Mesh`] or open a [`Pack`], add it to a [`Renderer`], place it any number of times, and draw:
 //!
 //! ```
 //! use grainwork::glam::{DAffine3, DVec3, UVec2, Vec3};
@@ -13,7 +13,7 @@
 //!
 //! let mut renderer = Renderer::new(&DeviceSettings::default())?;
 //! let material = renderer.add_material(&Material::default())?;
-//! let mesh = renderer.add_mesh(&baked.mesh, &[material])?;
+//! let mesh = renderer.add_mesh(&baked, &[material])?;
 //! renderer.add_instance(&Instance::new(mesh, DAffine3::IDENTITY))?;
 //!
 //! let mut settings = Settings::default();
@@ -27,46 +27,56 @@
 
 #[cfg(feature = "bake")]
 mod bake;
+#[cfg(feature = "bake")]
+mod bake_settings;
 mod bounds;
 mod calibration;
 mod camera;
 mod error;
 mod figures;
+mod foresight;
 mod frame;
 mod gpu;
 mod graph;
 #[cfg(feature = "bake")]
 mod import;
 mod material;
-#[cfg(feature = "bake")]
 mod mesh;
+mod model;
+mod named_enum;
 mod pack;
+#[cfg(feature = "bake")]
+mod packer;
 mod passes;
 mod picture;
 mod renderer;
 mod scene;
+#[cfg(feature = "bake")]
+mod scratch;
 mod settings;
 mod shaders;
 mod stats;
+mod stream;
 
 pub use {ash, glam};
 
-#[cfg(feature = "bake")]
-pub use bake::{Baked, Dropped, bake};
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use error::{Error, Result};
 pub use gpu::{DeviceInfo, DeviceSettings, SurfaceSource, devices};
 pub use material::Material;
-pub use pack::BakedMesh;
+pub use mesh::{Mesh, MissingNormals};
+pub use model::{Model, ModelInstance, ModelMaterial, ModelMesh};
+pub use pack::{BakedMesh, Dropped, FORMAT_VERSION, Pack, PackSource};
 pub use picture::Picture;
 pub use renderer::Renderer;
 pub use scene::{Instance, InstanceId, MAX_INSTANCES, MaterialId, MeshId};
-pub use settings::{Crossover, MAX_PICTURE_SIDE, PixelFormat, RasterMode, Settings, Show};
-pub use stats::{GeometryStats, GpuTimes, Stats};
-
+pub use settings::{Crossover, MAX_PICTURE_SIDE, PixelFormat, PoolKind, RasterMode, Settings, Show};
+pub use stats::{GeometryStats, GpuTimes, Stats, StreamingStats};
 #[cfg(feature = "bake")]
-pub use import::{Model, ModelInstance, ModelMaterial, ModelMesh};
-
-#[cfg(feature = "bake")]
-pub use mesh::{Mesh, MissingNormals};
+pub use {
+    bake::bake,
+    bake_settings::{BakeSettings, UpAxis},
+    import::CameraPath,
+    packer::{Packed, Packer, Summary},
+};

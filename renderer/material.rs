@@ -1,11 +1,13 @@
 //! What surfaces are made of.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
 /// A glTF metallic-roughness material. Colours are linear.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Material {
     /// The base colour, 0 to 1. Vertex colours multiply it.

@@ -1,21 +1,29 @@
 //! The public face of the runtime: a scene on a device, and frames of it.
 
 use std::collections::VecDeque;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::DAffine3;
 
+use crate::foresight::Foresight;
 use crate::frame::Frames;
-use crate::gpu::{Device, Image, Memory, OwnedBuffer, Swapchain};
+use crate::gpu::{Device, Memory, OwnedBuffer, Swapchain};
 use crate::graph::{Account, FRAMES_IN_FLIGHT, Runner};
 use crate::passes::Paths;
 use crate::passes::cull::ListSizes;
 use crate::scene::Scene;
 use crate::shaders::CullState;
 use crate::{
-    BakedMesh, Camera, Crossover, DeviceInfo, DeviceSettings, GeometryStats, Instance, InstanceId, Material,
+    BakedMesh, Camera, Crossover, DeviceInfo, DeviceSettings, Error, GeometryStats, Instance, InstanceId, Material,
     MaterialId, MeshId, Picture, RasterMode, Result, Settings, Stats, SurfaceSource, calibration, figures,
 };
+
+/// What the CPU knows of a frame that has not finished.
+struct Unfinished {
+    stats: Stats,
+    lists: ListSizes,
+    rest: u32,
+}
 
 /// Owns a Vulkan device and one scene, and draws it.
 ///
@@ -23,10 +31,14 @@ use crate::{
 pub struct Renderer {
     scene: Scene,
     frames: Frames,
-    /// For each unfinished frame, oldest first: the figures that the CPU knows, and the room that its lists had.
-    in_flight: VecDeque<(Stats, ListSizes)>,
+    foresight: Foresight,
+    /// Oldest first.
+    in_flight: VecDeque<Unfinished>,
+    /// What finished frames have cost the CPU since the last was submitted.
+    planning_time: Duration,
     submitted: u64,
-    stats: Option<Stats>,
+    /// Of the frames that the last wait found finished.
+    stats: Vec<Stats>,
     calibrated: Option<Crossover>,
     runner: Runner,
     /// Last, so that its window outlives everything else.
@@ -47,11 +59,13 @@ impl Renderer {
 
     fn on_device(device: &std::sync::Arc<Device>, swapchain: Option<Swapchain>) -> Result<Self> {
         Ok(Self {
-            scene: Scene::new(device),
+            scene: Scene::new(device)?,
             frames: Frames::new(),
+            foresight: Foresight::default(),
             in_flight: VecDeque::new(),
+            planning_time: Duration::ZERO,
             submitted: 0,
-            stats: None,
+            stats: Vec::new(),
             calibrated: None,
             runner: Runner::new(device)?,
             swapchain,
@@ -74,28 +88,58 @@ impl Renderer {
     }
 
     /// Adds a mesh, with a material for each of its slots. It shows once it has an instance.
+    ///
+    /// This reads only its root. The rest streams in as frames ask for it.
     pub fn add_mesh(&mut self, mesh: &BakedMesh, materials: &[MaterialId]) -> Result<MeshId> {
-        self.scene.meshes.add(mesh, materials, &mut self.scene.materials)
+        self.scene.meshes.add(mesh, false, materials, &mut self.scene.materials)
     }
 
-    /// Removes a mesh that has no instances left.
+    /// Adds a mesh that has all its detail from the first frame on. This reads all its pages, which then stay in
+    /// the pool and in the CPU's memory.
+    pub fn add_resident_mesh(&mut self, mesh: &BakedMesh, materials: &[MaterialId]) -> Result<MeshId> {
+        self.scene.meshes.add(mesh, true, materials, &mut self.scene.materials)
+    }
+
+    /// Removes a material that no mesh and no instance uses any more.
+    pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
+        self.scene.materials.remove(id)
+    }
+
+    /// Removes a mesh that has no instances left, and frees its pages.
     pub fn remove_mesh(&mut self, id: MeshId) -> Result<()> {
         self.scene.meshes.remove(id, &mut self.scene.materials)
     }
 
     /// Places a copy of a mesh.
     pub fn add_instance(&mut self, instance: &Instance) -> Result<InstanceId> {
-        self.scene.instances.add(instance, &mut self.scene.meshes, &self.scene.materials)
+        self.foresight.note_change();
+        self.scene.instances.add(instance, &mut self.scene.meshes, &mut self.scene.materials)
     }
 
     /// Gives an instance a new transform from its mesh's space to the world.
     pub fn move_instance(&mut self, id: InstanceId, transform: DAffine3) -> Result<()> {
+        self.foresight.note_change();
         self.scene.instances.relocate(id, transform, &self.scene.meshes)
     }
 
     /// Removes an instance.
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
-        self.scene.instances.remove(id, &mut self.scene.meshes)
+        self.foresight.note_change();
+        self.scene.instances.remove(id, &mut self.scene.meshes, &mut self.scene.materials)
+    }
+
+    /// Has frames also ask for what `camera` would see, such as the view after a coming cut, until this is called
+    /// again. Its pages take only room that the drawn view leaves, and [`Stats::settled`] waits for them too.
+    pub fn announce_view(&mut self, camera: Option<&Camera>) -> Result<()> {
+        camera.map_or(Ok(()), Camera::check)?;
+        self.foresight.announced = camera.copied();
+        Ok(())
+    }
+
+    /// The errors of pages that could not be read since the last call. Each is reported once, and not tried again.
+    /// Frames go on, with the page's parents in its place.
+    pub fn take_streaming_errors(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.scene.meshes.streamer.errors)
     }
 
     /// The most instances that this device's buffers can hold.
@@ -110,21 +154,36 @@ impl Renderer {
         Ok(*self.calibrated.insert(calibration::calibrate(&mut self.runner)?))
     }
 
-    /// Submits one frame, and presents it if there is a surface. It waits only while two frames are unfinished.
+    /// Submits one frame, and presents it if there is a surface. It waits only while two frames are unfinished,
+    /// and never for streaming.
     pub fn render(&mut self, camera: &Camera, settings: &Settings) -> Result<()> {
-        self.submit(camera, settings, true).map(drop)
+        self.submit(camera, settings, true)
+    }
+
+    /// Draws frames, and waits for their pages, until one is [settled](Stats::settled). None is presented.
+    pub fn settle(&mut self, camera: &Camera, settings: &Settings) -> Result<()> {
+        loop {
+            self.submit(camera, settings, false)?;
+            self.wait()?;
+            if self.stats().is_some_and(|stats| stats.settled) {
+                return Ok(());
+            }
+            self.scene.meshes.streamer.wait_for_pages()?;
+        }
     }
 
     /// Draws frames until one has all the detail that it can have, and returns its pixels.
     pub fn render_picture(&mut self, camera: &Camera, settings: &Settings) -> Result<Picture> {
-        let image = loop {
-            let image = self.submit(camera, settings, false)?;
-            self.wait()?;
-            if self.stats.as_ref().is_some_and(|stats| stats.settled) {
-                break image;
-            }
-        };
-        let pixel_bytes = settings.format.bytes_per_pixel() as u64;
+        self.settle(camera, settings)?;
+        self.read_picture()
+    }
+
+    /// Waits for the last frame that was submitted, and returns its pixels.
+    pub fn read_picture(&mut self) -> Result<Picture> {
+        self.wait()?;
+        let (image, format) =
+            self.frames.last_picture().ok_or_else(|| Error::InvalidArgument("no frame has been drawn".into()))?;
+        let pixel_bytes = format.bytes_per_pixel() as u64;
         let length = image.size.as_u64vec2().element_product() * pixel_bytes;
         let mut buffer = OwnedBuffer::new(self.runner.device(), "picture readback", length, Memory::Readback)?;
         self.runner.run(None, |graph| {
@@ -134,7 +193,7 @@ impl Renderer {
         })?;
         self.runner.finish_oldest()?;
         self.runner.device().validation_log().check()?;
-        Ok(Picture { size: image.size, format: settings.format, bytes: buffer.mapped()[..length as usize].to_vec() })
+        Ok(Picture { size: image.size, format, bytes: buffer.mapped()[..length as usize].to_vec() })
     }
 
     /// Waits until every submitted frame has finished.
@@ -145,7 +204,13 @@ impl Renderer {
 
     /// The figures of the newest frame that is known to have finished.
     pub fn stats(&self) -> Option<&Stats> {
-        self.stats.as_ref()
+        self.stats.last()
+    }
+
+    /// The same with the frames that finished along with it, oldest first. A host that looks here after every call
+    /// of [`Self::render`] and [`Self::wait`] misses none.
+    pub fn recent_stats(&self) -> &[Stats] {
+        &self.stats
     }
 
     /// Destroys the renderer as dropping it does, and also reports what validation says of that.
@@ -155,7 +220,8 @@ impl Renderer {
         log.check()
     }
 
-    fn submit(&mut self, camera: &Camera, settings: &Settings, presents: bool) -> Result<Image> {
+    /// A live frame is presented, and its camera may be moving.
+    fn submit(&mut self, camera: &Camera, settings: &Settings, is_live: bool) -> Result<()> {
         settings.check()?;
         camera.check()?;
         let crossover = match (settings.raster, settings.crossover.or(self.calibrated)) {
@@ -165,62 +231,69 @@ impl Renderer {
         };
         let paths = Paths::new(self.runner.device(), settings.raster, crossover)?;
         self.finish_all_but(FRAMES_IN_FLIGHT - 1)?;
-        let swapchain = self.swapchain.as_mut().filter(|_| presents);
+        let swapchain = self.swapchain.as_mut().filter(|_| is_live);
         let target = swapchain.map(|swapchain| swapchain.acquire(settings.size)).transpose()?.flatten();
 
         let start = Instant::now();
+        let cameras = self.foresight.next_frame(camera, settings, is_live);
         let recorded = self.runner.run(target.as_ref(), |graph| {
-            let (picture, history) = self.frames.record(graph, &mut self.scene, camera, settings, &paths)?;
+            let (picture, history) = self.frames.record(graph, &mut self.scene, &cameras, settings, &paths)?;
             if let Some(target) = &target {
                 graph.copy_to_swapchain(picture, target);
             }
-            Ok((picture, history))
+            Ok(history)
         });
         if let (Err(_), Some(swapchain)) = (&recorded, &mut self.swapchain) {
             swapchain.abandon_image();
         }
-        let (picture, history) = recorded?;
+        let history = recorded?;
         self.frames.history = Some(history);
-        self.scene.submitted();
+        let tidied = self.scene.submitted();
         self.submitted += 1;
-        let stats = self.known_figures(crossover, start);
-        self.in_flight.push_back((stats, history.lists));
+        let cpu_time = std::mem::take(&mut self.planning_time) + start.elapsed();
+        let stats = self.known_figures(crossover, cpu_time);
+        self.in_flight.push_back(Unfinished { stats, lists: history.lists, rest: self.foresight.rest });
 
         if let (Some(swapchain), Some(target)) = (&mut self.swapchain, target) {
             swapchain.present(target)?;
         }
-        self.runner.device().validation_log().check()?;
-        Ok(picture)
+        tidied.and_then(|()| self.runner.device().validation_log().check())
     }
 
-    fn known_figures(&self, crossover: Option<Crossover>, start: Instant) -> Stats {
+    fn known_figures(&self, crossover: Option<Crossover>, cpu_time: Duration) -> Stats {
         let Scene { meshes, instances, .. } = &self.scene;
-        Stats {
+        let mut stats = Stats {
             frame: self.submitted,
             device_bytes: self.runner.device().allocated_bytes(),
             geometry: GeometryStats {
                 instances: instances.count.into(),
                 source_triangles: instances.source_triangles,
-                resident_bytes: meshes.pool.used_bytes(),
-                pool_bytes: meshes.pool.size(),
                 ..GeometryStats::default()
             },
             crossover,
-            cpu_ms: start.elapsed().as_secs_f64() * 1e3,
+            cpu_ms: cpu_time.as_secs_f64() * 1e3,
             ..Stats::default()
-        }
+        };
+        meshes.streamer.describe(&mut stats);
+        stats
     }
 
-    /// Waits for the oldest frames, and lets what they report steer the next ones.
+    /// Waits for the oldest frames, and lets what they and any other finished ones report steer the next.
     fn finish_all_but(&mut self, unfinished: usize) -> Result<()> {
-        for (mut stats, lists) in self.in_flight.drain(..self.in_flight.len().saturating_sub(unfinished)) {
+        let newest = self.stats().map_or(0, |stats| stats.frame);
+        while self.in_flight.len() > unfinished || (!self.in_flight.is_empty() && self.runner.oldest_is_finished()?) {
+            let Unfinished { mut stats, lists, rest } = self.in_flight.pop_front().expect("it is not empty");
             let finished = self.runner.finish_oldest()?;
+            let start = Instant::now();
             let state: CullState = bytemuck::pod_read_unaligned(&finished.readback[..size_of::<CullState>()]);
             self.frames.list_capacity = self.frames.list_capacity.max(lists.wanted_after(&state));
             stats.gpu_ms = figures::gpu_times(&finished.times);
             figures::count_drawn(&mut stats.geometry, &state);
-            stats.settled = state.drawn_rung == 0 || lists.is_at_limit;
-            self.stats = Some(stats);
+            let has_streamed = self.scene.meshes.streamer.frame_finished(state.report_count, rest, &mut stats);
+            stats.settled = has_streamed && (state.drawn_rung == 0 || lists.is_at_limit);
+            self.planning_time += start.elapsed();
+            self.stats.retain(|earlier| earlier.frame > newest);
+            self.stats.push(stats);
         }
         Ok(())
     }

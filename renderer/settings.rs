@@ -1,16 +1,19 @@
 //! What a frame should look like, and how it is drawn.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use glam::{UVec2, Vec3};
+use serde::{Deserialize, Serialize};
 
+use crate::named_enum::named_enum;
 use crate::{Error, Result};
 
 /// The longest side of a picture, in pixels. A device with small storage buffers allows fewer pixels.
 pub const MAX_PICTURE_SIDE: u32 = 16384;
 
 /// Everything about a frame but the scene and the camera. Any of it may change from frame to frame.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
     /// The picture's width and height in pixels.
@@ -40,6 +43,15 @@ pub struct Settings {
     pub sky_intensity: f32,
     /// Brightens the lit picture, in stops.
     pub exposure: f32,
+    /// The most bytes of device memory for geometry pages. `None` takes an eighth of what the device offers, up to
+    /// 2 GiB. A view that needs more is drawn coarser. The pool is never larger than the scene could fill.
+    pub geometry_pool: Option<u64>,
+    /// How the pool's memory is bound.
+    pub pools: PoolKind,
+    /// The most bytes of streamed pages that reach the pool in one frame. At least one page does.
+    pub upload_budget: u64,
+    /// Whether spare room in the pool is filled with what a moving camera is about to see.
+    pub prefetch: bool,
 }
 
 impl Default for Settings {
@@ -58,6 +70,10 @@ impl Default for Settings {
             sun_color: Vec3::new(1.0, 0.93, 0.82),
             sky_intensity: 1.0,
             exposure: 0.0,
+            geometry_pool: None,
+            pools: PoolKind::Fixed,
+            upload_budget: 16 << 20,
+            prefetch: true,
         }
     }
 }
@@ -77,7 +93,7 @@ impl Settings {
         require(is_amount(error), format_args!("the error must be zero or more pixels, not {error}"))?;
         require(
             sun_direction.try_normalize().is_some(),
-            format_args!("the sun's direction must be finite and not zero, not {sun_direction}"),
+            format_args!("the sun's direction must be finite and at least 1e-15 long, not {sun_direction}"),
         )?;
         require(
             sun_color.to_array().into_iter().all(is_amount),
@@ -96,7 +112,8 @@ impl Settings {
 }
 
 /// How a picture's pixels are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum PixelFormat {
     /// Four bytes, ready for a display or a PNG. The lit view is tone mapped and sRGB.
@@ -108,7 +125,7 @@ pub enum PixelFormat {
 /// The edge lengths, in pixels, at which clusters leave the rasteriser for small triangles.
 ///
 /// A cluster goes by the longest that one of its edges can be on screen.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Crossover {
     /// Longer edges take the tiled path. Values above 64, the most that the small path can hold, act as 64.
@@ -122,42 +139,6 @@ impl Crossover {
     pub fn new(tiled: f32, hardware: f32) -> Self {
         Self { tiled, hardware }
     }
-}
-
-/// Declares an enum whose values have names in commands and scene files.
-macro_rules! named_enum {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum $name { $($(#[$variant_doc])* $variant,)* }
-
-        impl $name {
-            /// Every value.
-            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
-
-            /// The name that commands and scene files use.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $text,)* }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.pad(self.name())
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = Error;
-
-            fn from_str(text: &str) -> Result<Self> {
-                Self::ALL.iter().copied().find(|value| value.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
-                    Error::InvalidArgument(format!("'{text}' is not one of {}", [$($text,)*].join(", ")))
-                })
-            }
-        }
-    };
 }
 
 named_enum! {
@@ -203,7 +184,20 @@ named_enum! {
         Raster = "raster",
         /// How often each pixel was written.
         Overdraw = "overdraw",
+        /// Where streaming has yet to bring the detail that was asked for, and how much of it is missing.
+        Residency = "residency",
         /// Nine of the views side by side, with legends.
         Overview = "overview",
+    }
+}
+
+named_enum! {
+    /// How the memory of a streaming pool is bound.
+    PoolKind {
+        /// All at once. A change of budget copies the pool.
+        Fixed = "fixed",
+        /// In large blocks as the pool fills, which are returned when the budget shrinks. On a device without sparse
+        /// residency, this is the same as `Fixed`.
+        Sparse = "sparse",
     }
 }

@@ -8,9 +8,10 @@ use crate::Crossover;
 pub struct Stats {
     /// Counts frames, from 1.
     pub frame: u64,
-    /// Whether another frame of the same view would show no more detail.
+    /// Whether another frame of the same view would show no more detail: this one asked for nothing new, and
+    /// nothing is on its way.
     pub settled: bool,
-    /// The CPU's time to upload changes, record and submit, without any waiting for the GPU.
+    /// The CPU's time to schedule streaming, upload changes, record and submit, without any waiting for the GPU.
     pub cpu_ms: f64,
     /// All device memory that the renderer has allocated.
     pub device_bytes: u64,
@@ -18,6 +19,8 @@ pub struct Stats {
     pub gpu_ms: GpuTimes,
     /// What was drawn.
     pub geometry: GeometryStats,
+    /// What streaming did.
+    pub streaming: StreamingStats,
     /// The crossover in force, unless one path was forced.
     pub crossover: Option<Crossover>,
 }
@@ -58,8 +61,34 @@ pub struct GeometryStats {
     pub clusters_hardware: u64,
     /// Bytes of geometry pages on the device.
     pub resident_bytes: u64,
-    /// The size of the pool that holds them.
+    /// The memory of the pool that holds them.
     pub pool_bytes: u64,
     /// How many steps coarser than asked the frame was drawn because a list was full. Normally 0.
     pub overflows: u32,
+}
+
+/// The state of geometry streaming.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StreamingStats {
+    /// The most that the pool may take.
+    pub budget_bytes: u64,
+    /// Whether its memory is bound sparsely.
+    pub is_sparse: bool,
+    /// The working set: the room that the streamed pages take which this frame wanted, whether they fit or not.
+    pub wanted_bytes: u64,
+    /// In pixels, the error down to which the pool has room for this view. Zero when all that is wanted fits.
+    pub pool_error: f32,
+    /// Pages in the pool.
+    pub resident_pages: u64,
+    /// Pages that are waiting to be read, or are on their way.
+    pub pending_pages: u64,
+    /// The bytes of streamed pages that reached the pool in this frame.
+    pub uploaded_bytes: u64,
+    /// The same, in all frames so far.
+    pub total_uploaded_bytes: u64,
+    /// Pages that have made room for others so far.
+    pub evicted_pages: u64,
+    /// Pages that could not be read so far.
+    pub failed_pages: u64,
 }

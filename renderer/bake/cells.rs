@@ -2,8 +2,14 @@
 //!
 //! Nothing here depends on the number of threads.
 
+use std::ops::Range;
+
+use bytemuck::Pod;
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
+
+use crate::Result;
+use crate::scratch::{Parcel, Scratch};
 
 /// A balanced k-d tree, fitted to a sample of the items.
 pub struct Cells {
@@ -13,16 +19,24 @@ pub struct Cells {
 
 impl Cells {
     /// Cells that hold between a half and all of `load` items each, with walls square to the columns of `axes`.
-    pub fn new(item_count: usize, load: usize, axes: Mat3, position: impl Fn(usize) -> Vec3 + Sync) -> Self {
+    /// `locate` gives the positions of some items.
+    pub fn new(
+        item_count: usize,
+        load: usize,
+        axes: Mat3,
+        locate: impl Fn(&[u32]) -> Result<Vec<Vec3>> + Sync,
+    ) -> Result<Self> {
         const SAMPLES_PER_CELL: usize = 64;
+        const SAMPLES_PER_JOB: usize = 1024;
         let cell_count = item_count.div_ceil(load).next_power_of_two();
         let mut cells = Self { planes: vec![(Vec3::ZERO, 0.0); cell_count] };
         if cell_count > 1 {
-            let mut samples: Vec<Vec3> =
-                sample(item_count, cell_count * SAMPLES_PER_CELL).map(&position).filter(|p| p.is_finite()).collect();
+            let items = sample(item_count, cell_count * SAMPLES_PER_CELL);
+            let located: Vec<_> = items.par_chunks(SAMPLES_PER_JOB).map(&locate).collect::<Result<_>>()?;
+            let mut samples: Vec<Vec3> = located.into_iter().flatten().filter(|p| p.is_finite()).collect();
             cells.fit(1, &mut samples, axes);
         }
-        cells
+        Ok(cells)
     }
 
     fn fit(&mut self, node: usize, samples: &mut [Vec3], axes: Mat3) {
@@ -55,11 +69,12 @@ impl Cells {
 }
 
 /// At most `limit` indices below `count`, spread by the golden ratio so that no regular mesh resonates with them.
-pub fn sample(count: usize, limit: usize) -> impl IndexedParallelIterator<Item = usize> {
-    (0..count.min(limit)).into_par_iter().map(move |index| {
+pub fn sample(count: usize, limit: usize) -> Vec<u32> {
+    let pick = |index: usize| {
         let fraction = (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        if count <= limit { index } else { ((u128::from(fraction) * count as u128) >> 64) as usize }
-    })
+        if count <= limit { index as u32 } else { ((u128::from(fraction) * count as u128) >> 64) as u32 }
+    };
+    (0..count.min(limit)).map(pick).collect()
 }
 
 /// Values sorted into buckets. Blocks of the input are sorted apart and never merged, so no step is serial.
@@ -68,19 +83,24 @@ pub struct Buckets<T> {
 }
 
 struct Block<T> {
-    values: Vec<T>,
+    values: Parcel<T>,
     /// Where each bucket starts in `values`, and where the last one ends.
     starts: Vec<u32>,
 }
 
-impl<T: Copy + Send + Sync> Buckets<T> {
-    /// Calls `emit` for each item, which pushes any number of `(bucket, value)`.
-    pub fn new(item_count: usize, bucket_count: usize, emit: impl Fn(usize, &mut Vec<(u32, T)>) + Sync) -> Self {
+impl<T: Pod + Send + Sync> Buckets<T> {
+    /// Calls `emit` for ranges of items. For each in turn, it pushes any number of `(bucket, value)`.
+    pub fn new(
+        item_count: usize,
+        bucket_count: usize,
+        scratch: &Scratch,
+        emit: impl Fn(Range<usize>, &mut Vec<(u32, T)>) -> Result<()> + Sync,
+    ) -> Result<Self> {
         const MAX_BLOCKS: usize = 512;
         let block_size = item_count.div_ceil(bucket_count.min(MAX_BLOCKS)).max(1);
         let sort_block = |block: usize| {
             let mut entries = Vec::new();
-            (block * block_size..item_count.min((block + 1) * block_size)).for_each(|item| emit(item, &mut entries));
+            emit(block * block_size..item_count.min((block + 1) * block_size), &mut entries)?;
             let mut starts = vec![0u32; bucket_count + 1];
             entries.iter().for_each(|&(bucket, _)| starts[bucket as usize] += 1);
             (1..=bucket_count).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
@@ -89,18 +109,22 @@ impl<T: Copy + Send + Sync> Buckets<T> {
                 starts[bucket as usize] -= 1;
                 values[starts[bucket as usize] as usize] = value;
             }
-            Block { values, starts }
+            Ok(Block { values: scratch.keep(values)?, starts })
         };
-        Self { blocks: (0..item_count.div_ceil(block_size)).into_par_iter().map(sort_block).collect() }
+        Ok(Self {
+            blocks: (0..item_count.div_ceil(block_size)).into_par_iter().map(sort_block).collect::<Result<_>>()?,
+        })
     }
 
     /// One bucket's values, in the order of their items.
-    pub fn get(&self, bucket: usize) -> Vec<T> {
+    pub fn get(&self, bucket: usize) -> Result<Vec<T>> {
         let mut values = Vec::new();
         for block in &self.blocks {
-            values.extend_from_slice(&block.values[block.starts[bucket] as usize..block.starts[bucket + 1] as usize]);
+            values.extend_from_slice(
+                &block.values.read(block.starts[bucket] as usize..block.starts[bucket + 1] as usize)?,
+            );
         }
-        values
+        Ok(values)
     }
 }
 
@@ -111,11 +135,16 @@ mod tests {
     #[test]
     fn cells_balance_an_uneven_cloud() {
         let position = |index: usize| Vec3::new((index as f32).powi(2), (index % 97) as f32, 0.0);
-        let cells = Cells::new(100_000, 1000, Mat3::IDENTITY, position);
-        let buckets = Buckets::new(100_000, cells.count(), |item, out| out.push((cells.cell_of(position(item)), item)));
+        let locate = |items: &[u32]| Ok(items.iter().map(|&item| position(item as usize)).collect());
+        let cells = Cells::new(100_000, 1000, Mat3::IDENTITY, locate).unwrap();
+        let buckets = Buckets::new(100_000, cells.count(), &Scratch::in_memory(), |items, out| {
+            out.extend(items.map(|item| (cells.cell_of(position(item)), item)));
+            Ok(())
+        });
+        let buckets = buckets.unwrap();
         let mut total = 0;
         for cell in 0..cells.count() {
-            let items = buckets.get(cell);
+            let items = buckets.get(cell).unwrap();
             assert!((500..=1000).contains(&items.len()), "{} items", items.len());
             assert!(items.is_sorted() && items.iter().all(|&item| cells.cell_of(position(item)) == cell as u32));
             total += items.len();

@@ -6,11 +6,14 @@ use rayon::prelude::*;
 
 use super::grid::Grid;
 use super::group::group;
+use super::layout::{Group, Layout};
 use super::patch::{LooseCluster, Origin, Patch, Streams};
+use super::shelf::ShelvedCluster;
 use super::simplify::simplify;
-use super::sphere;
 use super::split::split;
-use crate::pack::{ClusterGeometry, ClusterLod, EncodedCluster};
+use super::{hierarchy, sphere};
+use crate::pack::{ClusterGeometry, ClusterLod, StoredCluster};
+use crate::scratch::Scratch;
 use crate::shaders::{CLUSTER_MAX_TRIANGLES, NO_GROUP};
 use crate::{Error, Result};
 
@@ -28,51 +31,27 @@ const ROOT_TRIANGLES: usize = 12;
 const LEAST_ROOT_TRIANGLES: usize = 10;
 /// Halving also stops when one would keep less than this share of the area of the one before.
 const LEAST_AREA_SHARE: f32 = 0.25;
-
-pub struct Dag {
-    /// Fine to coarse.
-    pub levels: Vec<Vec<Group>>,
-    /// Fine to coarse. Each stands for the whole mesh.
-    pub whole_clusters: Vec<EncodedCluster>,
-    pub lod_sphere: Vec4,
-}
-
-/// Clusters that were simplified together, and are replaced together.
-pub struct Group {
-    /// What the clusters that replace these carry.
-    pub parents: Origin,
-    pub clusters: Vec<EncodedCluster>,
-}
+/// Finished groups wait in memory for the end of their batch, and threads wait for its last group.
+const BATCH_GROUPS_PER_THREAD: usize = 128;
 
 pub struct DagBuilder<'a> {
     pub streams: Streams,
     pub grid: &'a Grid,
+    pub scratch: &'a Scratch,
     /// Is told of each number of triangles that simplifying removes.
     pub on_removed: &'a (dyn Fn(usize) + Sync),
 }
 
 impl DagBuilder<'_> {
-    /// `clusters` are the source's, and there is at least one.
-    pub fn build(&self, mut clusters: Vec<LooseCluster>) -> Result<Dag> {
-        let mut levels: Vec<Vec<Group>> = Vec::new();
-        let (mut round, mut merge, mut group_count) = (0, 1, 0);
+    /// Hands each group to `layout` as soon as it is finished, and returns the whole clusters from fine to coarse,
+    /// with the mesh's LOD sphere. `clusters` are the source's, and there is at least one.
+    pub fn build(&self, mut clusters: Vec<ShelvedCluster>, layout: &mut Layout) -> Result<(Vec<StoredCluster>, Vec4)> {
+        let (mut round, mut merge) = (0, 1);
         while clusters.len() > 1 {
             let triangles_before = triangle_count(&clusters);
-            let groups = group(clusters, round, merge);
+            let groups = group(&mut clusters, round, merge, self.scratch)?;
             let is_last_resort = groups.len() == 1;
-            let outcomes: Vec<_> = groups.into_par_iter().with_max_len(4).map(|group| self.halve(group)).collect();
-
-            clusters = Vec::new();
-            let mut level = Vec::new();
-            for (group, mut next) in outcomes {
-                if let Some(mut group) = group {
-                    group.parents.group = group_count;
-                    group_count += 1;
-                    next.iter_mut().for_each(|cluster| cluster.origin = group.parents);
-                    level.push(group);
-                }
-                clusters.append(&mut next);
-            }
+            clusters = self.halve_level(clusters, groups, layout)?;
             if triangle_count(&clusters) as f32 > triangles_before as f32 * STUCK_SHARE {
                 if is_last_resort {
                     return Err(Error::LimitExceeded("the mesh is too degenerate to simplify".into()));
@@ -80,37 +59,74 @@ impl DagBuilder<'_> {
                 // Larger groups have less border. At worst one holds everything, and has none.
                 merge *= 4;
             }
-            levels.extend((!level.is_empty()).then_some(level));
             round += 1;
         }
-        let last = clusters.pop().expect("simplifying leaves a cluster");
-        Ok(Dag { levels, lod_sphere: last.origin.lod_sphere, whole_clusters: self.whole_clusters(last) })
+        let last = clusters.pop().expect("simplifying leaves a cluster").load(self.streams)?;
+        let lod_sphere = last.origin.lod_sphere;
+        Ok((self.whole_clusters(last), lod_sphere))
+    }
+
+    /// Returns the next level's clusters.
+    fn halve_level(
+        &self,
+        clusters: Vec<ShelvedCluster>,
+        mut groups: Vec<Vec<u32>>,
+        layout: &mut Layout,
+    ) -> Result<Vec<ShelvedCluster>> {
+        // Groups that share a page should be wanted at the same time.
+        let (group_count, place) = (groups.len(), |members: &Vec<u32>| clusters[members[0] as usize].bounds.truncate());
+        hierarchy::divide(&mut groups, group_count, &place, &mut |_| {});
+
+        let mut next = Vec::with_capacity(clusters.len() * 9 / 16);
+        let mut clusters: Vec<_> = clusters.into_iter().map(Some).collect();
+        for batch in groups.chunks(BATCH_GROUPS_PER_THREAD * rayon::current_num_threads()) {
+            let mut take = |index: &u32| clusters[*index as usize].take().expect("each cluster is in one group");
+            let batch: Vec<Vec<_>> = batch.iter().map(|members| members.iter().map(&mut take).collect()).collect();
+            let outcomes = batch.into_par_iter().with_max_len(1).map(|members| self.halve(members));
+            for (group, mut parents) in outcomes.collect::<Result<Vec<_>>>()? {
+                if let Some(group) = group {
+                    let number = layout.add_group(&group)?;
+                    parents.iter_mut().for_each(|cluster| cluster.origin.group = number);
+                }
+                next.append(&mut parents);
+            }
+        }
+        layout.end_level();
+        Ok(next)
     }
 
     /// The finished group and the clusters that replace it. If it is stuck, no group and the same clusters.
-    fn halve(&self, clusters: Vec<LooseCluster>) -> (Option<Group>, Vec<LooseCluster>) {
+    fn halve(&self, members: Vec<ShelvedCluster>) -> Result<(Option<Group>, Vec<ShelvedCluster>)> {
+        let clusters = members.iter().map(|cluster| cluster.load(self.streams)).collect::<Result<Vec<_>>>()?;
         let patch = Patch::from_clusters(&clusters);
         let (simplified, deviation) =
             simplify(&patch, half_in_whole_clusters(patch.triangles.len()), self.streams, self.grid);
         let (before, after) = (patch.triangles.len(), simplified.triangles.len());
         if after == 0 || after as f32 > before as f32 * STUCK_SHARE {
-            return (None, clusters);
+            return Ok((None, members));
         }
+        drop(members);
         (self.on_removed)(before - after);
 
         let spheres: Vec<Vec4> = clusters.iter().flat_map(|child| [child.origin.lod_sphere, child.bounds]).collect();
-        let parents = Origin {
+        let origin = Origin {
             group: NO_GROUP,
             error: accumulate(clusters.iter().map(|child| child.origin.error).fold(0.0, f32::max), deviation),
             lod_sphere: sphere::around_spheres(&spheres),
             level: clusters.iter().map(|child| child.origin.level + 1).fold(0, u32::max),
         };
-        let clusters = clusters.into_iter().map(|cluster| self.encode(cluster)).collect();
-        (Some(Group { parents, clusters }), split(&simplified, parents))
+        let group = Group {
+            error: origin.error,
+            lod_sphere: origin.lod_sphere,
+            added_triangles: (before - after) as u32,
+            clusters: clusters.into_iter().map(|cluster| self.encode(cluster)).collect(),
+        };
+        let shelve = |cluster: LooseCluster| ShelvedCluster::new(cluster, self.streams, self.scratch);
+        Ok((Some(group), split(&simplified, origin).into_iter().map(shelve).collect::<Result<_>>()?))
     }
 
     /// `finest` and its ever smaller versions.
-    fn whole_clusters(&self, finest: LooseCluster) -> Vec<EncodedCluster> {
+    fn whole_clusters(&self, finest: LooseCluster) -> Vec<StoredCluster> {
         let mut patch = Patch::from_clusters(std::slice::from_ref(&finest));
         let mut origin = finest.origin;
         let mut chain = vec![self.encode(finest)];
@@ -135,7 +151,7 @@ impl DagBuilder<'_> {
         chain
     }
 
-    fn encode(&self, LooseCluster { positions, attributes, triangles, origin, .. }: LooseCluster) -> EncodedCluster {
+    fn encode(&self, LooseCluster { positions, attributes, triangles, origin, .. }: LooseCluster) -> StoredCluster {
         let present = |stream: bool| if stream { attributes.iter() } else { [].iter() };
         let geometry = ClusterGeometry {
             positions,
@@ -145,20 +161,14 @@ impl DagBuilder<'_> {
             material_slots: triangles.iter().map(|triangle| attributes[usize::from(triangle[0])].material).collect(),
             triangles,
         };
-        // The ID follows from the order of the pages, which comes later.
-        let level = u8::try_from(origin.level).unwrap_or(u8::MAX);
-        geometry.encode(&ClusterLod {
-            sphere: origin.lod_sphere,
-            error: origin.error,
-            level,
-            id: 0,
-            source_group: origin.group,
-        })
+        let Origin { group: source_group, error, lod_sphere: sphere, level } = origin;
+        let lod = ClusterLod { sphere, error, source_group, level: u8::try_from(level).unwrap_or(u8::MAX) };
+        StoredCluster::new(if level == 0 { ClusterLod::FINEST } else { lod }, &geometry.quantize())
     }
 }
 
-pub fn triangle_count(clusters: &[LooseCluster]) -> usize {
-    clusters.iter().map(|cluster| cluster.triangles.len()).sum()
+pub fn triangle_count(clusters: &[ShelvedCluster]) -> usize {
+    clusters.iter().map(|cluster| usize::from(cluster.triangle_count)).sum()
 }
 
 /// About half of `triangles`, rounded so that the last cluster is full too.

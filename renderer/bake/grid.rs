@@ -1,11 +1,12 @@
 //! Chooses the one power-of-two grid that all of a mesh's clusters snap to.
 
 use glam::{DVec3, IVec3, Vec3};
-use rayon::prelude::*;
 
 use super::cells::sample;
+use super::piece::{Piece, map_blocks};
 use super::weld::edges;
-use crate::{Bounds, Mesh};
+use crate::scratch::MeshColumns;
+use crate::{Bounds, Error, Result};
 
 /// The grid is at least this much finer than the median edge.
 const STEPS_PER_EDGE: f64 = 16.0;
@@ -23,44 +24,53 @@ pub struct Grid {
     /// The corners of the mesh's box.
     pub min: IVec3,
     pub max: IVec3,
+    /// The same before snapping, relative to the mesh's origin.
+    pub bounds: Bounds,
 }
 
 impl Grid {
-    pub fn fit(mesh: &Mesh) -> Self {
-        let corners = |triangle: &[u32; 3]| {
-            Some(triangle.map(|vertex| mesh.positions[vertex as usize])).filter(|p| p.iter().all(|p| p.is_finite()))
-        };
-        let (min, max) = (mesh.triangles.par_iter().with_min_len(EDGE_SAMPLES).filter_map(corners))
-            .map(|[a, b, c]| (a.min(b).min(c), a.max(b).max(c)))
-            .reduce(|| (Vec3::INFINITY, Vec3::NEG_INFINITY), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    /// With a `precision`, the step is the largest power of two that is no longer.
+    pub fn fit(mesh: &MeshColumns, precision: Option<f64>) -> Result<Self> {
+        let widen = |(min, max): (Vec3, Vec3), point: Vec3| (min.min(point), max.max(point));
+        let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+        let boxes = map_blocks(mesh.triangles.len(), |block| {
+            Ok(Piece::of_range(mesh, block)?.finite_corners().flatten().fold(empty, widen))
+        })?;
+        let (min, max) = boxes.into_iter().fold(empty, |a, b| (a.0.min(b.0), a.1.max(b.1)));
         let bounds = Bounds { min: min.as_dvec3(), max: max.as_dvec3() };
         let size = bounds.size().max_element();
         if size <= 0.0 {
             // Every triangle is about to be dropped, so any grid will do.
-            return Self { step: 1.0, center: DVec3::ZERO, min: IVec3::ZERO, max: IVec3::ZERO };
+            return Ok(Self { step: 1.0, center: DVec3::ZERO, min: IVec3::ZERO, max: IVec3::ZERO, bounds });
         }
 
-        let mut lengths: Vec<f64> = (sample(mesh.triangles.len(), EDGE_SAMPLES).with_min_len(EDGE_SAMPLES))
-            .filter_map(|triangle| corners(&mesh.triangles[triangle]))
-            .flat_map_iter(|corners| edges(corners).map(|(a, b)| a.as_dvec3().distance(b.as_dvec3())))
-            .filter(|&length| length > 0.0)
-            .collect();
-        let median_edge = match lengths.len() {
-            0 => size,
-            count => *lengths.select_nth_unstable_by(count / 2, f64::total_cmp).1,
+        let finest = (size / MOST_STEPS_ACROSS).log2().ceil().exp2();
+        let wanted = match precision {
+            Some(precision) if precision < finest => {
+                let times = finest / precision;
+                let cause = format!("the precision must be at least {times:.3} times coarser for a mesh this wide");
+                return Err(Error::LimitExceeded(cause));
+            }
+            Some(precision) => precision,
+            None => (median_edge(mesh)?.unwrap_or(size) / STEPS_PER_EDGE).min(size / LEAST_STEPS_ACROSS),
         };
-
-        let wanted = (median_edge / STEPS_PER_EDGE).min(size / LEAST_STEPS_ACROSS).log2().floor();
-        let step = wanted.max((size / MOST_STEPS_ACROSS).log2().ceil()).exp2();
-        let mut grid =
-            Self { step, center: (bounds.center() / step).round() * step, min: IVec3::ZERO, max: IVec3::ZERO };
-        (grid.min, grid.max) = (grid.snap(min), grid.snap(max));
-        grid
+        let step = wanted.log2().floor().exp2().max(finest);
+        let center = (bounds.center() / step).round() * step;
+        let grid = Self { step, center, min: IVec3::ZERO, max: IVec3::ZERO, bounds };
+        Ok(Self { min: grid.snap(min), max: grid.snap(max), ..grid })
     }
 
     pub fn snap(&self, position: Vec3) -> IVec3 {
         nearest((position.as_dvec3() - self.center) * self.step.recip())
     }
+}
+
+fn median_edge(mesh: &MeshColumns) -> Result<Option<f64>> {
+    let piece = Piece::of_list(mesh, &sample(mesh.triangles.len(), EDGE_SAMPLES))?;
+    let lengths = piece.finite_corners().flat_map(edges).map(|(a, b)| a.as_dvec3().distance(b.as_dvec3()));
+    let mut lengths: Vec<f64> = lengths.filter(|&length| length > 0.0).collect();
+    let count = lengths.len();
+    Ok((count > 0).then(|| *lengths.select_nth_unstable_by(count / 2, f64::total_cmp).1))
 }
 
 /// The grid point nearest to a position in steps. Unlike `round`, this needs no library call on plain x86-64.

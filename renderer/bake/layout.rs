@@ -1,124 +1,142 @@
-//! Lays a finished DAG out in pages and hierarchies, from coarse to fine.
+//! Lays groups out in pages and hierarchies as they are finished, from fine to coarse. Only the tables are kept.
 
-use glam::{DVec3, IVec3, Vec3};
-use rayon::prelude::*;
+use glam::{IVec3, Vec3, Vec4};
 
-use super::dag::{Dag, Group};
-use super::grid::Grid;
 use super::hierarchy;
-use crate::pack::{BakedMesh, EncodedCluster, Page};
-use crate::shaders::{Cluster, GROUP_MAX_CLUSTERS, Level, Node, WholeCluster};
+use crate::Result;
+use crate::pack::{GroupEntry, MeshHead, MeshTables, StoredCluster, StoredPage};
+use crate::shaders::{GROUP_MAX_CLUSTERS, Level, NO_GROUP, Node, WholeCluster};
 
-/// `origin` is the source mesh's.
-pub fn lay_out(dag: Dag, grid: &Grid, origin: DVec3, material_slots: u32, source_triangles: u64) -> BakedMesh {
-    let mut pages = PageFiller::default();
-    let whole_cluster = |cluster: EncodedCluster| {
-        let error = cluster.record.error;
-        let (page, cluster) = pages.add(cluster);
-        WholeCluster { error, page, cluster, reserved: 0 }
-    };
-    let whole_clusters = dag.whole_clusters.into_iter().rev().map(whole_cluster).collect();
+/// Takes the bytes of each page in turn.
+pub type PageSink<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;
 
-    let (mut levels, mut nodes, mut hierarchy_depth) = (Vec::<Level>::new(), Vec::new(), 0);
-    for mut groups in dag.levels.into_iter().rev() {
-        let clusters = groups.iter().flat_map(|group| &group.clusters);
-        let least_error = clusters.map(|cluster| cluster.record.error).fold(f32::INFINITY, f32::min);
-        let greatest_parent_error = groups.iter().map(|group| group.parents.error).fold(0.0, f32::max);
-        for coarser in &mut levels {
-            coarser.greatest_parent_error = coarser.greatest_parent_error.max(greatest_parent_error);
+/// Clusters that were simplified together, and are replaced together. See [`GroupEntry`] for the fields.
+pub struct Group {
+    pub error: f32,
+    pub lod_sphere: Vec4,
+    pub added_triangles: u32,
+    pub clusters: Vec<StoredCluster>,
+}
+
+pub struct Layout<'a, 'b> {
+    sink: &'a mut PageSink<'b>,
+    /// Its levels run from fine to coarse until the end.
+    tables: MeshTables,
+    page: StoredPage,
+    /// Of the level that is being added.
+    leaves: Vec<Node>,
+    least_error: f32,
+}
+
+impl<'a, 'b> Layout<'a, 'b> {
+    /// What `head` says of the clusters is filled in here.
+    pub fn new(head: MeshHead, sink: &'a mut PageSink<'b>) -> Self {
+        let head = MeshHead { grid_min: IVec3::MAX, grid_max: IVec3::MIN, material_slots: 1, triangles: 0, ..head };
+        Self {
+            sink,
+            tables: MeshTables::new(head),
+            page: StoredPage::default(),
+            leaves: Vec::new(),
+            least_error: f32::INFINITY,
+        }
+    }
+
+    /// Adds one leaf for each page that the group's clusters land in, and returns its number.
+    pub fn add_group(&mut self, group: &Group) -> Result<u32> {
+        let (number, first_leaf) = (self.tables.groups.len() as u32, self.leaves.len());
+        for cluster in &group.clusters {
+            let (page, first) = self.add_cluster(cluster)?;
+            let has_room = |leaf: &Node| leaf.group == number && leaf.page == page && leaf.count < GROUP_MAX_CLUSTERS;
+            if !self.leaves.last().is_some_and(has_room) {
+                self.leaves.push(Node {
+                    lod_sphere: group.lod_sphere,
+                    box_min: Vec3::INFINITY,
+                    parent_error: group.error,
+                    box_max: Vec3::NEG_INFINITY,
+                    page,
+                    first,
+                    count: 0,
+                    group: number,
+                    reserved: 0,
+                });
+            }
+            let leaf = self.leaves.last_mut().expect("one was just added");
+            leaf.count += 1;
+            leaf.box_min = leaf.box_min.min(cluster.corners.0.as_vec3());
+            leaf.box_max = leaf.box_max.max(cluster.corners.1.as_vec3());
+            self.least_error = self.least_error.min(cluster.lod.error);
         }
 
-        let group_count = groups.len();
-        hierarchy::divide(&mut groups, group_count, &|group| group.parents.lod_sphere.truncate(), &mut |_| {});
-        let mut leaves = Vec::new();
-        groups.into_iter().for_each(|group| add_group(group, &mut pages, &mut leaves));
-        hierarchy_depth = hierarchy_depth.max(hierarchy::depth(leaves.len()));
-        let top = hierarchy::build(&mut leaves, &mut nodes);
-        levels.push(Level {
+        let MeshTables { head, groups, children, levels, pages, .. } = &mut self.tables;
+        let mut sources: Vec<u32> = group.clusters.iter().map(|cluster| cluster.lod.source_group).collect();
+        sources.sort_unstable();
+        sources.dedup();
+        children.extend(sources.into_iter().filter(|&source| source != NO_GROUP));
+        let first_page = self.leaves[first_leaf].page;
+        head.triangles += group.added_triangles;
+        groups.push(GroupEntry {
+            error: group.error,
+            added_triangles: group.added_triangles,
+            level: levels.len() as u32,
+            first_page,
+            page_count: pages.len() as u32 + 1 - first_page,
+            children_end: children.len() as u32,
+        });
+        Ok(number)
+    }
+
+    /// Builds the hierarchy over the groups that were added since the last call, if there are any.
+    pub fn end_level(&mut self) {
+        let mut leaves = std::mem::take(&mut self.leaves);
+        if leaves.is_empty() {
+            return;
+        }
+        let finer_error = self.tables.levels.last().map_or(0.0, |finer| finer.greatest_parent_error);
+        let top = hierarchy::build(&mut leaves, &mut self.tables.nodes);
+        self.tables.levels.push(Level {
             first_node: top.start as u32,
             node_count: top.len() as u32,
-            least_error,
-            greatest_parent_error,
+            least_error: std::mem::replace(&mut self.least_error, f32::INFINITY),
+            greatest_parent_error: leaves.iter().map(|leaf| leaf.parent_error).fold(finer_error, f32::max),
         });
     }
 
-    BakedMesh {
-        grid_origin: origin + grid.center,
-        grid_step: grid.step,
-        grid_min: pages.bounds.0,
-        grid_max: pages.bounds.1,
-        lod_sphere: dag.lod_sphere,
-        whole_clusters,
-        levels,
-        nodes,
-        hierarchy_depth,
-        pages: pages.pages.into_par_iter().map(|clusters| Page::new(&clusters)).collect(),
-        material_slots,
-        source_triangles,
-    }
-}
-
-/// Adds one leaf for each page that the group's clusters land in.
-fn add_group(Group { parents, clusters }: Group, pages: &mut PageFiller, leaves: &mut Vec<Node>) {
-    for cluster in clusters {
-        let (min, max) = corners(&cluster.record);
-        let (page, first) = pages.add(cluster);
-        let has_room =
-            |leaf: &Node| leaf.group == parents.group && leaf.page == page && leaf.count < GROUP_MAX_CLUSTERS;
-        if !leaves.last().is_some_and(has_room) {
-            leaves.push(Node {
-                lod_sphere: parents.lod_sphere,
-                box_min: Vec3::INFINITY,
-                parent_error: parents.error,
-                box_max: Vec3::NEG_INFINITY,
-                page,
-                first,
-                count: 0,
-                group: parents.group,
-                reserved: 0,
-            });
+    /// Ends with the root page. The whole clusters run from fine to coarse.
+    pub fn finish(mut self, whole_clusters: &[StoredCluster], lod_sphere: Vec4) -> Result<MeshTables> {
+        self.end_page()?;
+        for whole in whole_clusters.iter().rev() {
+            let (page, cluster) = self.add_cluster(whole)?;
+            self.tables.whole_clusters.push(WholeCluster { error: whole.lod.error, page, cluster, reserved: 0 });
         }
-        let leaf = leaves.last_mut().expect("one was just added");
-        leaf.count += 1;
-        leaf.box_min = leaf.box_min.min(min.as_vec3());
-        leaf.box_max = leaf.box_max.max(max.as_vec3());
+        self.end_page()?;
+
+        let MeshTables { head, levels, groups, .. } = &mut self.tables;
+        levels.reverse();
+        groups.iter_mut().for_each(|group| group.level = levels.len() as u32 - 1 - group.level);
+        head.triangles += whole_clusters[0].triangles;
+        head.lod_sphere = lod_sphere.into();
+        head.level_count = whole_clusters.iter().map(|whole| u32::from(whole.lod.level) + 1).fold(1, u32::max);
+        Ok(self.tables)
     }
-}
 
-fn corners(cluster: &Cluster) -> (IVec3, IVec3) {
-    (cluster.grid_min, cluster.grid_min + cluster.grid_size.as_ivec3())
-}
-
-/// Decides which page each cluster goes in. Copying them there is left to many threads.
-struct PageFiller {
-    pages: Vec<Vec<EncodedCluster>>,
-    free_bytes: usize,
-    cluster_count: u32,
-    bounds: (IVec3, IVec3),
-}
-
-impl Default for PageFiller {
-    fn default() -> Self {
-        Self { pages: Vec::new(), free_bytes: 0, cluster_count: 0, bounds: (IVec3::MAX, IVec3::MIN) }
-    }
-}
-
-impl PageFiller {
-    /// Numbers the cluster, and returns its page and its index there.
-    fn add(&mut self, mut cluster: EncodedCluster) -> (u32, u32) {
-        let bytes = size_of::<Cluster>() + size_of_val(&cluster.data[..]);
-        if bytes > self.free_bytes {
-            self.pages.push(Vec::new());
-            self.free_bytes = crate::shaders::PAGE_MAX_BYTES as usize;
+    /// Returns its page and its index there.
+    fn add_cluster(&mut self, cluster: &StoredCluster) -> Result<(u32, u32)> {
+        if !self.page.has_room_for(cluster) {
+            self.end_page()?;
         }
-        self.free_bytes -= bytes;
-        cluster.record.id = self.cluster_count;
-        self.cluster_count += 1;
-        let (min, max) = corners(&cluster.record);
-        self.bounds = (self.bounds.0.min(min), self.bounds.1.max(max));
+        self.page.push(cluster);
+        let head = &mut self.tables.head;
+        (head.grid_min, head.grid_max) = (head.grid_min.min(cluster.corners.0), head.grid_max.max(cluster.corners.1));
+        head.material_slots = head.material_slots.max(u32::from(cluster.highest_slot) + 1);
+        Ok((self.tables.pages.len() as u32, self.page.cluster_count - 1))
+    }
 
-        let page = self.pages.len() - 1;
-        self.pages[page].push(cluster);
-        (page as u32, self.pages[page].len() as u32 - 1)
+    fn end_page(&mut self) -> Result<()> {
+        let page = std::mem::take(&mut self.page);
+        if page.cluster_count > 0 {
+            self.tables.pages.push(page.entry());
+            (self.sink)(&page.bytes)?;
+        }
+        Ok(())
     }
 }

@@ -1,11 +1,13 @@
 //! The two shapes that geometry has during a bake: clusters at rest, and patches while being worked on.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec2, Vec3, Vec4};
 
 use super::weld::Welder;
 
 /// Everything about a vertex except its position.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Attributes {
     pub normal: Normal,
     /// All corners of a triangle have the same, so a material border is a seam like any other.
@@ -15,7 +17,8 @@ pub struct Attributes {
 }
 
 /// A unit vector in 16 bits a component, or zero for "use the triangle's own".
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Normal([i16; 3]);
 
 impl Normal {

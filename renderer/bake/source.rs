@@ -2,222 +2,140 @@
 //!
 //! A triangle belongs to the lowest-numbered cell among its corners', but is listed in all of them. So a cell sees
 //! every triangle around the points inside it, which is all that cleaning and normals need, and no step has to
-//! weld the whole mesh.
+//! weld the whole mesh, or hold it in memory.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
+use bytemuck::Pod;
 use glam::{Mat3, Vec2, Vec3};
-use rayon::prelude::*;
 
-use super::Dropped;
 use super::cells::{Buckets, Cells};
 use super::grid::Grid;
-use super::normals::{pack_direction, smooth_normals, unpack_direction};
+use super::neighborhood::{Neighborhood, cells_of};
+use super::normals::{pack_direction, unpack_direction};
 use super::patch::{Attributes, Normal, Patch, WedgeSet};
-use super::weld::{Fans, Welder};
-use crate::{Mesh, MissingNormals};
+use super::piece::{Piece, blocks, map_blocks};
+use crate::scratch::{Column, MeshColumns, Scratch};
+use crate::{Dropped, MissingNormals, Result};
 
 /// Small enough to stay in a core's cache, and large enough that few clusters end at a cell's wall.
 const CELL_TRIANGLES: usize = 32768;
 
 pub struct Source<'a> {
-    mesh: &'a Mesh,
+    mesh: &'a MeshColumns<'a>,
     grid: &'a Grid,
-    pub cell_count: usize,
-    cell_of_vertex: Vec<u32>,
+    pub cells: Cells,
     triangles_by_cell: Buckets<u32>,
-    /// A packed normal for each corner of each triangle, or nothing if none has to be made.
-    made_normals: Vec<[AtomicU32; 3]>,
-}
-
-/// The triangles that touch one cell, welded.
-struct Neighborhood {
-    welder: Welder,
-    /// For each point, whether it lies in the cell.
-    inside: Vec<bool>,
-    /// For each triangle, its index in the mesh, and its points.
-    indices: Vec<u32>,
-    triangles: Vec<[u32; 3]>,
+    /// If normals must be made: for each cell, those that other cells have made for corners of its triangles.
+    /// Each is a triangle, a corner and a packed normal.
+    wall_normals: Option<Buckets<[u32; 3]>>,
 }
 
 impl<'a> Source<'a> {
     /// Calls `advance` with each share of the work that is done.
-    pub fn new(mesh: &'a Mesh, grid: &'a Grid, advance: impl Fn(f32) + Sync) -> Self {
-        let snapped = |position: Vec3| grid.snap(position).as_vec3();
-        let cells = Cells::new(mesh.triangles.len(), CELL_TRIANGLES, Mat3::IDENTITY, |triangle| {
-            snapped(mesh.positions[mesh.triangles[triangle][0] as usize])
-        });
-        let cell_of_vertex: Vec<u32> =
-            mesh.positions.par_iter().with_min_len(CELL_TRIANGLES).map(|&p| cells.cell_of(snapped(p))).collect();
-        let triangles_by_cell = Buckets::new(mesh.triangles.len(), cells.count(), |triangle, entries| {
-            let [a, b, c] = mesh.triangles[triangle].map(|vertex| cell_of_vertex[vertex as usize]);
-            entries.push((a, triangle as u32));
-            entries.extend((b != a).then_some((b, triangle as u32)));
-            entries.extend((c != a && c != b).then_some((c, triangle as u32)));
-        });
-        let cell_count = cells.count();
-        let mut source = Self { mesh, grid, cell_count, cell_of_vertex, triangles_by_cell, made_normals: Vec::new() };
+    pub fn new(mesh: &'a MeshColumns, grid: &'a Grid, scratch: &Scratch, advance: impl Fn(f32) + Sync) -> Result<Self> {
+        let cells = Cells::new(mesh.triangles.len(), CELL_TRIANGLES, Mat3::IDENTITY, |triangles| {
+            let piece = Piece::of_list(mesh, triangles)?;
+            Ok((0..triangles.len()).map(|triangle| grid.snap(piece.corners(triangle)[0]).as_vec3()).collect())
+        })?;
+        let triangles_by_cell = Buckets::new(mesh.triangles.len(), cells.count(), scratch, |range, entries| {
+            for block in blocks(range) {
+                let piece = Piece::of_range(mesh, block.clone())?;
+                let cell_of_vertex = cells_of(&piece, &cells, grid);
+                for (triangle, corners) in (block.start as u32..).zip(&piece.triangles) {
+                    let [a, b, c] = corners.map(|vertex| cell_of_vertex[vertex as usize]);
+                    entries.push((a, triangle));
+                    entries.extend((b != a).then_some((b, triangle)));
+                    entries.extend((c != a && c != b).then_some((c, triangle)));
+                }
+            }
+            Ok(())
+        })?;
+        let mut source = Self { mesh, grid, cells, triangles_by_cell, wall_normals: None };
 
-        let has_all_normals = !mesh.normals.is_empty()
-            && mesh.normals.par_iter().with_min_len(CELL_TRIANGLES).all(|&normal| is_usable(normal));
-        if has_all_normals || mesh.missing_normals == MissingNormals::Flat {
+        let are_usable = map_blocks(mesh.normals.len(), |block| Ok(mesh.normals.read(block)?.iter().all(is_usable)))?;
+        if (!are_usable.is_empty() && !are_usable.contains(&false)) || mesh.missing_normals == MissingNormals::Flat {
             advance(1.0);
-            return source;
+            return Ok(source);
         }
-        source.made_normals =
-            mesh.triangles.par_iter().with_min_len(CELL_TRIANGLES).map(|_| Default::default()).collect();
-        (0..cell_count).into_par_iter().for_each(|cell| {
-            source.make_normals(cell);
-            advance(1.0 / cell_count as f32);
-        });
-        source
+        let cell_count = source.cells.count();
+        source.wall_normals = Some(Buckets::new(cell_count, cell_count, scratch, |cells, entries| {
+            // The first cell owns every triangle that it sees.
+            cells.clone().filter(|&cell| cell > 0).try_for_each(|cell| source.make_wall_normals(cell, entries))?;
+            advance(cells.len() as f32 / cell_count as f32);
+            Ok(())
+        })?);
+        Ok(source)
     }
 
     /// The triangles that belong to `cell`, and how many more were dropped.
-    pub fn patch(&self, cell: usize) -> (Patch, Dropped) {
-        let (Neighborhood { welder, inside, indices, triangles }, dropped) = self.neighborhood(cell);
-        let mut shared: Vec<bool> = inside.iter().map(|inside| !inside).collect();
+    pub fn patch(&self, cell: usize) -> Result<(Patch, Dropped)> {
+        let (listed, neighborhood) = self.neighborhood(cell)?;
+        let made_normals = self.made_normals(cell, &listed, &neighborhood)?;
+        let Neighborhood { piece, inside, indices, triangles, .. } = &neighborhood;
+        let normals = gather(&self.mesh.normals, &piece.vertices)?;
+        let colors = gather(&self.mesh.colors, &piece.vertices)?;
+        let uvs = [gather(&self.mesh.uvs[0], &piece.vertices)?, gather(&self.mesh.uvs[1], &piece.vertices)?];
+        let material_slots = gather(&self.mesh.material_slots, &listed)?;
+        let attributes = |triangle: usize, corner: usize| {
+            let vertex = piece.triangles[triangle][corner] as usize;
+            let made = || made_normals.get(triangle).map(|normals| unpack_direction(normals[corner]));
+            let uv = |set: &Vec<Vec2>| set.get(vertex).copied().filter(|uv| uv.is_finite()).unwrap_or_default();
+            Attributes {
+                normal: normals.get(vertex).copied().filter(is_usable).or_else(made).map_or(Normal::FLAT, Normal::new),
+                material: material_slots.get(triangle).copied().unwrap_or(0),
+                color: colors.get(vertex).copied().unwrap_or_default(),
+                uvs: uvs.each_ref().map(uv),
+            }
+        };
+
         let mut wedges = WedgeSet::default();
-        let mut owned = Vec::with_capacity(triangles.len());
-        for (&index, points) in indices.iter().zip(triangles) {
-            if self.owner(index) == cell {
-                owned.push([0, 1, 2].map(|corner| wedges.insert(points[corner], self.attributes(index, corner))));
-            } else {
-                points.iter().for_each(|&point| shared[point as usize] = true);
-            }
-        }
-        (Patch { points: welder.points, shared, wedges: wedges.list, triangles: owned }, dropped)
-    }
-
-    fn owner(&self, triangle: u32) -> usize {
-        let [a, b, c] = self.mesh.triangles[triangle as usize].map(|vertex| self.cell_of_vertex[vertex as usize]);
-        a.min(b).min(c) as usize
-    }
-
-    fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.mesh.triangles[triangle as usize].map(|vertex| self.mesh.positions[vertex as usize])
-    }
-
-    fn neighborhood(&self, cell: usize) -> (Neighborhood, Dropped) {
-        let listed = self.triangles_by_cell.get(cell);
-        let mut welder = Welder::new(listed.len() * 3);
-        let (mut inside, mut indices, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
-        let mut dropped = Dropped::default();
-        // Most vertices come up several times in a row, and this spares snapping and hashing them again.
-        let mut recent = vec![(u32::MAX, 0); listed.len().next_power_of_two().min(4096)];
-        let recent_mask = recent.len() - 1;
-        for index in listed {
-            if !self.corners(index).iter().all(|corner| corner.is_finite()) {
-                dropped.not_finite += u64::from(self.owner(index) == cell);
-                continue;
-            }
-            let [a, b, c] = self.mesh.triangles[index as usize].map(|vertex| {
-                let entry = &mut recent[vertex as usize & recent_mask];
-                if entry.0 != vertex {
-                    *entry = (vertex, welder.weld(self.grid.snap(self.mesh.positions[vertex as usize])));
-                    if inside.len() < welder.points.len() {
-                        inside.push(self.cell_of_vertex[vertex as usize] as usize == cell);
-                    }
-                }
-                entry.1
-            });
-            if a == b || b == c || c == a {
-                dropped.zero_area += u64::from(self.owner(index) == cell);
-            } else {
-                indices.push(index);
-                triangles.push([a, b, c]);
-            }
-        }
-        let mut neighborhood = Neighborhood { welder, inside, indices, triangles };
-        self.drop_repeats(&mut neighborhood, cell, &mut dropped);
-        self.drop_loose_slivers(&mut neighborhood, cell, &mut dropped);
-        (neighborhood, dropped)
-    }
-
-    /// Only triangles that were equal before snapping are repeats. Those that snapping made equal are different
-    /// layers of a fold, and the surface needs both to stay closed.
-    fn drop_repeats(&self, neighborhood: &mut Neighborhood, cell: usize, dropped: &mut Dropped) {
-        let Neighborhood { indices, triangles, .. } = &*neighborhood;
-        let first_corner = |triangle: usize| glam::UVec3::from(triangles[triangle]).min_position();
-        let rotated =
-            |triangle: usize| [0, 1, 2].map(|corner| triangles[triangle][(first_corner(triangle) + corner) % 3]);
-        // The welder hashes any three integers, and so finds equal triangles as well as equal positions.
-        let mut seen = Welder::new(triangles.len());
-        let kinds: Vec<u32> = (0..triangles.len()).map(|t| seen.weld(rotated(t).map(|p| p as i32).into())).collect();
-        if seen.points.len() == triangles.len() {
-            return;
-        }
-        let mut seen_exactly = std::collections::HashSet::new();
-        let mut uses = vec![0u32; seen.points.len()];
-        kinds.iter().for_each(|&kind| uses[kind as usize] += 1);
-        let mut is_repeat = |triangle: usize| {
-            uses[kinds[triangle] as usize] > 1 && {
-                let mut corners = self.corners(indices[triangle]);
-                corners.rotate_left(first_corner(triangle));
-                // Adding zero turns -0 into +0.
-                !seen_exactly.insert(corners.map(|corner| (corner + 0.0).to_array().map(f32::to_bits)))
-            }
-        };
-        let repeats: Vec<usize> = (0..triangles.len()).filter(|&triangle| is_repeat(triangle)).collect();
-        dropped.repeated += repeats.iter().filter(|&&triangle| self.owner(indices[triangle]) == cell).count() as u64;
-        neighborhood.remove(&repeats);
-    }
-
-    /// Three distinct points on a line cover nothing, but may be what joins two triangles to a third. Such a sliver
-    /// goes only if, at a corner whose whole fan this cell sees, neither of its edges has a neighbour.
-    fn drop_loose_slivers(&self, neighborhood: &mut Neighborhood, cell: usize, dropped: &mut Dropped) {
-        let Neighborhood { welder, inside, indices, triangles } = &*neighborhood;
-        let mut fans = None;
-        let mut is_loose_sliver = |triangle: usize| {
-            let points = triangles[triangle];
-            let [a, b, c] = points.map(|point| welder.points[point as usize].as_i64vec3());
-            (b - a).cross(c - a) == glam::I64Vec3::ZERO && self.owner(indices[triangle]) == cell && {
-                let fans = fans.get_or_insert_with(|| Fans::new(welder.points.len(), triangles));
-                let is_open = |from: u32, to: u32| from == to || fans.along(from, to, triangles).nth(1).is_none();
-                points.iter().any(|&from| inside[from as usize] && points.iter().all(|&to| is_open(from, to)))
-            }
-        };
-        let slivers: Vec<usize> = (0..triangles.len()).filter(|&triangle| is_loose_sliver(triangle)).collect();
-        dropped.zero_area += slivers.len() as u64;
-        neighborhood.remove(&slivers);
-    }
-
-    /// Makes the normals of all corners that lie in `cell`, whichever cell their triangle belongs to.
-    fn make_normals(&self, cell: usize) {
-        let (Neighborhood { inside, indices, triangles, .. }, _) = self.neighborhood(cell);
-        // The unsnapped positions, since snapping tilts a small triangle by several degrees.
-        let scale = self.grid.step.recip();
-        let corners = |triangle: usize| self.corners(indices[triangle]).map(|corner| corner.as_dvec3() * scale);
-        smooth_normals(&triangles, &inside, corners, |triangle, corner, normal| {
-            self.made_normals[indices[triangle] as usize][corner].store(pack_direction(normal), Relaxed);
+        let owned = (0..triangles.len()).filter(|&triangle| neighborhood.owns(triangle)).map(|triangle| {
+            let index = indices[triangle] as usize;
+            [0, 1, 2].map(|corner| wedges.insert(triangles[triangle][corner], attributes(index, corner)))
         });
+        let triangles = owned.collect();
+        let shared =
+            neighborhood.wall_points().iter().zip(inside).map(|(&on_wall, inside)| on_wall || !inside).collect();
+        Ok((Patch { points: neighborhood.welder.points, shared, wedges: wedges.list, triangles }, neighborhood.dropped))
     }
 
-    fn attributes(&self, triangle: u32, corner: usize) -> Attributes {
-        let (mesh, triangle) = (self.mesh, triangle as usize);
-        let vertex = mesh.triangles[triangle][corner] as usize;
-        let given = mesh.normals.get(vertex).copied().filter(|&normal| is_usable(normal));
-        let made = || self.made_normals.get(triangle).map(|normals| unpack_direction(normals[corner].load(Relaxed)));
-        let uv = |set: &Vec<Vec2>| set.get(vertex).copied().filter(|uv| uv.is_finite()).unwrap_or_default();
-        Attributes {
-            normal: given.or_else(made).map_or(Normal::FLAT, Normal::new),
-            material: mesh.material_slots.get(triangle).copied().unwrap_or(0),
-            color: mesh.colors.get(vertex).copied().unwrap_or_default(),
-            uvs: [uv(&mesh.uvs[0]), uv(&mesh.uvs[1])],
+    /// Also returns the mesh's index for each triangle of the neighbourhood's piece, in ascending order.
+    fn neighborhood(&self, cell: usize) -> Result<(Vec<u32>, Neighborhood)> {
+        let listed = self.triangles_by_cell.get(cell)?;
+        let piece = Piece::of_list(self.mesh, &listed)?;
+        Ok((listed, Neighborhood::new(piece, cell as u32, &self.cells, self.grid)))
+    }
+
+    /// Makes the normals of the corners that lie in `cell`, but whose triangles belong to another.
+    fn make_wall_normals(&self, cell: usize, entries: &mut Vec<(u32, [u32; 3])>) -> Result<()> {
+        let (listed, neighborhood) = self.neighborhood(cell)?;
+        let wanted: Vec<bool> =
+            neighborhood.wall_points().iter().zip(&neighborhood.inside).map(|(a, b)| a & b).collect();
+        neighborhood.make_normals(&wanted, self.grid, |triangle, corner, normal| {
+            let entry = [listed[neighborhood.indices[triangle] as usize], corner as u32, pack_direction(normal)];
+            entries.extend((!neighborhood.owns(triangle)).then(|| (neighborhood.owner(triangle), entry)));
+        });
+        Ok(())
+    }
+
+    /// A packed normal for each corner of each listed triangle, or nothing if none has to be made.
+    fn made_normals(&self, cell: usize, listed: &[u32], neighborhood: &Neighborhood) -> Result<Vec<[u32; 3]>> {
+        let Some(wall_normals) = &self.wall_normals else { return Ok(Vec::new()) };
+        let mut normals = vec![[0; 3]; listed.len()];
+        neighborhood.make_normals(&neighborhood.inside, self.grid, |triangle, corner, normal| {
+            normals[neighborhood.indices[triangle] as usize][corner] = pack_direction(normal);
+        });
+        for [triangle, corner, normal] in wall_normals.get(cell)? {
+            normals[listed.partition_point(|&earlier| earlier < triangle)][corner as usize] = normal;
         }
+        Ok(normals)
     }
 }
 
-impl Neighborhood {
-    /// `triangles` is in ascending order.
-    fn remove(&mut self, triangles: &[usize]) {
-        for &triangle in triangles.iter().rev() {
-            self.indices.swap_remove(triangle);
-            self.triangles.swap_remove(triangle);
-        }
-    }
+/// Nothing, if the mesh lacks the stream.
+fn gather<T: Pod>(column: &Column<T>, indices: &[u32]) -> Result<Vec<T>> {
+    column.gather(if column.is_empty() { &[] } else { indices })
 }
 
-fn is_usable(normal: Vec3) -> bool {
-    normal.is_finite() && normal != Vec3::ZERO
+fn is_usable(normal: &Vec3) -> bool {
+    normal.is_finite() && *normal != Vec3::ZERO
 }

@@ -85,6 +85,11 @@ pub struct Adapter {
     /// A family that can draw, dispatch and take timestamps.
     pub queue_family: u32,
     pub timestamp_bits: u32,
+    /// A family for transfers alone.
+    pub transfer_family: Option<u32>,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    /// What this process can expect of the largest device-local heap. Memory shared with the CPU so counts once.
+    pub memory_budget: u64,
 }
 
 impl Adapter {
@@ -117,7 +122,9 @@ impl Adapter {
                 instance.enumerate_device_extension_properties(raw).during("vkEnumerateDeviceExtensionProperties")?,
             )
         };
+        let has_extension = |name: &CStr| extensions.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
         let mut features = Features::default();
+        let mut budgets = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
         let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
@@ -127,14 +134,19 @@ impl Adapter {
                 .push_next(&mut features.v11)
                 .push_next(&mut features.v12)
                 .push_next(&mut features.v13);
-            if extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(ext::mesh_shader::NAME)) {
+            if has_extension(ext::mesh_shader::NAME) {
                 all_features = all_features.push_next(&mut mesh);
             }
             let mut all_properties = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+            let mut all_memory = vk::PhysicalDeviceMemoryProperties2::default();
+            if has_extension(ext::memory_budget::NAME) {
+                all_memory = all_memory.push_next(&mut budgets);
+            }
             // SAFETY: each chained struct belongs to a version or an extension that the device has.
             unsafe {
                 instance.get_physical_device_features2(raw, &mut all_features);
                 instance.get_physical_device_properties2(raw, &mut all_properties);
+                instance.get_physical_device_memory_properties2(raw, &mut all_memory);
             }
             features.core = all_features.features;
         }
@@ -143,8 +155,13 @@ impl Adapter {
         let family =
             families.iter().position(|family| family.queue_flags.contains(working) && family.timestamp_valid_bits > 0);
         let text = |name: std::result::Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
-        let local_heaps =
-            memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let heaps = memory.memory_heaps_as_slice().iter().zip(budgets.heap_budget);
+        let local_heaps = heaps.filter(|(heap, _)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let (memory_bytes, budget) = local_heaps.map(|(heap, budget)| (heap.size, budget)).max().unwrap_or_default();
+        let transfer_family = families
+            .iter()
+            .position(|family| family.queue_flags & (working | vk::QueueFlags::TRANSFER) == vk::QueueFlags::TRANSFER);
+        let core = features.core;
         let info = DeviceInfo {
             index,
             name: text(properties.device_name_as_c_str()),
@@ -161,14 +178,13 @@ impl Adapter {
             vulkan_version: [vk::api_version_major, vk::api_version_minor, vk::api_version_patch]
                 .map(|part| part(version).to_string())
                 .join("."),
-            memory_bytes: local_heaps.map(|heap| heap.size).max().unwrap_or(0),
+            memory_bytes,
             subgroup_size: v11.subgroup_size,
             mesh_shaders: mesh.mesh_shader == vk::TRUE,
-            sparse_residency: features.core.sparse_residency_buffer & features.core.sparse_residency_image2_d
-                == vk::TRUE,
-            transfer_queue: families
-                .iter()
-                .any(|family| family.queue_flags & (working | vk::QueueFlags::TRANSFER) == vk::QueueFlags::TRANSFER),
+            sparse_residency: core.sparse_binding & core.sparse_residency_buffer & core.sparse_residency_image2_d
+                == vk::TRUE
+                && family.is_some_and(|family| families[family].queue_flags.contains(vk::QueueFlags::SPARSE_BINDING)),
+            transfer_queue: transfer_family.is_some(),
             missing: find_missing(&properties, &mut features, v11.subgroup_supported_operations, family.is_some()),
         };
         Ok(Self {
@@ -179,6 +195,9 @@ impl Adapter {
                 & !0xffff,
             queue_family: family.unwrap_or(0) as u32,
             timestamp_bits: family.map_or(0, |family| families[family].timestamp_valid_bits),
+            transfer_family: transfer_family.map(|family| family as u32),
+            memory,
+            memory_budget: if budget > 0 { budget } else { memory_bytes },
         })
     }
 }

@@ -11,7 +11,7 @@ use glam::{IVec2, UVec2};
 use super::pipeline::Pipeline;
 use super::resource::WHOLE_IMAGE;
 use super::submission::MAX_COMMANDS;
-use super::{Arguments, Buffer, Device, During, Image, Resource, Submission, SwapchainImage};
+use super::{Arguments, Buffer, Device, During, Image, Resource, Signal, Submission, SwapchainImage};
 use crate::Result;
 
 /// Some pipeline stages, and what they do to memory.
@@ -59,8 +59,8 @@ impl<'a> Commands<'a> {
         &self.submission.device
     }
 
-    pub fn submit(self, target: Option<&SwapchainImage>) -> Result<()> {
-        self.submission.submit(target)
+    pub fn submit(self, target: Option<&SwapchainImage>, after: Option<Signal>) -> Result<()> {
+        self.submission.submit(target, after)
     }
 
     /// Notes the time at which everything so far has finished.

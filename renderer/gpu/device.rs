@@ -1,4 +1,4 @@
-//! The logical device, its queue, and the timeline that tells what the GPU has finished.
+//! The logical device, its queues, and the timelines that tell what the GPU has finished.
 
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -40,6 +40,11 @@ pub struct Device {
     /// Submission n signals value n.
     pub(super) timeline: vk::Semaphore,
     pub(super) submitted: AtomicU64,
+    /// The same for changes to sparse bindings. Every submission waits for the last of those.
+    pub(super) bind_timeline: vk::Semaphore,
+    pub(super) binds: AtomicU64,
+    /// Memory that is bound sparsely, which the allocator does not know of.
+    pub(super) sparse_bytes: AtomicU64,
     heap: Mutex<Heap>,
     pub(super) instance: Instance,
 }
@@ -57,12 +62,16 @@ impl Device {
             mesh_shader: ext::mesh_shader::Device::new(&instance.raw, &raw),
             timeline: vk::Semaphore::null(),
             submitted: AtomicU64::new(0),
+            bind_timeline: vk::Semaphore::null(),
+            binds: AtomicU64::new(0),
+            sparse_bytes: AtomicU64::new(0),
             heap: Mutex::new(Heap { allocator: None, garbage: Vec::new() }),
             raw,
             adapter,
             instance,
         };
         device.timeline = device.create_semaphore(vk::SemaphoreType::TIMELINE, "frames")?;
+        device.bind_timeline = device.create_semaphore(vk::SemaphoreType::TIMELINE, "sparse binds")?;
         device.name(device.queue, "main queue");
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: device.instance.raw.clone(),
@@ -91,7 +100,12 @@ impl Device {
     }
 
     pub fn allocated_bytes(&self) -> u64 {
-        self.heap().allocator.as_ref().map_or(0, Allocator::capacity)
+        self.heap().allocator.as_ref().map_or(0, Allocator::capacity) + self.sparse_bytes.load(Ordering::Relaxed)
+    }
+
+    /// How much device memory this process could expect when the device was opened.
+    pub fn memory_budget(&self) -> u64 {
+        self.adapter.memory_budget
     }
 
     pub fn validation_log(&self) -> &ValidationLog {
@@ -100,20 +114,25 @@ impl Device {
 
     /// Waits for a submission, and frees what only it and earlier ones were using.
     pub(super) fn wait_for(&self, value: u64) -> Result<()> {
-        let (semaphores, values) = ([self.timeline], [value]);
-        // SAFETY: the semaphore is this device's timeline.
-        unsafe {
-            self.raw
-                .wait_semaphores(&vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values), u64::MAX)
-        }
-        .during("vkWaitSemaphores")?;
+        self.reaches(self.timeline, value, u64::MAX)?;
         self.free_garbage(value);
         Ok(())
     }
 
+    /// Whether a timeline reaches `value` within so many nanoseconds.
+    pub(super) fn reaches(&self, timeline: vk::Semaphore, value: u64, timeout: u64) -> Result<bool> {
+        let (semaphores, values) = ([timeline], [value]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: callers pass timelines of this device.
+        match unsafe { self.raw.wait_semaphores(&info, timeout) } {
+            Err(vk::Result::TIMEOUT) => Ok(false),
+            other => other.map(|()| true).during("vkWaitSemaphores"),
+        }
+    }
+
     /// For teardown. A lost device is idle too, so there is no failure to report.
     pub(super) fn wait_until_idle(&self) {
-        // SAFETY: the queue is used only through `&mut Renderer`, so nothing submits meanwhile.
+        // SAFETY: the queues are used only through `&mut Renderer`, so nothing submits meanwhile.
         let _ = unsafe { self.raw.device_wait_idle() };
     }
 
@@ -161,6 +180,7 @@ impl Drop for Device {
         // SAFETY: the device is idle, and every other object held an `Arc` of it until it was destroyed.
         unsafe {
             self.raw.destroy_semaphore(self.timeline, None);
+            self.raw.destroy_semaphore(self.bind_timeline, None);
             self.raw.destroy_device(None);
         }
     }
@@ -171,8 +191,12 @@ fn create_device(instance: &Instance, adapter: &Adapter, presents: bool) -> Resu
     for (_, enabled) in features.required() {
         *enabled = vk::TRUE;
     }
-    let queues =
-        [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+    features.core = features
+        .core
+        .sparse_binding(adapter.info.sparse_residency)
+        .sparse_residency_buffer(adapter.info.sparse_residency);
+    let queue = |family: u32| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]);
+    let queues = Vec::from_iter([adapter.queue_family].into_iter().chain(adapter.transfer_family).map(queue));
     let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_features(&features.core)

@@ -13,8 +13,11 @@ mod instance;
 mod pipeline;
 mod program;
 mod resource;
+mod sparse;
+mod staging_slot;
 mod submission;
 mod swapchain;
+mod transfer;
 
 use ash::vk;
 
@@ -25,9 +28,12 @@ pub use device::DeviceSettings;
 pub(crate) use pipeline::Pipelines;
 pub(crate) use program::{Arguments, Binding, Program, ProgramLayout, Resource};
 pub(crate) use resource::{Buffer, Image, Memory, OwnedBuffer, OwnedImage};
+pub(crate) use sparse::SparseBuffer;
+pub(crate) use staging_slot::StagingSlot;
 pub(crate) use submission::Submission;
 pub use swapchain::SurfaceSource;
 pub(crate) use swapchain::{Swapchain, SwapchainImage};
+pub(crate) use transfer::{Copies, Signal, TransferQueue};
 
 use crate::{Error, Result};
 

@@ -31,12 +31,18 @@ pub enum Memory {
     Device,
     Upload,
     Readback,
+    /// The CPU's own memory, from which a queue copies.
+    HostStaging,
+    /// On the device, for the transfer queue to write and the main queue to read.
+    DeviceStaging,
 }
 
 /// The parts of a dropped buffer or image. Those that it never had are null.
 #[derive(Default)]
 pub(super) struct Garbage {
-    buffer: vk::Buffer,
+    pub buffer: vk::Buffer,
+    /// A block of a sparse buffer.
+    pub memory: vk::DeviceMemory,
     image: vk::Image,
     view: vk::ImageView,
     allocation: Allocation,
@@ -51,6 +57,7 @@ impl Garbage {
             device.destroy_buffer(self.buffer, None);
             device.destroy_image_view(self.view, None);
             device.destroy_image(self.image, None);
+            device.free_memory(self.memory, None);
         }
         // This fails only for another allocator's allocation.
         let _ = allocator.free(self.allocation);
@@ -58,12 +65,16 @@ impl Garbage {
 }
 
 /// Holds the parts from the first one on, so that a failure halfway leaks nothing.
-struct Owner {
-    device: Arc<Device>,
-    parts: Garbage,
+pub(super) struct Owner {
+    pub device: Arc<Device>,
+    pub parts: Garbage,
 }
 
 impl Owner {
+    pub fn new(device: &Arc<Device>) -> Self {
+        Self { device: device.clone(), parts: Garbage::default() }
+    }
+
     fn allocate(
         &mut self,
         name: &str,
@@ -74,9 +85,9 @@ impl Owner {
             name,
             requirements,
             location: match memory {
-                Memory::Device => MemoryLocation::GpuOnly,
+                Memory::Device | Memory::DeviceStaging => MemoryLocation::GpuOnly,
                 Memory::Upload => MemoryLocation::CpuToGpu,
-                Memory::Readback => MemoryLocation::GpuToCpu,
+                Memory::Readback | Memory::HostStaging => MemoryLocation::GpuToCpu,
             },
             linear: self.parts.image == vk::Image::null(),
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
@@ -102,6 +113,12 @@ impl Drop for Owner {
     }
 }
 
+pub(super) const DEVICE_USAGE: vk::BufferUsageFlags = {
+    use vk::BufferUsageFlags as Usage;
+    let shaders = Usage::STORAGE_BUFFER.as_raw() | Usage::INDIRECT_BUFFER.as_raw();
+    Usage::from_raw(shaders | Usage::TRANSFER_SRC.as_raw() | Usage::TRANSFER_DST.as_raw())
+};
+
 pub struct OwnedBuffer {
     owner: Owner,
     size: u64,
@@ -119,18 +136,22 @@ impl OwnedBuffer {
             )));
         }
         let usage = match memory {
-            Memory::Device => {
-                Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST
-            }
-            Memory::Upload => Usage::TRANSFER_SRC,
-            Memory::Readback => Usage::TRANSFER_DST,
+            Memory::Device => DEVICE_USAGE,
+            Memory::Upload | Memory::HostStaging => Usage::TRANSFER_SRC,
+            Memory::Readback => Usage::TRANSFER_DST | Usage::STORAGE_BUFFER,
+            Memory::DeviceStaging => Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
         };
         // An empty table is still bound, and Vulkan has no empty buffers.
         let size = size.max(1).next_multiple_of(16);
-        let mut owner = Owner { device: device.clone(), parts: Garbage::default() };
+        let mut info = vk::BufferCreateInfo::default().size(size).usage(usage);
+        let families = Vec::from_iter([device.adapter.queue_family].into_iter().chain(device.adapter.transfer_family));
+        if memory == Memory::DeviceStaging && families.len() > 1 {
+            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&families);
+        }
+        let mut owner = Owner::new(device);
         // SAFETY: the buffer is new, and is bound to memory that was allocated for its requirements.
         unsafe {
-            let buffer = device.raw.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None);
+            let buffer = device.raw.create_buffer(&info, None);
             let buffer = device.name(buffer.during("vkCreateBuffer")?, name);
             owner.parts.buffer = buffer;
             let (block, offset) = owner.allocate(name, device.raw.get_buffer_memory_requirements(buffer), memory)?;
@@ -182,7 +203,7 @@ impl OwnedImage {
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::TRANSFER_SRC);
-        let mut owner = Owner { device: device.clone(), parts: Garbage::default() };
+        let mut owner = Owner::new(device);
         // SAFETY: the image is new, and is bound to memory that was allocated for it before its view is made.
         unsafe {
             let image = device.name(device.raw.create_image(&info, None).during("vkCreateImage")?, name);

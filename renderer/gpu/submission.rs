@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use ash::vk;
 
-use super::{Commands, Device, During, SwapchainImage};
+use super::{Commands, Device, During, Signal, SwapchainImage};
 use crate::Result;
 
 /// The most dispatches and draws, and the most timestamps, in one submission.
@@ -60,6 +60,10 @@ impl Submission {
         self.device.wait_for(self.signal)
     }
 
+    pub fn is_finished(&self) -> Result<bool> {
+        self.device.reaches(self.device.timeline, self.signal, 0)
+    }
+
     /// Waits for its last use, and starts recording anew.
     pub fn begin(&mut self) -> Result<Commands<'_>> {
         self.wait()?;
@@ -80,14 +84,16 @@ impl Submission {
     }
 
     /// Submits what was recorded. `target` is the swapchain image that it copies to, if any.
-    pub(super) fn submit(&mut self, target: Option<&SwapchainImage>) -> Result<()> {
+    pub(super) fn submit(&mut self, target: Option<&SwapchainImage>, after: Option<Signal>) -> Result<()> {
         let device = &self.device;
         let signal = device.submitted.load(Ordering::Relaxed) + 1;
         let at = |semaphore: vk::Semaphore, stage: vk::PipelineStageFlags2| {
             vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)
         };
-        let waits = Vec::from_iter(target.map(|target| at(target.acquired, vk::PipelineStageFlags2::ALL_TRANSFER)));
-        let mut signals = vec![at(device.timeline, vk::PipelineStageFlags2::ALL_COMMANDS).value(signal)];
+        let binds = Signal { timeline: device.bind_timeline, value: device.binds.load(Ordering::Relaxed) };
+        let mut waits = Vec::from_iter(after.into_iter().chain((binds.value > 0).then_some(binds)).map(Signal::info));
+        waits.extend(target.map(|target| at(target.acquired, vk::PipelineStageFlags2::ALL_TRANSFER)));
+        let mut signals = vec![Signal { timeline: device.timeline, value: signal }.info()];
         signals.extend(target.map(|target| at(target.drawn, vk::PipelineStageFlags2::ALL_COMMANDS)));
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.command_buffer)];
         let info = vk::SubmitInfo2::default()

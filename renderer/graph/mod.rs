@@ -5,8 +5,10 @@
 
 mod hazards;
 mod persistent;
+mod ranges;
 mod runner;
 mod staging;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -18,12 +20,14 @@ use glam::{IVec2, UVec2};
 
 use crate::Result;
 use crate::gpu::{
-    Access, Arguments, Binding, Buffer, Commands, Device, Image, Pipelines, Program, Resource, SwapchainImage,
+    Access, Arguments, Binding, Buffer, Commands, Copies, Device, Image, Pipelines, Program, Resource, Signal,
+    SwapchainImage,
 };
 use hazards::Hazards;
 pub use persistent::PersistentBuffers;
 pub use runner::{FRAMES_IN_FLIGHT, PassTime, Runner};
 use staging::Staging;
+pub use table::Table;
 
 /// The part of a frame's figures that a pass's time counts toward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +53,7 @@ pub struct Graph<'a> {
     readback: Buffer,
     hazards: Hazards,
     passes: Vec<(&'static CStr, Account)>,
+    after: Option<Signal>,
 }
 
 impl Graph<'_> {
@@ -136,19 +141,28 @@ impl Graph<'_> {
         Ok(())
     }
 
-    /// Copies all of `from` to the start of `to`.
-    pub fn copy(&mut self, from: Buffer, to: Buffer) {
+    pub fn copy(&mut self, &Copies { from, to, ref regions }: &Copies) {
         self.synchronize(&[
             (Resource::Buffer(from), Access::TRANSFER_READ),
             (Resource::Buffer(to), Access::TRANSFER_WRITE),
         ]);
-        self.commands.copy_buffer(from, to, &[vk::BufferCopy { src_offset: 0, dst_offset: 0, size: from.size }]);
+        self.commands.copy_buffer(from, to, regions);
+    }
+
+    /// Makes the whole submission follow a transfer, and every earlier one.
+    pub fn follow(&mut self, transfer: Signal) {
+        self.after = Some(transfer);
+    }
+
+    /// Lets the CPU read what has been written to a readback buffer, once the submission has finished.
+    pub fn hand_to_host(&mut self, buffer: Buffer) {
+        self.synchronize(&[(Resource::Buffer(buffer), Access::HOST_READ)]);
     }
 
     /// Returns a small buffer's bytes with the frame's times, once it has finished.
     pub fn read_back(&mut self, from: Buffer) {
-        self.copy(from, self.readback);
-        self.synchronize(&[(Resource::Buffer(self.readback), Access::HOST_READ)]);
+        self.copy(&Copies { from, to: self.readback, regions: vec![vk::BufferCopy::default().size(from.size)] });
+        self.hand_to_host(self.readback);
     }
 
     /// Copies an image's pixels into a readback buffer.
@@ -158,7 +172,7 @@ impl Graph<'_> {
             (Resource::Buffer(to), Access::TRANSFER_WRITE),
         ]);
         self.commands.copy_image_to_buffer(from, to, bytes_a_pixel);
-        self.synchronize(&[(Resource::Buffer(to), Access::HOST_READ)]);
+        self.hand_to_host(to);
     }
 
     pub fn copy_to_swapchain(&mut self, from: Image, to: &SwapchainImage) {

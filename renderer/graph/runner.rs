@@ -76,16 +76,22 @@ impl Runner {
             readback: slot.readback.handle(),
             hazards: Hazards::default(),
             passes: Vec::new(),
+            after: None,
         };
         // One barrier stands for all that came before, so no resource's state is carried between frames.
         graph.commands.barrier(Access::ANYTHING, Access::ANYTHING);
         let recorded = record(&mut graph)?;
         graph.end_pass();
-        graph.commands.submit(target)?;
+        graph.commands.submit(target, graph.after)?;
         slot.passes = graph.passes;
         slot.staging.end_frame();
         self.running += 1;
         Ok(recorded)
+    }
+
+    /// Whether [`Self::finish_oldest`] would return at once.
+    pub fn oldest_is_finished(&self) -> Result<bool> {
+        self.slots[0].submission.is_finished()
     }
 
     /// Waits for the oldest unfinished graph. There must be one.

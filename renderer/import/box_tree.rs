@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use crate::Mesh;
+use super::Reach;
+use crate::{Bounds, Mesh};
 
 const POINTS_PER_LEAF: usize = 64;
 
@@ -14,6 +15,7 @@ const USES_WORTH_SORTING: usize = 16;
 
 /// Holds the finite vertices that triangles use, relative to the mesh's origin.
 pub(super) struct BoxTree {
+    origin: DVec3,
     points: Vec<Vec3>,
     /// The lowest and highest corners. Level 0 has a box for each leaf, and each further level one for two below.
     levels: Vec<Vec<[Vec3; 2]>>,
@@ -37,17 +39,7 @@ impl BoxTree {
         while let Some(level) = levels.last().filter(|level| level.len() > 1) {
             levels.push(level.chunks(2).map(|pair| enclose(pair.as_flattened())).collect());
         }
-        Self { points, levels }
-    }
-
-    /// No vertex has a larger dot product with `direction` than this.
-    pub fn limit(&self, direction: DVec3) -> f64 {
-        self.box_limit(self.levels.len() - 1, 0, direction)
-    }
-
-    /// The largest `offset + vertex.dot(direction)`, or `best` if that is larger.
-    pub fn reach(&self, direction: DVec3, offset: f64, best: f64) -> f64 {
-        self.descend(self.levels.len() - 1, 0, direction, offset, best)
+        Self { origin: mesh.origin, points, levels }
     }
 
     fn descend(&self, level: usize, node: usize, direction: DVec3, offset: f64, mut best: f64) -> f64 {
@@ -69,8 +61,22 @@ impl BoxTree {
 
     fn box_limit(&self, level: usize, node: usize, direction: DVec3) -> f64 {
         self.levels[level].get(node).map_or(f64::NEG_INFINITY, |[low, high]| {
-            (low.as_dvec3() * direction).max(high.as_dvec3() * direction).element_sum()
+            Bounds { min: low.as_dvec3(), max: high.as_dvec3() }.reach(direction)
         })
+    }
+}
+
+impl Reach for BoxTree {
+    fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    fn limit(&self, direction: DVec3) -> f64 {
+        self.box_limit(self.levels.len() - 1, 0, direction)
+    }
+
+    fn reach(&self, direction: DVec3, offset: f64, best: f64) -> f64 {
+        self.descend(self.levels.len() - 1, 0, direction, offset, best)
     }
 }
 

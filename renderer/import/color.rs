@@ -18,6 +18,6 @@ pub(super) fn srgb_from_linear(linear: f64) -> f64 {
 }
 
 /// The linear value of an sRGB channel.
-pub(super) fn linear_from_srgb(srgb: f64) -> f64 {
+pub(crate) fn linear_from_srgb(srgb: f64) -> f64 {
     if srgb <= 0.040_45 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
 }

@@ -1,16 +1,10 @@
-//! Finds files and reads them whole, refusing what cannot be a model in any format.
+//! Finds files, and reads small ones whole.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use rayon::prelude::*;
-
-use super::fault::Fault;
+use super::input::Input;
 use crate::{Error, Result};
-
-/// Reading a cached file costs mostly page faults and copying, and both spread over cores.
-const BYTES_PER_READ: usize = 16 << 20;
 
 /// The metadata of `path`, if that is a regular file.
 pub(super) fn check_is_regular(path: &Path) -> Result<fs::Metadata> {
@@ -28,27 +22,8 @@ pub(super) fn check_is_regular(path: &Path) -> Result<fs::Metadata> {
 
 /// The bytes of the regular file at `path`. There is at least one.
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
-    let io_error = |cause| Error::Io { path: path.to_owned(), cause };
-    let metadata = check_is_regular(path)?;
-    let mut bytes = usize::try_from(metadata.len())
-        .ok()
-        .and_then(|length| bytemuck::try_zeroed_vec(length).ok())
-        .ok_or_else(|| Error::OutOfMemory(format!("the {} bytes of {}", metadata.len(), path.display())))?;
-    let read_piece = |(index, piece): (usize, &mut [u8])| {
-        let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start((index * BYTES_PER_READ) as u64))?;
-        file.read_exact(piece)
-    };
-    bytes.par_chunks_mut(BYTES_PER_READ).enumerate().try_for_each(read_piece).map_err(io_error)?;
-
-    let fault = if bytes.is_empty() {
-        Fault::new("byte 0", "the file is empty")
-    } else if bytes.starts_with(b"version https://git-lfs") {
-        Fault::on_line(0, "this is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`")
-    } else {
-        return Ok(bytes);
-    };
-    Err(fault.in_file(path, &bytes))
+    let input = Input::open(path)?;
+    Ok(input.read(0..input.len())?.into())
 }
 
 /// The folder that the paths inside the file at `path` start from.

@@ -6,11 +6,12 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::box_tree::BoxTree;
-use crate::{Bounds, Model};
+use crate::{Bounds, Mesh, Model, ModelInstance};
 
 /// By mesh and rounded direction: the exact direction, and a limit of the mesh's reach along it.
 type Tried = HashMap<(usize, [u32; 3]), (DVec3, f64)>;
 const MOST_TRIED: usize = 1024;
+const INSTANCES_PER_RUN: usize = 1 << 16;
 
 /// The relative difference that is put down to f64 arithmetic. Positions themselves are far coarser.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
@@ -23,51 +24,75 @@ impl Model {
 
     /// The smallest box in world space around the finite vertices that triangles use.
     pub fn bounds(&self) -> Bounds {
-        let mut uses = vec![0; self.meshes.len()];
-        self.instances.iter().for_each(|instance| uses[instance.mesh] += 1);
-        let trees: Vec<_> = self.meshes.par_iter().zip(uses).map(|(of, uses)| BoxTree::new(&of.mesh, uses)).collect();
-        let reach = |axis: usize, sign: f64| self.reach(&trees, DVec3::AXES[axis] * sign);
-        Bounds {
-            min: -DVec3::from_array([0, 1, 2].map(|axis| reach(axis, -1.0))),
-            max: DVec3::from_array([0, 1, 2].map(|axis| reach(axis, 1.0))),
-        }
+        bounds_of(self, reach_of_mesh)
     }
+}
 
-    /// The largest dot product of a vertex with `direction`.
-    fn reach(&self, trees: &[BoxTree], direction: DVec3) -> f64 {
-        // In an instance's mesh, the same question has another direction and a constant added.
-        let query = |instance: usize| {
-            let (mesh, DAffine3 { matrix3, translation }) =
-                (self.instances[instance].mesh, self.instances[instance].transform);
-            let local = matrix3.transpose() * direction;
-            (&trees[mesh], local, translation.dot(direction) + self.meshes[mesh].mesh.origin.dot(local))
-        };
-        let limit = |instance: usize| {
-            let (tree, local, offset) = query(instance);
-            (offset + tree.limit(local)).max(f64::NEG_INFINITY)
-        };
-        // Tilted copies on level ground all tie, and no box dismisses them. But they all ask their mesh the same
-        // question, so each thread remembers how far the mesh reaches at most in the directions that it has tried.
-        let improve = |(best, mut tried): (f64, Tried), instance: usize| {
-            let (tree, local, offset) = query(instance);
-            let key = (self.instances[instance].mesh, local.as_vec3().to_array().map(f32::to_bits));
-            let is_settled = |&(earlier, most): &(DVec3, f64)| {
-                offset + most + tree.limit(local - earlier) <= best + ROUNDING * (offset.abs() + most.abs())
-            };
-            if offset + tree.limit(local) <= best || tried.get(&key).is_some_and(is_settled) {
-                return (best, tried);
-            }
-            let best = tree.reach(local, offset, best);
-            if tried.len() < MOST_TRIED {
-                tried.insert(key, (local, best - offset));
-            }
-            (best, tried)
-        };
-        // Starting with the instance whose box reaches farthest, nearly all others are dismissed by their boxes.
-        let instances = || (0..self.instances.len()).into_par_iter();
-        let likeliest = instances().map(|instance| (limit(instance), instance)).max_by(|a, b| a.0.total_cmp(&b.0));
-        let Some((_, likeliest)) = likeliest else { return f64::NEG_INFINITY };
-        let start = improve((f64::NEG_INFINITY, Tried::new()), likeliest);
-        instances().fold(|| start.clone(), improve).map(|(best, _)| best).reduce(|| start.0, f64::max)
+/// Finds how far a mesh's vertices, measured from its origin, reach in a direction.
+pub(crate) trait Reach: Send + Sync {
+    fn origin(&self) -> DVec3;
+
+    /// No vertex has a larger dot product with `direction` than this.
+    fn limit(&self, direction: DVec3) -> f64;
+
+    /// The largest `offset + vertex.dot(direction)`, or `best` if that is larger.
+    fn reach(&self, direction: DVec3, offset: f64, best: f64) -> f64;
+}
+
+/// For a mesh that `uses` instances place.
+pub(crate) fn reach_of_mesh(mesh: &Mesh, uses: usize) -> Box<dyn Reach + '_> {
+    Box::new(BoxTree::new(mesh, uses))
+}
+
+/// `shape_of` is given each mesh, and how many instances place it.
+pub(crate) fn bounds_of<'a, M: Sync>(
+    model: &'a Model<M>,
+    shape_of: impl Fn(&'a M, usize) -> Box<dyn Reach + 'a> + Sync,
+) -> Bounds {
+    let mut uses = vec![0; model.meshes.len()];
+    model.instances.iter().for_each(|instance| uses[instance.mesh] += 1);
+    let shapes: Vec<_> = model.meshes.par_iter().zip(uses).map(|(part, uses)| shape_of(&part.mesh, uses)).collect();
+    let reach = |axis: usize, sign: f64| reach(&model.instances, &shapes, DVec3::AXES[axis] * sign);
+    Bounds {
+        min: -DVec3::from_array([0, 1, 2].map(|axis| reach(axis, -1.0))),
+        max: DVec3::from_array([0, 1, 2].map(|axis| reach(axis, 1.0))),
     }
+}
+
+/// The largest dot product of a vertex with `direction`.
+fn reach(instances: &[ModelInstance], shapes: &[Box<dyn Reach + '_>], direction: DVec3) -> f64 {
+    // In an instance's mesh, the same question has another direction and a constant added.
+    let query = |instance: usize| {
+        let (mesh, DAffine3 { matrix3, translation }) = (instances[instance].mesh, instances[instance].transform);
+        let local = matrix3.transpose() * direction;
+        (&shapes[mesh], local, translation.dot(direction) + shapes[mesh].origin().dot(local))
+    };
+    let limit = |instance: usize| {
+        let (shape, local, offset) = query(instance);
+        (offset + shape.limit(local)).max(f64::NEG_INFINITY)
+    };
+    // Tilted copies on level ground all tie, and no box dismisses them. But they all ask their mesh the same
+    // question, so each thread remembers how far the mesh reaches at most in the directions that it has tried.
+    let improve = |(best, mut tried): (f64, Tried), instance: usize| {
+        let (shape, local, offset) = query(instance);
+        let key = (instances[instance].mesh, local.as_vec3().to_array().map(f32::to_bits));
+        let is_settled = |&(earlier, most): &(DVec3, f64)| {
+            offset + most + shape.limit(local - earlier) <= best + ROUNDING * (offset.abs() + most.abs())
+        };
+        if offset + shape.limit(local) <= best || tried.get(&key).is_some_and(is_settled) {
+            return (best, tried);
+        }
+        let best = shape.reach(local, offset, best);
+        if tried.len() < MOST_TRIED {
+            tried.insert(key, (local, best - offset));
+        }
+        (best, tried)
+    };
+    // Starting with the instance whose box reaches farthest, nearly all others are dismissed by their boxes.
+    let all = || (0..instances.len()).into_par_iter();
+    let likeliest = all().map(|instance| (limit(instance), instance)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let Some((_, likeliest)) = likeliest else { return f64::NEG_INFINITY };
+    let start = improve((f64::NEG_INFINITY, Tried::new()), likeliest);
+    // Runs of a fixed length, because the result goes into packs and so must not depend on the threads.
+    all().fold_chunks_with(INSTANCES_PER_RUN, start.clone(), improve).map(|(best, _)| best).reduce(|| start.0, f64::max)
 }

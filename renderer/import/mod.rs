@@ -3,12 +3,15 @@
 //! Import only translates. Welding, cleaning and making normals are the baker's work.
 
 mod box_tree;
-mod color;
+mod camera_path;
+mod chunks;
+pub(crate) mod color;
 mod fault;
 mod file;
 mod gltf;
+mod input;
+mod large;
 mod measure;
-mod model;
 mod obj;
 mod origin;
 mod parts;
@@ -18,16 +21,21 @@ mod scene_file;
 mod seams;
 mod stl;
 mod text;
+mod workspace;
 
 use std::path::Path;
 
 use glam::{DAffine3, Vec3};
 
-use crate::{Material, Mesh, Result};
+use crate::scratch::{MeshColumns, Scratch};
+use crate::{BakeSettings, Error, Material, Model, ModelInstance, ModelMaterial, ModelMesh, Result};
+pub use camera_path::CameraPath;
 use fault::{Checked, Fault};
-pub use model::{Model, ModelInstance, ModelMaterial, ModelMesh};
+pub(crate) use large::load_columns;
+pub(crate) use measure::{Reach, bounds_of, reach_of_mesh};
 
 const TEXTURES_IGNORED: &str = "textures are ignored; materials are drawn with their factors alone";
+const ALREADY_BAKED: &str = "a pack is baked already, so its precision and its triangles cannot be changed";
 const DRAWN_OPAQUE: &str = "transparent and masked materials are drawn opaque";
 const POINTS_AND_LINES_IGNORED: &str = "points and lines are left out; only triangles are drawn";
 
@@ -41,6 +49,7 @@ enum Format {
     Stl,
     Gltf,
     Scene,
+    Pack,
 }
 
 impl Format {
@@ -51,8 +60,37 @@ impl Format {
             "stl" => Some(Self::Stl),
             "gltf" | "glb" => Some(Self::Gltf),
             "toml" => Some(Self::Scene),
+            "grain" => Some(Self::Pack),
             _ => None,
         }
+    }
+}
+
+pub(crate) fn is_pack(path: &Path) -> bool {
+    Format::of(path) == Some(Format::Pack)
+}
+
+/// Reads one file that is no scene, to be baked with these settings.
+pub(crate) type LoadFile<'a, M> = dyn FnMut(&Path, &BakeSettings) -> Result<Model<M>> + 'a;
+
+/// Reads a model, or a scene and all its models, through `load_file`, and turns and scales each as its settings say.
+/// Also returns `settings`, completed by a scene's own.
+pub(crate) fn load_input<M>(
+    path: &Path,
+    settings: &BakeSettings,
+    load_file: &mut LoadFile<M>,
+) -> Result<(Model<M>, BakeSettings)> {
+    let mut load_upright = |path: &Path, settings: &BakeSettings| {
+        let mut model = load_file(path, settings)?;
+        settings.orient(&mut model);
+        Ok(model)
+    };
+    match Format::of(path) {
+        Some(Format::Scene) => scene_file::load(path, settings, &mut load_upright),
+        Some(Format::Pack) if settings.changes_meshes() => {
+            Err(Fault::new("settings", ALREADY_BAKED).in_file(path, &[]))
+        }
+        _ => Ok((load_upright(path, settings)?, settings.clone())),
     }
 }
 
@@ -62,38 +100,21 @@ impl Model {
     /// A file that is damaged or has no triangles is an error. What can be drawn without is one of the
     /// [warnings](Self::warnings).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let Some(format) = Format::of(path) else {
-            file::check_is_regular(path)?;
-            let cause = "the extension is not one of .ply, .obj, .stl, .gltf, .glb and .toml";
-            return Err(Fault::new("name", cause).in_file(path, &[]));
+        let mut load_file = |path: &Path, _: &BakeSettings| {
+            load_columns(path, &Scratch::in_memory(), u64::MAX)?.convert(MeshColumns::into_mesh)
         };
-        let bytes = file::read(path)?;
-        let in_file = |fault: Fault| fault.in_file(path, &bytes);
-        let with_plain_material = |mesh: Mesh| {
-            let material = plain_material(&mesh);
-            single_mesh(path, mesh, vec![material])
-        };
-        let mut warnings = Vec::new();
-        let mut model = match format {
-            Format::Ply => ply::parse(&bytes, &mut warnings).map(with_plain_material).map_err(in_file)?,
-            Format::Stl => stl::parse(&bytes, &mut warnings).map(with_plain_material).map_err(in_file)?,
-            Format::Gltf => gltf::parse(&bytes, file::folder_of(path), &mut warnings).map_err(in_file)?,
-            Format::Obj => obj::load(path, &bytes, &mut warnings)?,
-            Format::Scene => scene_file::load(path, &bytes)?,
-        };
-        if model.triangle_count() == 0 {
-            // What was left out is then the likely reason.
-            warnings.insert(0, "there are no triangles to draw".into());
-            return Err(in_file(Fault::new("whole file", warnings.join("; "))));
-        }
-        model.warnings.extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
-        Ok(model)
+        Ok(load_input(path.as_ref(), &BakeSettings::default(), &mut load_file)?.0)
     }
 }
 
+/// The error for a file without triangles. What its `warnings` say was left out is the likely reason.
+fn no_triangles(path: &Path, mut warnings: Vec<String>) -> Error {
+    warnings.insert(0, "there are no triangles to draw".into());
+    Fault::new("whole file", warnings.join("; ")).in_file(path, &[])
+}
+
 /// The material of a mesh whose file gives none. It is white under vertex colours, which it multiplies.
-fn plain_material(mesh: &Mesh) -> ModelMaterial {
+fn plain_material(mesh: &MeshColumns) -> ModelMaterial {
     let mut material = Material::default();
     if !mesh.colors.is_empty() {
         material.base_color = Vec3::ONE;
@@ -102,10 +123,9 @@ fn plain_material(mesh: &Mesh) -> ModelMaterial {
 }
 
 /// A model of one mesh, placed once, with one of `materials` for each slot.
-fn single_mesh(path: &Path, mesh: Mesh, materials: Vec<ModelMaterial>) -> Model {
-    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+fn single_mesh<M>(mesh: M, materials: Vec<ModelMaterial>) -> Model<M> {
     Model {
-        meshes: vec![ModelMesh { name, mesh, materials: (0..materials.len()).collect() }],
+        meshes: vec![ModelMesh::new(mesh, (0..materials.len()).collect())],
         materials,
         instances: vec![ModelInstance::new(0, DAffine3::IDENTITY)],
         ..Model::default()

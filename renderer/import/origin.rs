@@ -3,6 +3,10 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::fault::Parsed;
+use super::workspace::Workspace;
+use crate::scratch::Column;
+
 /// About this many vertices decide a mesh's origin.
 pub(super) const SAMPLE_SIZE: usize = 4096;
 
@@ -30,8 +34,18 @@ pub(super) fn choose(sample: impl Iterator<Item = DVec3>) -> DVec3 {
     if snapped.is_finite() { snapped } else { center }
 }
 
-/// An origin for `points`, and their positions relative to it.
-pub(super) fn rebase(points: &[DVec3]) -> (DVec3, Vec<Vec3>) {
-    let origin = choose(points.iter().copied().step_by(points.len() / SAMPLE_SIZE + 1));
-    (origin, points.par_iter().map(|&point| (point - origin).as_vec3()).collect())
+/// The sample of `count` vertices is those whose index is a multiple of this, however the file is read.
+pub(super) fn sample_step(count: usize) -> usize {
+    count / SAMPLE_SIZE + 1
+}
+
+/// An origin for fewer than 2^32 `points`, and their positions relative to it.
+pub(super) fn rebase(points: Column<'static, DVec3>, workspace: Workspace) -> Parsed<(DVec3, Column<'static, Vec3>)> {
+    let sample: Vec<u32> = (0..points.len() as u32).step_by(sample_step(points.len())).collect();
+    let (origin, mut positions) = (choose(points.gather(&sample)?.into_iter()), Column::default());
+    for parcel in points.into_parcels() {
+        let relative = parcel.into_vec()?.into_par_iter().map(|point| (point - origin).as_vec3());
+        workspace.append(&mut positions, relative.collect())?;
+    }
+    Ok((origin, positions))
 }

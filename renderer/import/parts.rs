@@ -1,9 +1,33 @@
 //! Joins the work of parallel parsers, so that neither the result nor the error depends on the threads.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::fault::Parsed;
+
+/// Few enough that what a thread needs to make them is small beside any limit on memory.
+const VALUES_PER_PART: usize = 4096;
+
+/// Cuts `whole` into ranges of `length`, and a shorter one at the end.
+pub(super) fn ranges(whole: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
+    let end = whole.end;
+    whole.step_by(length).map(move |start| start..end.min(start + length))
+}
+
+/// An array of `length` values, of which `make` gives a range at a time.
+pub(super) fn build<T: Pod + Send>(
+    length: usize,
+    make: impl Fn(Range<usize>) -> Parsed<Vec<T>> + Sync,
+) -> Parsed<Vec<T>> {
+    let mut whole = bytemuck::zeroed_vec(length);
+    in_order(whole.par_chunks_mut(VALUES_PER_PART).enumerate().map(|(index, part)| {
+        let start = index * VALUES_PER_PART;
+        make(start..start + part.len()).map(|values| part.copy_from_slice(&values))
+    }))?;
+    Ok(whole)
+}
 
 /// The results in order, or the fault that comes first in the file.
 pub(super) fn in_order<T: Send>(results: impl ParallelIterator<Item = Parsed<T>>) -> Parsed<Vec<T>> {

@@ -1,25 +1,64 @@
 //! Turns polygons and strips into triangles, keeping their winding.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, DVec3, Vec3};
 
-use super::fault::Checked;
+use super::fault::{Checked, Parsed};
+use crate::scratch::Column;
 
 /// Ear clipping takes quadratic time or worse on an outline that crosses itself: about a second at this size.
 const MAX_CORNERS: usize = 1 << 14;
 
-/// Emits the `corners.len() - 2` triangles of a polygon, as indices into `corners`.
+/// Faces of more than three corners, which wait so that the positions of all can be gathered at once.
 ///
-/// Callers rely on that count. Where a polygon needs fewer, the rest have no area, and the baker drops them.
-#[inline]
-pub(super) fn triangulate(corners: &[u32], positions: &[Vec3], mut emit: impl FnMut([usize; 3])) -> Checked<()> {
-    match *corners {
-        [] | [_] | [_, _] => {}
-        [_, _, _] => emit([0, 1, 2]),
-        [a, b, c, d] => split_quad([a, b, c, d].map(|corner| positions[corner as usize])).into_iter().for_each(emit),
-        _ if corners.len() <= MAX_CORNERS => split_polygon(corners, positions).into_iter().for_each(emit),
-        _ => return Err(format!("a face has {} corners, and the limit is {MAX_CORNERS}", corners.len())),
+/// Each corner has a `Value` that stays with it, such as a UV.
+#[derive(Default)]
+pub(super) struct Polygons<Value> {
+    /// The index that each one's first triangle will have, and its number of corners.
+    faces: Vec<(usize, usize)>,
+    corners: Vec<u32>,
+    values: Vec<Value>,
+}
+
+impl<Value: Copy> Polygons<Value> {
+    /// Adds a face, for which the caller reserves `corners.len() - 2` triangles from `first_triangle` on.
+    ///
+    /// Either every face has values, or none has.
+    pub fn add(&mut self, first_triangle: usize, corners: &[u32], values: &[Value]) -> Checked<()> {
+        if corners.len() > MAX_CORNERS {
+            return Err(format!("a face has {} corners, and the limit is {MAX_CORNERS}", corners.len()));
+        }
+        self.faces.push((first_triangle, corners.len()));
+        self.corners.extend_from_slice(corners);
+        self.values.extend_from_slice(values);
+        Ok(())
     }
-    Ok(())
+
+    /// Fills in the reserved triangles. Every edge of a polygon is an edge of one of them, so a closed mesh stays closed.
+    pub fn triangulate(
+        self,
+        positions: &Column<Vec3>,
+        triangles: &mut [[u32; 3]],
+        values: &mut [[Value; 3]],
+    ) -> Parsed<()> {
+        let (points, mut start) = (positions.gather(&self.corners)?, 0);
+        for (mut triangle, count) in self.faces {
+            let emit = |corners: [usize; 3]| {
+                triangles[triangle] = corners.map(|corner| self.corners[start + corner]);
+                if !self.values.is_empty() {
+                    values[triangle] = corners.map(|corner| self.values[start + corner]);
+                }
+                triangle += 1;
+            };
+            match points[start..start + count] {
+                [a, b, c, d] => split_quad([a, b, c, d]).into_iter().for_each(emit),
+                ref points => split_polygon(points).into_iter().for_each(emit),
+            }
+            start += count;
+        }
+        Ok(())
+    }
 }
 
 /// Cuts from the first corner, unless that diagonal runs outside the quad or along its edge.
@@ -33,16 +72,15 @@ fn split_quad(points: [Vec3; 4]) -> [[usize; 3]; 2] {
     }
 }
 
-fn split_polygon(corners: &[u32], positions: &[Vec3]) -> Vec<[usize; 3]> {
-    let clipped = flatten(corners, positions).filter(|outline| !is_convex(outline)).and_then(|at| clip_ears(&at));
-    let mut triangles = clipped.unwrap_or_else(|| (2..corners.len()).map(|last| [0, last - 1, last]).collect());
-    triangles.resize(corners.len() - 2, [0; 3]);
-    triangles
+fn split_polygon(corners: &[Vec3]) -> Vec<[usize; 3]> {
+    let clipped = flatten(corners).filter(|outline| !is_convex(outline)).and_then(|outline| clip_ears(&outline));
+    let whole = clipped.map(|ears| fill_gaps(ears, corners.len())).filter(|all| all.len() == corners.len() - 2);
+    whole.unwrap_or_else(|| (2..corners.len()).map(|last| [0, last - 1, last]).collect())
 }
 
 /// The polygon in its own plane, where it runs counter-clockwise. `None` if it has no area or is not finite.
-fn flatten(corners: &[u32], positions: &[Vec3]) -> Option<Vec<DVec2>> {
-    let point = |corner: u32| positions[corner as usize].as_dvec3() - positions[corners[0] as usize].as_dvec3();
+fn flatten(corners: &[Vec3]) -> Option<Vec<DVec2>> {
+    let point = |corner: Vec3| corner.as_dvec3() - corners[0].as_dvec3();
     let area: DVec3 = corners.windows(2).map(|edge| point(edge[0]).cross(point(edge[1]))).sum();
     area.try_normalize()?;
     // Dropping an axis, unlike rotating, keeps collinear corners exactly collinear.
@@ -64,8 +102,29 @@ fn is_convex(outline: &[DVec2]) -> bool {
 fn clip_ears(outline: &[DVec2]) -> Option<Vec<[usize; 3]>> {
     let indices = earcutr::earcut::<f64>(bytemuck::cast_slice(outline), &[], 2).ok()?;
     // Ear clipping winds its triangles its own way.
-    let wind = |&[a, b, c]: &[usize; 3]| if turn(outline, [a, b, c]) < 0.0 { [a, c, b] } else { [a, b, c] };
-    Some(indices.as_chunks().0.iter().map(wind).collect())
+    let mut triangles: Vec<[usize; 3]> = indices.as_chunks().0.to_vec();
+    triangles.iter_mut().for_each(|triangle| triangle.sort_unstable());
+    Some(triangles)
+}
+
+/// Ear clipping skips corners that lie on a line, and gives up on parts of a bent polygon whose outline crosses itself.
+fn fill_gaps(mut triangles: Vec<[usize; 3]>, corner_count: usize) -> Vec<[usize; 3]> {
+    // The edges that a triangle has yet to run along. They always form loops.
+    let mut open: BTreeSet<(usize, usize)> = (0..corner_count).map(|from| (from, (from + 1) % corner_count)).collect();
+    let cover = |open: &mut BTreeSet<_>, [a, b, c]: [usize; 3]| {
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            if !open.remove(&(from, to)) {
+                open.insert((to, from));
+            }
+        }
+    };
+    triangles.iter().for_each(|&triangle| cover(&mut open, triangle));
+    while let Some(&(a, b)) = open.first().filter(|_| triangles.len() < corner_count) {
+        let Some(&(_, c)) = open.range((b, 0)..(b + 1, 0)).next() else { break };
+        cover(&mut open, [a, b, c]);
+        triangles.push([a, b, c]);
+    }
+    triangles
 }
 
 /// The triangles of a strip, in which every second one is listed backward.

@@ -4,9 +4,6 @@
 
 use super::fault::{Checked, Fault, Parsed};
 
-/// Small enough to keep every core busy on a file of a few megabytes.
-const BYTES_PER_CHUNK: usize = 256 << 10;
-
 /// A stretch of a text file. As an iterator, it gives its lines that are not blank, trimmed.
 #[derive(Clone, Copy)]
 pub(super) struct Text<'a> {
@@ -31,20 +28,6 @@ impl<'a> Text<'a> {
         let front = Self { bytes: front, offset: self.offset };
         *self = Self { bytes: rest, offset: self.offset + length };
         front
-    }
-
-    /// Cuts it into chunks to be parsed in parallel, each ending after a line that `may_end_chunk` accepts.
-    pub fn chunks(mut self, may_end_chunk: impl Fn(&[u8]) -> bool) -> Vec<Self> {
-        let mut chunks = Vec::new();
-        while !self.bytes.is_empty() {
-            let mut rest = self;
-            rest.split_front(BYTES_PER_CHUNK.min(rest.bytes.len()));
-            // That cut fell inside a line, whose second half cannot be judged alone.
-            rest.next();
-            rest.find(|line| may_end_chunk(line.bytes));
-            chunks.push(self.split_front(rest.offset - self.offset));
-        }
-        chunks
     }
 
     pub fn words(self) -> Words<'a> {
@@ -73,7 +56,7 @@ impl Iterator for Text<'_> {
 }
 
 /// Spaces, tabs, line breaks and DOS's end-of-file mark. Not NUL, which is a sign of a damaged file.
-fn is_blank(byte: u8) -> bool {
+pub(super) fn is_blank(byte: u8) -> bool {
     (1..=b' ').contains(&byte)
 }
 

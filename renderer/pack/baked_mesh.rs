@@ -1,117 +1,177 @@
-//! A mesh's whole cluster DAG, in memory.
+//! A mesh's cluster DAG: its tables in memory, and its pages wherever they are stored.
+
+use std::fmt;
+use std::sync::Arc;
 
 use glam::{DVec3, IVec3, Vec4};
 
-use super::{ClusterGeometry, ClusterLod, Page};
-use crate::Bounds;
-use crate::shaders::{Level, NO_GROUP, NODE_INNER, Node, WholeCluster};
+use super::compress::{StoredCluster, StoredPage, read_page};
+use super::source::Store;
+use super::tables::MeshHead;
+use super::{ClusterCodes, ClusterGeometry, ClusterLod, Dropped, MeshTables, Page};
+use crate::shaders::{NO_GROUP, WholeCluster};
+use crate::{Bounds, Error, Result};
 
-/// A mesh at every level of detail, ready for a renderer.
-#[derive(Clone, Debug, PartialEq)]
-pub struct BakedMesh {
-    /// Where grid point 0 lies in the mesh's space, the source's `origin` included.
-    pub(crate) grid_origin: DVec3,
-    /// A power of two.
-    pub(crate) grid_step: f64,
-    /// The box around every cluster of every level.
-    pub(crate) grid_min: IVec3,
-    pub(crate) grid_max: IVec3,
-    /// Contains every other LOD sphere, and goes with the errors of `whole_clusters`.
-    pub(crate) lod_sphere: Vec4,
-    /// Coarse to fine, and never empty: the first is the mesh's one root.
-    pub(crate) whole_clusters: Vec<WholeCluster>,
-    /// Coarse to fine. They hold every other cluster.
-    pub(crate) levels: Vec<Level>,
-    pub(crate) nodes: Vec<Node>,
-    /// The most nodes on a way from a [`Level`] to a leaf, the leaf included. Zero without levels.
-    pub(crate) hierarchy_depth: u32,
-    pub(crate) pages: Vec<Page>,
-    /// One more than the highest material slot in use.
-    pub(crate) material_slots: u32,
-    /// The triangles of level 0.
-    pub(crate) source_triangles: u64,
+/// A mesh at every level of detail, ready for a renderer. Its pages are read when they are needed, and a clone
+/// shares them.
+#[derive(Clone)]
+pub struct BakedMesh(Arc<Parts>);
+
+struct Parts {
+    tables: MeshTables,
+    store: Store,
+    /// For each page and the end: its offset in the store, and the ID of its first cluster.
+    starts: Vec<(u64, u64)>,
+    /// Its number in its pack, for messages.
+    index: usize,
 }
 
 impl BakedMesh {
+    /// The pages lie end to end in `store`, from `offset` on.
+    pub(crate) fn new(tables: MeshTables, store: Store, offset: u64, index: usize) -> Self {
+        let mut starts = vec![(offset, 0)];
+        for page in &tables.pages {
+            let (offset, id) = starts[starts.len() - 1];
+            starts.push((offset + u64::from(page.stored_bytes), id + u64::from(page.cluster_count)));
+        }
+        Self(Arc::new(Parts { tables, store, starts, index }))
+    }
+
     /// A mesh that is nothing but its root, on a grid with steps of 1.
     pub(crate) fn of_one_cluster(geometry: &ClusterGeometry) -> Self {
-        let cluster =
-            geometry.encode(&ClusterLod { sphere: Vec4::ZERO, error: 0.0, level: 0, id: 0, source_group: NO_GROUP });
-        Self {
+        let (cluster, mut page) = (StoredCluster::new(ClusterLod::FINEST, &geometry.quantize()), StoredPage::default());
+        page.push(&cluster);
+        let (grid_min, grid_max) = cluster.corners;
+        let mut tables = MeshTables::new(MeshHead {
             grid_origin: DVec3::ZERO,
             grid_step: 1.0,
-            grid_min: cluster.record.grid_min,
-            grid_max: cluster.record.grid_min + cluster.record.grid_size.as_ivec3(),
-            lod_sphere: Vec4::ZERO,
-            whole_clusters: vec![WholeCluster { error: 0.0, page: 0, cluster: 0, reserved: 0 }],
-            levels: Vec::new(),
-            nodes: Vec::new(),
-            hierarchy_depth: 0,
-            pages: vec![Page::new(&[cluster])],
-            material_slots: geometry.material_slots.iter().max().map_or(1, |slot| u32::from(*slot) + 1),
-            source_triangles: geometry.triangles.len() as u64,
-        }
+            source_box: [grid_min.as_dvec3(), grid_max.as_dvec3()],
+            dropped: Dropped::default(),
+            source_triangles: cluster.triangles,
+            triangles: cluster.triangles,
+            grid_min,
+            grid_max,
+            lod_sphere: Vec4::ZERO.into(),
+            material_slots: u32::from(cluster.highest_slot) + 1,
+            level_count: 1,
+        });
+        tables.whole_clusters.push(WholeCluster { error: 0.0, page: 0, cluster: 0, reserved: 0 });
+        tables.pages.push(page.entry());
+        Self::new(tables, Store::new("one cluster", page.bytes), 0, 0)
+    }
+
+    /// The triangles of the source, before any were dropped or trimmed.
+    pub fn source_triangle_count(&self) -> u64 {
+        self.tables().head.source_triangles.into()
+    }
+
+    /// The source's triangles that could not be drawn.
+    pub fn dropped(&self) -> Dropped {
+        self.tables().head.dropped
     }
 
     /// The triangles at full detail.
     pub fn triangle_count(&self) -> u64 {
-        self.source_triangles
+        self.tables().head.triangles.into()
     }
 
     /// The clusters of all levels.
     pub fn cluster_count(&self) -> u64 {
-        self.pages.iter().map(|page| page.cluster_count() as u64).sum()
+        self.0.starts[self.tables().pages.len()].1
     }
 
-    /// The levels of detail, the source included.
+    /// The levels of detail, the finest included.
     pub fn level_count(&self) -> u32 {
-        let root = self.whole_clusters[0];
-        self.pages[root.page as usize].record(root.cluster as usize).level() + 1
+        self.tables().head.level_count
     }
 
-    /// The bytes that it takes on a GPU.
+    /// The pages in which it streams.
+    pub fn page_count(&self) -> u32 {
+        self.tables().pages.len() as u32
+    }
+
+    /// The bytes that it takes on a GPU, when all of it is there.
     pub fn memory_bytes(&self) -> u64 {
-        (self.pages.iter().map(|page| page.bytes().len()).sum::<usize>() + size_of_val(&self.nodes[..])) as u64
+        let MeshTables { pages, nodes, .. } = self.tables();
+        pages.iter().map(|page| u64::from(page.memory_bytes)).sum::<u64>() + size_of_val(&nodes[..]) as u64
+    }
+
+    /// The bytes that it takes in a pack.
+    pub fn disk_bytes(&self) -> u64 {
+        self.stored_bytes() + self.tables().to_bytes().len() as u64
     }
 
     /// The spacing of the grid that positions were snapped to.
     pub fn position_step(&self) -> f64 {
-        self.grid_step
+        self.tables().head.grid_step
     }
 
     /// The box around the mesh, in its own space.
     pub fn bounds(&self) -> Bounds {
-        Bounds { min: self.position(self.grid_min), max: self.position(self.grid_max) }
+        let head = &self.tables().head;
+        Bounds { min: self.position(head.grid_min), max: self.position(head.grid_max) }
     }
 
-    /// The coarsest crack-free version of the mesh whose stated error is at most `error`, in the mesh's units.
-    /// An error of zero gives the source triangles, as snapped to the grid.
-    pub fn triangles_within(&self, error: f64) -> Vec<[DVec3; 3]> {
-        let mut triangles = Vec::new();
-        for (page, index) in self.cut((error / self.grid_step) as f32) {
-            let cluster = page.decode(index);
-            let corner = |vertex: u8| self.position(cluster.positions[usize::from(vertex)]);
-            triangles.extend(cluster.triangles.iter().map(|corners| corners.map(corner)));
+    pub(crate) fn tables(&self) -> &MeshTables {
+        &self.0.tables
+    }
+
+    pub(crate) fn position(&self, on_grid: IVec3) -> DVec3 {
+        self.tables().head.grid_origin + on_grid.as_dvec3() * self.position_step()
+    }
+
+    /// The bytes of all pages on disk.
+    pub(crate) fn stored_bytes(&self) -> u64 {
+        self.0.starts[self.tables().pages.len()].0 - self.0.starts[0].0
+    }
+
+    fn place_of(&self, page: u32) -> String {
+        format!("mesh {}, page {page}", self.0.index)
+    }
+
+    pub(crate) fn page_fault(&self, page: u32, cause: impl Into<String>) -> Error {
+        self.0.store.fault(self.place_of(page), cause)
+    }
+
+    /// A page as it lies on disk.
+    pub(crate) fn stored_page(&self, page: u32) -> Result<Vec<u8>> {
+        let (entry, (offset, _)) = (self.tables().pages[page as usize], self.0.starts[page as usize]);
+        self.0.store.read_checked(offset, entry.stored_bytes.into(), entry.checksum, &|| self.place_of(page))
+    }
+
+    pub(crate) fn clusters(&self, page: u32) -> Result<Vec<(ClusterLod, ClusterCodes)>> {
+        let MeshTables { pages, groups, head, .. } = self.tables();
+        let is_linked = |(lod, codes): &(ClusterLod, ClusterCodes)| {
+            ((lod.source_group as usize) < groups.len() || lod.source_group == NO_GROUP)
+                && codes.material_ranges.iter().all(|&[slot, _]| u32::from(slot) < head.material_slots)
+        };
+        match read_page(&self.stored_page(page)?, pages[page as usize].cluster_count) {
+            Ok(clusters) if clusters.iter().all(is_linked) => Ok(clusters),
+            Ok(_) => Err(self.page_fault(page, "it names a group or a material that does not exist")),
+            Err(cause) => Err(self.page_fault(page, cause)),
         }
-        triangles
     }
 
-    /// The clusters that are drawn where the allowed error is `allowed` grid steps everywhere.
-    pub(crate) fn cut(&self, allowed: f32) -> Vec<(&Page, usize)> {
-        if let Some(whole) = self.whole_clusters.iter().find(|whole| whole.error <= allowed) {
-            return vec![(&self.pages[whole.page as usize], whole.cluster as usize)];
+    /// A page as it lies on the GPU.
+    pub(crate) fn page(&self, page: u32) -> Result<Page> {
+        let unpacked = Page::new(&self.clusters(page)?, self.0.starts[page as usize].1 as u32);
+        if unpacked.bytes().len() == self.tables().pages[page as usize].memory_bytes as usize {
+            Ok(unpacked)
+        } else {
+            Err(self.page_fault(page, "it does not have the size that its mesh states"))
         }
-        self.nodes
-            .iter()
-            .filter(|node| node.page != NODE_INNER && node.parent_error > allowed)
-            .flat_map(|leaf| {
-                (0..leaf.count).map(|index| (&self.pages[leaf.page as usize], (leaf.first + index) as usize))
-            })
-            .filter(|(page, index)| page.record(*index).error <= allowed)
-            .collect()
     }
+}
 
-    fn position(&self, on_grid: IVec3) -> DVec3 {
-        self.grid_origin + on_grid.as_dvec3() * self.grid_step
+/// Tables hold each page's checksum, so they stand for the whole mesh.
+impl PartialEq for BakedMesh {
+    fn eq(&self, other: &Self) -> bool {
+        self.tables() == other.tables()
+    }
+}
+
+impl fmt::Debug for BakedMesh {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "BakedMesh({} triangles in {} pages)", self.triangle_count(), self.page_count())
     }
 }

@@ -1,12 +1,40 @@
-//! Baked geometry, as the baker writes it and the runtime reads it.
+//! Baked geometry, as the baker writes it and the runtime reads it. `docs/pack-format.md` describes the file.
 //!
-//! `shaders_glsl/shared/geometry_records.glsl` defines the format.
+//! A cluster has four forms: `geometry` (floats), `cluster` (integers), `compress` (on disk) and `page` (on the GPU).
 
 mod baked_mesh;
 mod bits;
 mod cluster;
+mod compress;
+mod contents;
+mod cut;
+mod file;
+mod geometry;
 mod page;
+mod save;
+mod source;
+mod tables;
+#[cfg(test)]
+mod tests;
 
 pub use baked_mesh::BakedMesh;
-pub(crate) use cluster::{ClusterGeometry, ClusterLod, EncodedCluster};
+pub(crate) use cluster::{ClusterCodes, ClusterLod};
+#[cfg(feature = "bake")]
+pub(crate) use compress::{StoredCluster, StoredPage};
+#[cfg(feature = "bake")]
+pub(crate) use cut::Cut;
+pub use file::{FORMAT_VERSION, Pack};
+pub(crate) use geometry::ClusterGeometry;
 pub(crate) use page::Page;
+pub use source::PackSource;
+#[cfg(feature = "bake")]
+pub(crate) use source::Store;
+pub use tables::Dropped;
+pub(crate) use tables::MeshTables;
+#[cfg(feature = "bake")]
+pub(crate) use tables::{GroupEntry, MeshHead};
+
+/// The result of a step that knows the cause of a failure, but not the file.
+type Checked<T> = Result<T, String>;
+
+const _: () = assert!(cfg!(target_endian = "little"), "records are read and written as they lie in memory");

@@ -1,63 +1,105 @@
-//! A page of clusters: the unit in which geometry reaches the GPU.
+//! A page of clusters as `shared/cluster.glsl` reads it: the unit in which geometry reaches the GPU.
 
-use std::sync::Arc;
+use glam::{IVec3, Vec3};
 
-use super::{ClusterGeometry, EncodedCluster};
-use crate::shaders::{CLUSTER_WORDS, Cluster, PAGE_MAX_BYTES};
+use super::bits::{BitWriter, width_of};
+use super::cluster::extremes;
+use super::{ClusterCodes, ClusterLod};
+use crate::shaders::{
+    CLUSTER_WORDS, Cluster, INDEX_BITS, NORMAL_BITS, STREAM_COLORS, STREAM_MATERIALS, STREAM_NORMALS, STREAM_UV0,
+    STREAM_UV1,
+};
 
 const RECORD_WORDS: usize = CLUSTER_WORDS as usize;
 const _: () = assert!(size_of::<Cluster>() == RECORD_WORDS * 4);
+const UV_EXPONENT_BIAS: i32 = 128;
 
-/// Cluster records, then their data, as the shaders read them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Cluster records, then their data.
 pub struct Page {
-    /// Shared, so that a renderer holds a page until its upload without copying it.
-    words: Arc<[u32]>,
+    words: Vec<u32>,
 }
 
 impl Page {
-    /// How many of the leading clusters fit in one page. Any one cluster does.
-    pub fn how_many_fit<'a>(clusters: impl IntoIterator<Item = &'a EncodedCluster>) -> usize {
-        let mut words = 0;
-        let fits = |cluster: &&EncodedCluster| {
-            words += RECORD_WORDS + cluster.data.len();
-            words * 4 <= PAGE_MAX_BYTES as usize
-        };
-        clusters.into_iter().take_while(fits).count()
+    /// `first_id` is the first cluster's index in its mesh.
+    pub fn new(clusters: &[(ClusterLod, ClusterCodes)], first_id: u32) -> Self {
+        let mut writer = BitWriter::default();
+        writer.words.resize(clusters.len() * RECORD_WORDS, 0);
+        for (index, (lod, codes)) in clusters.iter().enumerate() {
+            let to_data = (writer.words.len() - index * RECORD_WORDS) as u32;
+            let streams = write_data(codes, &mut writer);
+            let (grid_min, grid_max) = codes.corners();
+            let (vertex_count, triangle_count) = (codes.positions.len() as u32, codes.triangles.len() as u32);
+            let record = Cluster {
+                lod_sphere: lod.sphere,
+                grid_min,
+                error: lod.error,
+                grid_size: (grid_max - grid_min).as_uvec3(),
+                counts: vertex_count | triangle_count << 8 | streams << 16 | u32::from(lod.level) << 24,
+                data_and_material: to_data | u32::from(codes.material_ranges[0][0]) << 16,
+                longest_edge: longest_edge(codes),
+                id: first_id.wrapping_add(index as u32),
+                source_group: lod.source_group,
+            };
+            writer.words[index * RECORD_WORDS..][..RECORD_WORDS].copy_from_slice(bytemuck::cast_slice(&[record]));
+        }
+        let mut words = writer.words;
+        words.resize(words.len().next_multiple_of(RECORD_WORDS), 0);
+        Self { words }
     }
 
-    /// Lays out clusters that fit in one page.
-    pub fn new(clusters: &[EncodedCluster]) -> Self {
-        debug_assert_eq!(Self::how_many_fit(clusters), clusters.len());
-        let length = clusters.iter().map(|cluster| RECORD_WORDS + cluster.data.len()).sum::<usize>();
-        let mut words = Vec::with_capacity(length.next_multiple_of(RECORD_WORDS));
-        let mut data_start = clusters.len() * RECORD_WORDS;
-        for EncodedCluster { record, data } in clusters {
-            let data_and_material = record.data_and_material | (data_start - words.len()) as u32;
-            words.extend_from_slice(bytemuck::cast_slice(&[Cluster { data_and_material, ..*record }]));
-            data_start += data.len();
-        }
-        words.extend(clusters.iter().flat_map(|cluster| &cluster.data));
-        words.resize(length.next_multiple_of(RECORD_WORDS), 0);
-        Self { words: words.into() }
+    /// The bytes that one cluster adds to a page. The page pads their sum to a whole number of records.
+    pub fn bytes_for(codes: &ClusterCodes) -> usize {
+        let mut writer = BitWriter::default();
+        write_data(codes, &mut writer);
+        (RECORD_WORDS + writer.words.len()) * 4
     }
 
     pub fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.words)
     }
+}
 
-    /// The first cluster's data follows the last record.
-    pub fn cluster_count(&self) -> usize {
-        (self.record(0).data_and_material & 0xffff) as usize / RECORD_WORDS
+/// Returns the mask of the optional streams that it wrote.
+fn write_data(codes: &ClusterCodes, writer: &mut BitWriter) -> u32 {
+    let ClusterCodes { triangles, material_ranges, positions, normals, colors, uvs, uv_exponents } = codes;
+    let material_ranges = if material_ranges.len() > 1 { &material_ranges[..] } else { &[] };
+    let triangle = |corners: &[u8; 3]| corners.iter().rfold(0, |bits, &index| bits << INDEX_BITS | u32::from(index));
+    writer.write_stream(triangles.iter().map(|corners| (triangle(corners), 3 * INDEX_BITS)));
+    write_offsets(positions, &ranges_of(positions), writer);
+    writer.write_stream(normals.iter().map(|[x, y]| ((x | y << NORMAL_BITS) as u32, 2 * NORMAL_BITS)));
+    writer.words.extend(colors.iter().map(|color| u32::from_le_bytes(color.map(|channel| channel as u8))));
+    writer.words.extend(material_ranges.iter().map(|&[slot, end]| u32::from(slot) | u32::from(end) << 16));
+    for (uvs, &exponent) in uvs.iter().zip(uv_exponents).filter(|(uvs, _)| !uvs.is_empty()) {
+        let ranges @ [(least_u, u_bits), (least_v, v_bits)] = ranges_of(uvs);
+        let format = u_bits | v_bits << 8 | ((i32::from(exponent) + UV_EXPONENT_BIAS) as u32) << 16;
+        writer.words.extend([least_u as u32, least_v as u32, format]);
+        write_offsets(uvs, &ranges, writer);
     }
+    let streams = [
+        (STREAM_NORMALS, normals.len()),
+        (STREAM_COLORS, colors.len()),
+        (STREAM_MATERIALS, material_ranges.len()),
+        (STREAM_UV0, uvs[0].len()),
+        (STREAM_UV1, uvs[1].len()),
+    ];
+    streams.iter().filter(|(_, length)| *length > 0).map(|(stream, _)| stream).sum()
+}
 
-    pub fn record(&self, index: usize) -> Cluster {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.words[index * RECORD_WORDS..][..RECORD_WORDS]))
-    }
+/// Each component's least value, and the bits that offsets from it need.
+fn ranges_of<const N: usize>(values: &[[i32; N]]) -> [(i32, u32); N] {
+    let (least, greatest) = extremes(values);
+    std::array::from_fn(|index| (least[index], width_of(greatest[index].abs_diff(least[index]))))
+}
 
-    pub fn decode(&self, index: usize) -> ClusterGeometry {
-        let record = self.record(index);
-        let data_start = index * RECORD_WORDS + (record.data_and_material & 0xffff) as usize;
-        ClusterGeometry::decode(&record, &self.words[data_start..])
-    }
+fn write_offsets<const N: usize>(values: &[[i32; N]], ranges: &[(i32, u32); N], writer: &mut BitWriter) {
+    let offset = |(component, &(least, width)): (&i32, &(i32, u32))| (component.abs_diff(least), width);
+    writer.write_stream(values.iter().flat_map(|value| value.iter().zip(ranges).map(offset)));
+}
+
+fn longest_edge(codes: &ClusterCodes) -> f32 {
+    let longest_squared = |corners: &[u8; 3]| {
+        let [a, b, c]: [Vec3; 3] = corners.map(|index| IVec3::from(codes.positions[usize::from(index)]).as_vec3());
+        a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a))
+    };
+    codes.triangles.iter().map(longest_squared).fold(0.0, f32::max).sqrt()
 }

@@ -14,6 +14,8 @@ use crate::scene::SceneBuffers;
 pub struct Inputs {
     pub scene: SceneBuffers,
     pub views: Buffer,
+    /// The views that are drawn come first.
+    pub drawn_view_count: u32,
     pub view_count: u32,
     /// The picture's size in pixels.
     pub size: UVec2,

@@ -9,8 +9,8 @@ use bytemuck::Zeroable;
 use glam::DVec3;
 
 use super::placement::split_position;
-use super::table::Table;
 use crate::Bounds;
+use crate::graph::Table;
 use crate::shaders::{CELL_MAX_INSTANCES, InstanceCell, InstanceRecord, MeshRecord, NO_INDEX};
 
 const CELL_SIZE: usize = CELL_MAX_INSTANCES as usize;
@@ -108,10 +108,11 @@ impl Cells {
         for index in self.stale.drain(..) {
             let cell = &mut self.cells[index as usize];
             cell.is_stale = false;
-            let (mut bounds, mut draw_distance) = (Bounds::EMPTY, 0f32);
+            let (mut bounds, mut draw_distance, mut whole_error) = (Bounds::EMPTY, 0f32, 0f32);
             for instance in self.members[index][..cell.count].iter().map(|member| &instances[*member]) {
                 bounds = bounds.union(instance.bounds(&meshes[instance.mesh]));
                 draw_distance = draw_distance.max(instance.draw_distance);
+                whole_error = whole_error.max(meshes[instance.mesh].whole_error * instance.scale.abs());
             }
             let (world_cell, box_center) = split_position(bounds.center());
             let reach = bounds.size().as_vec3() / 2.0;
@@ -119,7 +120,7 @@ impl Cells {
             let box_reach = reach + (reach + box_center.abs()).max_element() * 1e-6;
             *self.records.edit(index) = match cell.count as u32 {
                 0 => InstanceCell::zeroed(),
-                count => InstanceCell { cell: world_cell, count, box_center, draw_distance, box_reach, reserved: 0 },
+                count => InstanceCell { cell: world_cell, count, box_center, draw_distance, box_reach, whole_error },
             };
         }
     }

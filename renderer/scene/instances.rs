@@ -7,7 +7,7 @@ use super::cells::Cells;
 use super::handles::{Generations, InstanceId, MaterialId, MeshId};
 use super::materials::Materials;
 use super::meshes::Meshes;
-use super::table::Table;
+use crate::graph::Table;
 use crate::shaders::{INSTANCE_BITS, InstanceRecord, NO_INDEX, ONE_MATERIAL};
 use crate::{Bounds, Error, Result};
 
@@ -75,7 +75,7 @@ impl Instances {
         }
     }
 
-    pub fn add(&mut self, instance: &Instance, meshes: &mut Meshes, materials: &Materials) -> Result<InstanceId> {
+    pub fn add(&mut self, instance: &Instance, meshes: &mut Meshes, materials: &mut Materials) -> Result<InstanceId> {
         if self.count == self.limit {
             return Err(Error::LimitExceeded(format!("a scene on this device holds at most {} instances", self.limit)));
         }
@@ -85,13 +85,20 @@ impl Instances {
         }
         let mesh = meshes.index_of(mesh)?;
         let entry = &mut meshes.entries[mesh as usize];
-        let materials = match material {
-            Some(material) => materials.index_of(material)? | ONE_MATERIAL,
-            None => entry.slots.range.start,
-        };
-        let record = InstanceRecord { mesh, draw_distance, previous: NO_INDEX, materials, ..InstanceRecord::zeroed() }
-            .with_transform(transform * entry.mesh_from_grid)?;
+        let material = material.map(|material| materials.index_of(material)).transpose()?;
+        let first_material = material.map_or(entry.slots.range.start, |material| material | ONE_MATERIAL);
+        let record = InstanceRecord {
+            mesh,
+            draw_distance,
+            previous: NO_INDEX,
+            materials: first_material,
+            ..InstanceRecord::zeroed()
+        }
+        .with_transform(transform * entry.mesh_from_grid)?;
 
+        if let Some(material) = material {
+            *materials.overrides.entry(material).or_default() += 1;
+        }
         entry.instances += 1;
         self.count += 1;
         self.source_triangles += entry.source_triangles;
@@ -115,7 +122,7 @@ impl Instances {
         Ok(())
     }
 
-    pub fn remove(&mut self, id: InstanceId, meshes: &mut Meshes) -> Result<()> {
+    pub fn remove(&mut self, id: InstanceId, meshes: &mut Meshes, materials: &mut Materials) -> Result<()> {
         let index = self.generations.index_of(id.0)?;
         let record = self.records[index];
         self.cells.remove(index, record.position());
@@ -123,6 +130,9 @@ impl Instances {
         self.records.remove(index..index + 1);
         self.generations.retire(index);
 
+        if record.materials & ONE_MATERIAL != 0 {
+            materials.overrides.entry(record.materials & !ONE_MATERIAL).and_modify(|instances| *instances -= 1);
+        }
         let entry = &mut meshes.entries[record.mesh as usize];
         entry.instances -= 1;
         self.count -= 1;

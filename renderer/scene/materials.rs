@@ -1,14 +1,14 @@
 //! Materials. Each mesh has its own run of copies, so a shader gets from a slot to its material in one load.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use glam::UVec3;
 
 use super::handles::{Generations, MaterialId};
-use super::table::Table;
+use crate::graph::Table;
 use crate::shaders::MaterialRecord;
-use crate::{Material, Result};
+use crate::{Error, Material, Result};
 
 pub struct Materials {
     /// A material's handle names its original record.
@@ -16,6 +16,8 @@ pub struct Materials {
     generations: Generations,
     /// The index of an original, and that of a copy of it.
     copies: BTreeSet<(u32, u32)>,
+    /// By the index of an original, how many instances have it in place of their mesh's own.
+    pub overrides: HashMap<u32, u32>,
 }
 
 /// A mesh's run of materials.
@@ -27,7 +29,12 @@ pub struct Slots {
 
 impl Materials {
     pub fn new() -> Self {
-        Self { records: Table::new("materials"), generations: Generations::new("material"), copies: BTreeSet::new() }
+        Self {
+            records: Table::new("materials"),
+            generations: Generations::new("material"),
+            copies: BTreeSet::new(),
+            overrides: HashMap::new(),
+        }
     }
 
     pub fn add(&mut self, material: &Material) -> Result<MaterialId> {
@@ -40,6 +47,19 @@ impl Materials {
         for &(_, copy) in self.copies.range((original, 0)..=(original, u32::MAX)) {
             *self.records.edit(copy) = record;
         }
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: MaterialId) -> Result<()> {
+        let original = self.index_of(id)?;
+        let is_in_a_slot = self.copies.range((original, 0)..=(original, u32::MAX)).next().is_some();
+        if is_in_a_slot || self.overrides.get(&original).is_some_and(|&instances| instances > 0) {
+            return Err(Error::InvalidArgument(
+                "a mesh or an instance still uses the material; remove that first".into(),
+            ));
+        }
+        self.records.remove(original..original + 1);
+        self.generations.retire(original);
         Ok(())
     }
 

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use glam::{DAffine3, DVec3, UVec2};
+use bytemuck::Zeroable;
+use glam::{DAffine3, DVec3};
 
 use super::handles::{Generations, MaterialId, MeshId};
 use super::materials::{Materials, Slots};
-use super::pool::Pool;
-use super::table::Table;
+use crate::graph::Table;
 use crate::shaders::{Level, MeshRecord, NODE_INNER, Node, WholeCluster};
+use crate::stream::Streamer;
 use crate::{BakedMesh, Error, Result};
 
 /// What the CPU keeps of a mesh.
@@ -20,8 +21,6 @@ pub struct MeshEntry {
     pub instances: u32,
     hierarchy_depth: u32,
     level_count: u32,
-    in_pool: Range<u32>,
-    pages: Range<u32>,
     nodes: Range<u32>,
 }
 
@@ -30,8 +29,7 @@ pub struct Meshes {
     pub whole_clusters: Table<WholeCluster>,
     pub levels: Table<Level>,
     pub nodes: Table<Node>,
-    pub page_table: Table<u32>,
-    pub pool: Pool,
+    pub streamer: Streamer,
     /// Indexed like `records`.
     pub entries: Vec<MeshEntry>,
     /// The greatest of any mesh.
@@ -41,14 +39,13 @@ pub struct Meshes {
 }
 
 impl Meshes {
-    pub fn new(largest_buffer: u64) -> Self {
+    pub fn new(streamer: Streamer) -> Self {
         Self {
             records: Table::new("meshes"),
             whole_clusters: Table::new("whole clusters"),
             levels: Table::new("levels"),
             nodes: Table::new("hierarchy nodes"),
-            page_table: Table::new("geometry page table"),
-            pool: Pool::new(largest_buffer),
+            streamer,
             entries: Vec::new(),
             hierarchy_depth: 0,
             level_count: 0,
@@ -60,59 +57,71 @@ impl Meshes {
         self.generations.index_of(id.0)
     }
 
-    pub fn add(&mut self, mesh: &BakedMesh, slots: &[MaterialId], materials: &mut Materials) -> Result<MeshId> {
-        if slots.len() < mesh.material_slots as usize {
-            let (needed, given) = (mesh.material_slots, slots.len());
+    /// Reads its root, or with `is_resident` all its pages.
+    pub fn add(
+        &mut self,
+        mesh: &BakedMesh,
+        is_resident: bool,
+        slots: &[MaterialId],
+        materials: &mut Materials,
+    ) -> Result<MeshId> {
+        let (tables, head) = (mesh.tables(), &mesh.tables().head);
+        if slots.len() < head.material_slots as usize {
+            let (needed, given) = (head.material_slots, slots.len());
             return Err(Error::InvalidArgument(format!(
                 "the mesh has {needed} material slots, and {given} materials were given"
             )));
         }
+        let first_pinned = if is_resident { 0 } else { tables.root_page() };
+        let pinned = (first_pinned..mesh.page_count()).map(|page| mesh.page(page)).collect::<Result<_>>()?;
         let slots = materials.add_slots(slots)?;
-        let (in_pool, page_starts) =
-            self.pool.insert(&mesh.pages).inspect_err(|_| materials.remove_slots(slots.clone()))?;
 
-        // A baked mesh counts its pages and nodes from 0. The tables count them across all meshes.
-        let pages = self.page_table.insert(page_starts.into_iter());
-        let nodes = self.nodes.insert(mesh.nodes.iter().copied());
+        // A baked mesh counts its pages, groups and nodes from 0. The tables count them across all meshes.
+        let index = self.records.insert_one(MeshRecord::zeroed());
+        let [pages, groups] = self.streamer.add(index, mesh, pinned);
+        let nodes = self.nodes.insert(tables.nodes.iter().copied());
         for index in nodes.clone() {
             let node = self.nodes.edit(index);
             if node.page == NODE_INNER {
                 node.first += nodes.start;
             } else {
                 node.page += pages.start;
+                node.group += groups.start;
             }
         }
         let levels = self
             .levels
-            .insert(mesh.levels.iter().map(|level| Level { first_node: level.first_node + nodes.start, ..*level }));
-        let wholes = self
-            .whole_clusters
-            .insert(mesh.whole_clusters.iter().map(|whole| WholeCluster { page: whole.page + pages.start, ..*whole }));
-        let index = self.records.insert_one(MeshRecord {
-            lod_sphere: mesh.lod_sphere,
-            box_center: (mesh.grid_min + mesh.grid_max).as_vec3() / 2.0,
+            .insert(tables.levels.iter().map(|level| Level { first_node: level.first_node + nodes.start, ..*level }));
+        let wholes = self.whole_clusters.insert(
+            tables.whole_clusters.iter().map(|whole| WholeCluster { page: whole.page + pages.start, ..*whole }),
+        );
+        *self.records.edit(index) = MeshRecord {
+            lod_sphere: head.lod_sphere.into(),
+            box_center: (head.grid_min + head.grid_max).as_vec3() / 2.0,
             first_level: levels.start,
-            box_reach: (mesh.grid_max - mesh.grid_min).as_vec3() / 2.0,
+            box_reach: (head.grid_max - head.grid_min).as_vec3() / 2.0,
             level_count: levels.len() as u32,
             first_whole_cluster: wholes.start,
             whole_cluster_count: wholes.len() as u32,
-            reserved: UVec2::ZERO,
-        });
+            first_group: groups.start,
+            group_count: groups.len() as u32,
+            whole_error: self.whole_clusters[wholes.end - 1].error,
+            ..MeshRecord::zeroed()
+        };
 
+        let hierarchy_depth = tables.hierarchy_depth();
         self.entries.resize(self.entries.len().max(index as usize + 1), MeshEntry::default());
         self.entries[index as usize] = MeshEntry {
-            mesh_from_grid: DAffine3::from_translation(mesh.grid_origin)
-                * DAffine3::from_scale(DVec3::splat(mesh.grid_step)),
-            source_triangles: mesh.source_triangles,
+            mesh_from_grid: DAffine3::from_translation(head.grid_origin)
+                * DAffine3::from_scale(DVec3::splat(head.grid_step)),
+            source_triangles: mesh.triangle_count(),
             slots,
             instances: 0,
-            hierarchy_depth: mesh.hierarchy_depth,
+            hierarchy_depth,
             level_count: mesh.level_count(),
-            in_pool,
-            pages,
             nodes,
         };
-        self.hierarchy_depth = self.hierarchy_depth.max(mesh.hierarchy_depth);
+        self.hierarchy_depth = self.hierarchy_depth.max(hierarchy_depth);
         self.level_count = self.level_count.max(mesh.level_count());
         Ok(MeshId(self.generations.issue(index)))
     }
@@ -125,8 +134,7 @@ impl Meshes {
         }
         let (entry, record) = (std::mem::take(&mut self.entries[index as usize]), self.records[index]);
         materials.remove_slots(entry.slots);
-        self.pool.remove(entry.in_pool);
-        self.page_table.remove(entry.pages);
+        self.streamer.remove(index);
         self.nodes.remove(entry.nodes);
         self.levels.remove(record.first_level..record.first_level + record.level_count);
         self.whole_clusters.remove(record.first_whole_cluster..record.first_whole_cluster + record.whole_cluster_count);

@@ -8,18 +8,18 @@ mod instances;
 mod materials;
 mod meshes;
 mod placement;
-mod pool;
-mod ranges;
-mod table;
 mod viewpoint;
 
 pub use handles::{InstanceId, MaterialId, MeshId};
 pub use instances::{Instance, MAX_INSTANCES};
 pub(crate) use viewpoint::Viewpoint;
 
-use crate::Result;
+use std::sync::Arc;
+
 use crate::gpu::{Buffer, Device};
 use crate::graph::Graph;
+use crate::stream::{StreamBuffers, Streamer};
+use crate::{Result, Settings};
 
 pub struct Scene {
     pub materials: materials::Materials,
@@ -35,9 +35,7 @@ pub struct SceneBuffers {
     pub whole_clusters: Buffer,
     pub levels: Buffer,
     pub nodes: Buffer,
-    pub page_table: Buffer,
-    /// The geometry pool.
-    pub clusters: Buffer,
+    pub stream: StreamBuffers,
     pub instances: Buffer,
     pub previous_instances: Buffer,
     pub cells: Buffer,
@@ -56,26 +54,29 @@ pub struct SceneSize {
 }
 
 impl Scene {
-    pub fn new(device: &Device) -> Self {
-        Self {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        Ok(Self {
             materials: materials::Materials::new(),
-            meshes: meshes::Meshes::new(device.largest_buffer()),
+            meshes: meshes::Meshes::new(Streamer::new(device)?),
             instances: instances::Instances::new(device.largest_buffer()),
-        }
+        })
     }
 
     /// Records the upload of what has changed. Call [`Self::submitted`] once the graph has been submitted.
-    pub fn upload(&mut self, graph: &mut Graph) -> Result<SceneBuffers> {
+    pub fn upload(&mut self, graph: &mut Graph, settings: &Settings) -> Result<SceneBuffers> {
         let Self { materials, meshes, instances } = self;
         instances.cells.refresh(&instances.records, &meshes.records);
+        let stream = meshes.streamer.update(graph, settings)?;
+        for (mesh, missing_error) in meshes.streamer.take_changes() {
+            meshes.records.edit(mesh).missing_error = missing_error;
+        }
         Ok(SceneBuffers {
             materials: materials.records.upload(graph)?,
             meshes: meshes.records.upload(graph)?,
             whole_clusters: meshes.whole_clusters.upload(graph)?,
             levels: meshes.levels.upload(graph)?,
             nodes: meshes.nodes.upload(graph)?,
-            page_table: meshes.page_table.upload(graph)?,
-            clusters: meshes.pool.upload(graph)?,
+            stream,
             instances: instances.records.upload(graph)?,
             previous_instances: instances.previous.upload(graph)?,
             cells: instances.cells.records.upload(graph)?,
@@ -89,15 +90,14 @@ impl Scene {
         })
     }
 
-    pub fn submitted(&mut self) {
+    pub fn submitted(&mut self) -> Result<()> {
         let Self { materials, meshes, instances } = self;
         materials.records.submitted();
         meshes.records.submitted();
         meshes.whole_clusters.submitted();
         meshes.levels.submitted();
         meshes.nodes.submitted();
-        meshes.page_table.submitted();
-        meshes.pool.submitted();
         instances.submitted();
+        meshes.streamer.submitted()
     }
 }

@@ -2,11 +2,9 @@
 
 use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
 
+use crate::bounds::WORLD_LIMIT;
 use crate::shaders::{InstanceRecord, MeshRecord, WORLD_CELL_SIZE};
 use crate::{Bounds, Error, Result};
-
-/// How far from the origin an instance or a camera may be. Differences of cells then fit 32 bits.
-const WORLD_LIMIT: f64 = 1e10;
 
 pub fn check_position(what: &str, position: DVec3) -> Result<()> {
     if position.abs().cmple(DVec3::splat(WORLD_LIMIT)).all() {
@@ -36,7 +34,9 @@ impl InstanceRecord {
     pub fn with_transform(self, world_from_grid: DAffine3) -> Result<Self> {
         let stretch = largest_stretch(world_from_grid.matrix3);
         if !world_from_grid.is_finite() || stretch > WORLD_LIMIT {
-            return Err(Error::InvalidArgument("an instance's transform must be finite, and of a sane scale".into()));
+            return Err(Error::InvalidArgument(format!(
+                "an instance's transform must be finite, and stretch no step of its grid past {WORLD_LIMIT:e}"
+            )));
         }
         check_position("an instance", world_from_grid.translation)?;
         let (cell, offset) = split_position(world_from_grid.translation);

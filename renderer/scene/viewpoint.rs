@@ -1,6 +1,6 @@
 //! A camera fitted to a picture and a scene: the matrices and rays that shaders need.
 
-use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, IVec2, UVec2, Vec3, Vec4};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, IVec2, UVec2, UVec3, Vec3, Vec4};
 
 use super::instances::Extent;
 use super::placement::{check_position, split_position};
@@ -41,7 +41,7 @@ impl Viewpoint {
         let (middle, reach) =
             (axes.z_axis.dot(bounds.center() - camera.position), axes.z_axis.abs().dot(bounds.size()) / 2.0);
         let farthest = (middle + reach).max(near) + diagonal * 1e-3;
-        let nearest = (middle - reach).max(near).max(farthest * 1e-3);
+        let nearest = (middle - reach).max(near).max(farthest * 1e-5);
         Ok(Self {
             eye: camera.position,
             size,
@@ -80,7 +80,8 @@ impl Viewpoint {
         DMat4::from_cols(x, y, z, w).transpose()
     }
 
-    pub fn record(&self, previous: &Self, error: f32, pyramid_size: UVec2) -> View {
+    /// `purpose` is one of the `VIEW_` constants.
+    pub fn record(&self, purpose: u32, previous: &Self, error: f32, pyramid_size: UVec2) -> View {
         let (eye_cell, eye_offset) = split_position(self.eye);
         View {
             clip_from_world: self.clip_from_world().as_mat4(),
@@ -95,6 +96,8 @@ impl Viewpoint {
             error,
             is_perspective: self.is_perspective.into(),
             pyramid_size,
+            purpose,
+            reserved: UVec3::ZERO,
         }
     }
 

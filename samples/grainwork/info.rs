@@ -1,18 +1,32 @@
 //! `grainwork info`: what is in an input. It needs no GPU and bakes nothing.
 
-use indicatif::HumanCount;
+use grainwork::BakedMesh;
+use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
 use crate::failure::Outcome;
 use crate::input::Input;
 use crate::terminal;
 
-pub fn run(input: &Input, detail: Option<f64>, as_json: bool) -> Outcome {
-    let model = input.load(detail)?;
-    let bounds = Some(model.bounds()).filter(|bounds| !bounds.is_empty());
-    let unique_triangles = model.meshes.iter().map(|part| part.mesh.triangles.len() as u64).sum();
+pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> Outcome {
+    let summary = input.summarize(detail)?;
+    if verify {
+        summary.verify()?;
+    }
+    let (model, baked) = (&summary.model, &summary.baked);
+    let total = |figure: fn(&BakedMesh) -> u64| baked.iter().map(figure).sum::<u64>();
+    let geometry = [
+        ("triangles", total(BakedMesh::triangle_count)),
+        ("clusters", total(BakedMesh::cluster_count)),
+        ("levels", baked.iter().map(BakedMesh::level_count).fold(0, u32::max).into()),
+        ("pages", total(|mesh| mesh.page_count().into())),
+        ("disk_bytes", total(BakedMesh::disk_bytes)),
+        ("memory_bytes", total(BakedMesh::memory_bytes)),
+    ];
+    let bounds = Some(summary.bounds).filter(|bounds| !bounds.is_empty());
+    let unique_triangles = model.meshes.iter().map(|part| part.mesh).sum();
     let counts = [
-        ("triangles", model.triangle_count()),
+        ("triangles", summary.triangle_count()),
         ("unique_triangles", unique_triangles),
         ("instances", model.instances.len() as u64),
         ("meshes", model.meshes.len() as u64),
@@ -22,6 +36,9 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool) -> Outcome {
     if as_json {
         let mut report = serde_json::Value::from_iter(counts);
         report["bounds"] = json!(bounds.map(|all| json!({ "min": all.min.to_array(), "max": all.max.to_array() })));
+        if !baked.is_empty() {
+            report["geometry"] = serde_json::Value::from_iter(geometry);
+        }
         return terminal::print(format_args!("{report:#}"));
     }
     terminal::print(input)?;
@@ -34,6 +51,15 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool) -> Outcome {
         for (name, corner) in [("lowest corner", bounds.min), ("highest corner", bounds.max), ("size", bounds.size())] {
             let [x, y, z] = corner.to_array();
             terminal::print(format_args!("  {name:<18}{x:.decimals$}, {y:.decimals$}, {z:.decimals$}"))?;
+        }
+    }
+    if !baked.is_empty() {
+        terminal::print(if verify { "Baked geometry, all of it read and found whole" } else { "Baked geometry" })?;
+        for (name, count) in geometry {
+            terminal::print(match name.strip_suffix("_bytes") {
+                Some(place) => format!("  {place:<18}{}", HumanBytes(count)),
+                None => format!("  {name:<18}{}", HumanCount(count)),
+            })?;
         }
     }
     Ok(())

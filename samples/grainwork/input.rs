@@ -1,11 +1,14 @@
 //! What a command works on: a file, or a built-in scene.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use grainwork::Model;
+use grainwork::{BakeSettings, Packed, Summary};
+use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::demo::{self, Demo};
+use crate::arguments::BakeOptions;
+use crate::demo::Demo;
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
@@ -25,15 +28,32 @@ impl Input {
         }
     }
 
-    /// Reads or generates it, and prints its warnings. `detail` is for demos, in millions of triangles.
-    pub fn load(&self, detail: Option<f64>) -> Outcome<Model> {
-        let model = match self {
-            Self::Demo(demo) => demo.generate(detail.unwrap_or(demo::DEFAULT_DETAIL)),
-            Self::File(_) if detail.is_some() => return Err(Failure::usage("--detail is for demos, not for files")),
-            Self::File(path) => Model::load(path)?,
+    /// Reads or generates it and says what is in it, without baking. `detail` is for demos, in millions of triangles.
+    pub fn summarize(&self, detail: Option<f64>) -> Outcome<Summary> {
+        let summary = match self {
+            Self::Demo(demo) => Summary::of_model(demo.generate(detail))?,
+            Self::File(path) => Summary::of_file(without_detail(path, detail)?)?,
         };
-        terminal::warn(&model.warnings);
-        Ok(model)
+        terminal::warn(&summary.model.warnings);
+        Ok(summary)
+    }
+
+    /// Reads or generates it, and bakes what the cache lacks under a progress bar.
+    pub fn pack(&self, options: &BakeOptions, settings: &BakeSettings) -> Outcome<Packed> {
+        let style = ProgressStyle::with_template("Baking {human_len} triangles {wide_bar} {percent:>3}% {elapsed}");
+        let style = style.expect("the template is well formed");
+        let bar = OnceLock::new();
+        let progress = |done: u64, total: u64| {
+            bar.get_or_init(|| ProgressBar::new(total).with_style(style.clone())).set_position(done);
+        };
+        let packed = match self {
+            Self::Demo(demo) => {
+                options.packer().pack_model(&self.to_string(), demo.generate(options.detail), settings, progress)
+            }
+            Self::File(path) => options.packer().pack_file(without_detail(path, options.detail)?, settings, progress),
+        };
+        bar.get().inspect(|bar| bar.finish_and_clear());
+        Ok(packed.inspect(|packed| terminal::warn(&packed.pack.model.warnings))?)
     }
 
     /// A failure whose message names this input.
@@ -49,4 +69,8 @@ impl fmt::Display for Input {
             Self::Demo(demo) => write!(formatter, "demo:{}", demo.name()),
         }
     }
+}
+
+fn without_detail(path: &Path, detail: Option<f64>) -> Outcome<&Path> {
+    detail.map_or(Ok(path), |_| Err(Failure::usage("--detail is for demos, not for files")))
 }

@@ -3,6 +3,7 @@
 //! Start at [`stage`], which takes an input from a file to a renderer that is ready to draw it.
 
 mod arguments;
+mod bake;
 mod bench;
 mod demo;
 mod devices;
@@ -41,7 +42,8 @@ fn run(command: Command) -> Outcome {
         Command::View { input, options } => viewer::run(viewer::connect()?, &input, &options),
         Command::Render { input, output, options } => render::run(&input, &output, &options),
         Command::Bench { input, bench, options } => bench::run(&input, &bench, &options),
-        Command::Info { input, json, detail } => info::run(&input, detail, json),
+        Command::Bake { input, output, baking, fallback } => bake::run(&input, &output, &baking, &fallback),
+        Command::Info { input, json, verify, detail } => info::run(&input, detail, json, verify),
         Command::Devices => devices::run(),
     }
 }

@@ -13,11 +13,13 @@ type EncodingResult = Result<Vec<u8>, Box<dyn std::error::Error>>;
 
 /// The format that a picture's file name asks for.
 pub fn picture_format(path: &Path) -> Outcome<PixelFormat> {
-    match path.extension().unwrap_or_default() {
-        extension if extension.eq_ignore_ascii_case("png") => Ok(PixelFormat::Rgba8),
-        extension if extension.eq_ignore_ascii_case("exr") => Ok(PixelFormat::Rgba32Float),
-        _ => Err(Failure::usage(format_args!("{}: a picture's name must end in .png or .exr", path.display()))),
-    }
+    let formats = [("png", PixelFormat::Rgba8), ("exr", PixelFormat::Rgba32Float)];
+    let format = formats.into_iter().find(|(extension, _)| has_extension(path, extension)).map(|(_, format)| format);
+    format.ok_or_else(|| Failure::usage(format_args!("{}: a picture's name must end in .png or .exr", path.display())))
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// Fails if [`replace`] would, and leaves `path` as it is.

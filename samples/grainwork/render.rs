@@ -5,24 +5,26 @@ use std::path::Path;
 use crate::arguments::DrawOptions;
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::stage::Plan;
+use crate::stage::Stage;
 use crate::{output, terminal};
 
 pub fn run(input: &Input, path: &Path, options: &DrawOptions) -> Outcome {
     let format = output::picture_format(path)?;
     output::check_writable(path)?;
-    let mut plan = Plan::load(input, options)?;
-    plan.settings.format = format;
-    let mut stage = plan.stage_offscreen()?;
-    // Occlusion culling goes by the frame before. With one, the figures and the overdraw view are a running scene's.
-    if stage.settings.occlusion {
-        stage.renderer.render(&stage.viewpoint.camera, &stage.settings)?;
-    }
+    let mut stage = Stage::offscreen(input, options, Some(format))?;
     let picture = stage.renderer.render_picture(&stage.viewpoint.camera, &stage.settings)?;
-    if stage.renderer.stats().is_some_and(|stats| stats.geometry.overflows > 0) {
-        terminal::note("warning: a GPU list was full, so the picture is coarser than asked");
+    if let Some(stats) = stage.renderer.stats() {
+        if stats.geometry.overflows > 0 {
+            terminal::note("warning: a GPU list was full, so the picture is coarser than asked");
+        }
+        if stats.streaming.pool_error > 0.0 {
+            terminal::note(format_args!(
+                "warning: the geometry pool is too small for this view, so the picture has an error of up to {:.2} pixels",
+                stats.streaming.pool_error
+            ));
+        }
     }
-    // Validation can still fail here, and then an older picture should stay.
+    // Validation or a damaged page can still fail here, and then an older picture should stay.
     stage.finish()?;
     output::write_picture(path, &picture)
 }

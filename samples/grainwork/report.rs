@@ -1,14 +1,15 @@
 //! A frame's figures as JSON, for `--stats` and `bench --json`. Scripts depend on these keys.
 
-use grainwork::Stats;
+use grainwork::{PoolKind, Stats};
 use serde_json::{Map, Value, json};
 
 use crate::stage::Stage;
 
 /// The figures of a frame that `stage` drew with its present settings.
 pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
-    let Stats { gpu_ms, geometry, .. } = stats;
+    let Stats { gpu_ms, geometry, streaming, .. } = stats;
     let passes: Map<_, _> = gpu_ms.passes.iter().map(|(name, time)| (name.clone(), json!(time))).collect();
+    let pools = if streaming.is_sparse { PoolKind::Sparse } else { PoolKind::Fixed };
     json!({
         "device": stage.renderer.device().name,
         "size": stage.settings.size.to_array(),
@@ -36,9 +37,24 @@ pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
             "pool_bytes": geometry.pool_bytes,
             "overflows": geometry.overflows,
         },
+        "streaming": {
+            "pools": pools.name(),
+            "transfer_queue": stage.renderer.device().transfer_queue,
+            "budget_bytes": streaming.budget_bytes,
+            "wanted_bytes": streaming.wanted_bytes,
+            "pool_error": streaming.pool_error,
+            "resident_pages": streaming.resident_pages,
+            "pending_pages": streaming.pending_pages,
+            "uploaded_bytes": streaming.uploaded_bytes,
+            "total_uploaded_bytes": streaming.total_uploaded_bytes,
+            "evicted_pages": streaming.evicted_pages,
+            "failed_pages": streaming.failed_pages,
+        },
         // JSON has no infinity, so "never" comes out as null.
         "crossover": stats.crossover.map(|at| json!({ "tiled": at.tiled, "hardware": at.hardware })),
         "load_seconds": stage.load_seconds,
         "bake_seconds": stage.bake_seconds,
+        "meshes_baked": stage.meshes_baked,
+        "first_frame_seconds": stage.first_frame_seconds,
     })
 }

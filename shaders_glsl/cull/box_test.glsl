@@ -32,18 +32,20 @@ uint test_box(View view, uint occlusion, Placement placement, uint previous, vec
     bounds = project_box(clip_box(view.clip_from_world, placement, center, reach));
     ivec4 pixels = covered_pixels(view, bounds);
     if (is_empty(pixels)) return CULLED;
-    if (occlusion == OCCLUSION_NONE || bounds.crosses_near) return PASSED;
+    if (occlusion == OCCLUSION_NONE || view.purpose == VIEW_ANNOUNCED || bounds.crosses_near) return PASSED;
 
     float nearest_depth = bounds.nearest_depth;
     if (occlusion == OCCLUSION_PREVIOUS) {
         if (previous != NO_INDEX) placement = place(view, previous_instances[previous]);
         ScreenBounds before = project_box(clip_box(view.previous_clip_from_world, placement, center, reach));
         if (before.crosses_near) return PASSED;
+        pixels = covered_pixels(view, before);
+        if (view.purpose == VIEW_AHEAD && is_empty(pixels)) return PASSED;
         // What was off the picture or between pixels is judged by the nearest ones that exist.
-        pixels = clamp(covered_pixels(view, before), ivec4(0), view.size.xyxy - 1);
+        pixels = clamp(pixels, ivec4(0), view.size.xyxy - 1);
         pixels.zw = max(pixels.zw, pixels.xy);
         nearest_depth = before.nearest_depth;
     }
     if (!is_occluded(view, pixels, nearest_depth)) return PASSED;
-    return occlusion == OCCLUSION_PREVIOUS ? DEFERRED : CULLED;
+    return occlusion == OCCLUSION_PREVIOUS && view.purpose == VIEW_DRAWN ? DEFERRED : CULLED;
 }

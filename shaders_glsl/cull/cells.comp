@@ -22,8 +22,13 @@ void main() {
         InstanceCell cell = cells[entry.y];
         vec3 center = relative_to_eye(view, cell.cell, cell.box_center);
 
+        float gap = length(max(abs(center) - cell.box_reach, 0.0));
+        // Where whole clusters will do, there is nothing to prefetch.
+        bool has_use = view.purpose == VIEW_DRAWN
+            || cell.whole_error * view.focal_length > view.error * (view.is_perspective != 0 ? gap : 1.0);
+
         uint verdict = CULLED;
-        if (cell.count > 0 && length(max(abs(center) - cell.box_reach, 0.0)) <= cell.draw_distance) {
+        if (cell.count > 0 && gap <= cell.draw_distance && has_use) {
             ScreenBounds bounds;
             verdict = test_box(view, occlusion, Placement(mat3(1.0), center, 1.0, false), NO_INDEX, vec3(0.0), cell.box_reach, bounds);
         }

@@ -4,11 +4,15 @@
 // error is therefore judged twice, for the clusters in it and for those made from it, by different threads in
 // different shaders. The two must never disagree, or the surface would have a hole or a second skin; so both
 // read the same bits and go through the same `precise` arithmetic. (Karis et al., "Nanite: A Deep Dive", 2021.)
+//
+// A group that is not resident counts as fine enough, so its parents are drawn. The hierarchy is always resident,
+// so one traversal finds every missing level at once.
 #include "shared/scene.glsl"
 #include "shared/cluster.glsl"
 #include "shared/visibility.glsl"
 #include "cull/box_test.glsl"
 #include "cull/lists.glsl"
+#include "cull/wanted.glsl"
 
 readonly buffer Meshes { MeshRecord meshes[]; };
 readonly buffer WholeClusters { WholeCluster whole_clusters[]; };
@@ -16,6 +20,8 @@ readonly buffer Levels { Level levels[]; };
 readonly buffer Nodes { Node nodes[]; };
 // Where each page lies in the pool, in clusters.
 readonly buffer PageTable { uint page_table[]; };
+// Whether each group can be drawn: all of it is in the pool, and so are the groups of its parents.
+readonly buffer GroupTable { uint group_table[]; };
 
 struct Traversal {
     uint phase;
@@ -44,10 +50,7 @@ float allowed_error(Traversal traversal, Subject subject, vec4 sphere) {
     uint rung = traversal.recovery != 0 ? traversal.recovery : coarsening.rung;
     if (rung == RUNG_COUNT - 1) return LARGEST_FLOAT;
     precise float pixels = rung == 0 ? view.error : max(view.error, 0.25) * (rung == 1 ? 4.0 : 32.0);
-
-    precise vec3 center = to_world(subject.placement, sphere.xyz);
-    precise float to_center = sqrt(fma(center.x, center.x, fma(center.y, center.y, center.z * center.z)));
-    precise float w = view.is_perspective != 0 ? max(fma(-sphere.w, subject.placement.scale, to_center), view.near) : 1.0;
+    precise float w = error_divisor(view, subject.placement, sphere);
     precise float allowed = pixels * w / (view.focal_length * subject.placement.scale);
     return allowed;
 }
@@ -68,17 +71,25 @@ uint visit_instance(Traversal traversal, Subject subject) {
     uint whole = mesh.first_whole_cluster;
     uint end = whole + mesh.whole_cluster_count;
     while (whole < end && whole_clusters[whole].error > allowed) whole++;
-    if (whole == end) return PASSED;
+    verdict = whole == end ? PASSED : CULLED;
+    if (subject.view.purpose != VIEW_DRAWN) return verdict;
+    if (whole == end) {
+        uint top = mesh.first_group + mesh.group_count - 1;
+        if (group_table[top] != 0) return PASSED;
+        // The finest whole cluster stands in, and the search only asks for what is missing.
+        want(subject.view, subject.placement, top, mesh.whole_error, mesh.lod_sphere);
+        whole--;
+    }
     uint cluster = page_table[whole_clusters[whole].page] + whole_clusters[whole].cluster;
     draw_cluster(traversal.phase, traversal.recovery, subject.id, cluster, subject.view, subject.placement, bounds);
-    return CULLED;
+    return verdict;
 }
 
-// The least and the greatest error that any group of the mesh is allowed, with room for rounding.
+// The least error that any group of the mesh is allowed, and the greatest that may be drawn. With room for rounding.
 vec2 allowed_error_range(Traversal traversal, Subject subject, MeshRecord mesh) {
     float nearest = allowed_error(traversal, subject, mesh.lod_sphere);
     float farthest = allowed_error(traversal, subject, mesh.lod_sphere * vec4(1.0, 1.0, 1.0, -1.0));
-    return vec2(nearest * 0.999, farthest * 1.001);
+    return vec2(nearest * 0.999, max(farthest, mesh.missing_error) * 1.001);
 }
 
 bool may_be_drawn(Level level, vec2 allowed_range) {
@@ -89,7 +100,10 @@ bool may_be_drawn(Level level, vec2 allowed_range) {
 uint visit_node(Traversal traversal, Subject subject, Node node) {
     if (node.parent_error <= allowed_error(traversal, subject, node.lod_sphere)) return CULLED;
     ScreenBounds bounds;
-    return test_box_of(traversal, subject, (node.box_min + node.box_max) * 0.5, (node.box_max - node.box_min) * 0.5, bounds);
+    uint verdict = test_box_of(traversal, subject, (node.box_min + node.box_max) * 0.5, (node.box_max - node.box_min) * 0.5, bounds);
+    if (verdict != PASSED || node.page == NODE_INNER) return verdict;
+    want(subject.view, subject.placement, node.group, node.parent_error, node.lod_sphere);
+    return subject.view.purpose == VIEW_DRAWN && group_table[node.group] != 0 ? PASSED : CULLED;
 }
 
 uint first_child(Node node) { return node.page == NODE_INNER ? node.first : page_table[node.page] + node.first; }
@@ -97,11 +111,17 @@ uint first_child(Node node) { return node.page == NODE_INNER ? node.first : page
 // Draws the cluster if it passes. Its leaf has already found its parent too coarse.
 uint visit_cluster(Traversal traversal, Subject subject, uint index) {
     Cluster cluster = clusters[index];
-    if (cluster.error > allowed_error(traversal, subject, cluster.lod_sphere)) return CULLED;
+    uint finer = NO_GROUP;
+    if (cluster.error > allowed_error(traversal, subject, cluster.lod_sphere)) {
+        finer = meshes[subject.instance.mesh].first_group + cluster.source_group;
+        if (group_table[finer] != 0) return CULLED;
+    }
     vec3 reach = vec3(cluster.grid_size) * 0.5;
     ScreenBounds bounds;
     uint verdict = test_box_of(traversal, subject, vec3(cluster.grid_min) + reach, reach, bounds);
     if (verdict == PASSED) {
+        // A stand-in may hide the very group that it stands in for, whose leaf then asks for nothing.
+        if (finer != NO_GROUP) want(subject.view, subject.placement, finer, cluster.error, cluster.lod_sphere);
         draw_cluster(traversal.phase, traversal.recovery, subject.id, index, subject.view, subject.placement, bounds);
     }
     return verdict;

@@ -41,6 +41,13 @@ vec3 density_color(Hit hit) {
     return heat_color(1.0 - log2(max(pixels, 1.0)) / log2(float(DENSITY_COLDEST_PIXELS)));
 }
 
+// Negative where the cluster has the detail that was asked for.
+float missing_detail(View view, Hit hit) {
+    float error = error_in_pixels(view, hit.placement, hit.cluster.record.error, hit.cluster.record.lod_sphere);
+    if (error <= view.error * 1.001) return -1.0;
+    return max(log2(error / max(view.error, 0.125)), 0.0) / log2(float(RESIDENCY_HOTTEST_RATIO));
+}
+
 vec3 inspect(View view, ivec2 pixel, uvec2 word) {
     Hit hit = find_hit(view, pixel, word.x);
     Surface surface = find_surface(hit, -pixel_ray(view, pixel));
@@ -56,6 +63,8 @@ vec3 inspect(View view, ivec2 pixel, uvec2 word) {
         case SHOW_INSTANCES: return id_color(instance_of(hit.entry.x));
         case SHOW_LOD: return heat_color(level_of(hit.cluster.record) / shading.highest_level);
         case SHOW_RASTER: return path_color(path_of(hit.entry));
+        case SHOW_RESIDENCY:
+            return residency_color(missing_detail(view, hit)) * (0.6 + 0.4 * abs(dot(surface.normal, normalize(pixel_ray(view, pixel)))));
         default: return heat_color(float(overdraw[pixel_index(view.size.x, pixel)] - 1) / (OVERDRAW_HOTTEST_WRITES - 1));
     }
 }

@@ -17,6 +17,7 @@ vec3 ink(Glyph glyph) {
     switch (glyph.palette) {
         case PALETTE_HEAT: return heat_color(glyph.value);
         case PALETTE_PATH: return path_color(uint(glyph.value));
+        case PALETTE_RESIDENCY: return residency_color(glyph.value);
         case PALETTE_AXIS: return vec3(equal(vec3(glyph.value), vec3(0.0, 1.0, 2.0))) * 0.5 + 0.5;
         default: return vec3(glyph.value);
     }

@@ -13,6 +13,8 @@ vec3 path_color(uint path) {
     return path == PATH_SMALL ? vec3(0.15, 0.45, 0.95) : path == PATH_TILED ? vec3(0.20, 0.80, 0.35) : vec3(0.95, 0.30, 0.15);
 }
 
+vec3 residency_color(float value) { return value < 0.0 ? vec3(0.25, 0.65, 0.55) : heat_color(0.7 + 0.3 * value); }
+
 uint scramble(uint bits) {
     bits = (bits + 1) * 0x9e3779b1u;
     bits = (bits ^ bits >> 15) * 0x85ebca6bu;

@@ -6,6 +6,13 @@
 // Triangles are clipped this many pixels from the picture's centre, which keeps fixed point in range.
 const uint GUARD_BAND = 8192;
 
+// What a view is for. Those that are not drawn only ask for pages, and come after those that are.
+const uint VIEW_DRAWN = 0;
+// Where a moving camera will soon be. The last frame's depth still says much of what is hidden there.
+const uint VIEW_AHEAD = 1;
+// Where the host says that it will cut to.
+const uint VIEW_ANNOUNCED = 2;
+
 // "World" here is relative to the eye. In clip space, x / w and y / w are pixels from `center` with y down,
 // and z / w is depth: 1 at the near plane, falling toward 0.
 struct View {
@@ -24,6 +31,8 @@ struct View {
     uint is_perspective;
     // The depth pyramid's layout: its row length, and its finest level's height rounded up to a power of two.
     uvec2 pyramid_size;
+    uint purpose;
+    uvec3 reserved;
 };
 
 // A list entry is `instance | view << INSTANCE_BITS`, and the index of a node or a cluster.
@@ -113,6 +122,8 @@ struct CullState {
     uint recovery;
     // The rung that the finished frame shows.
     uint drawn_rung;
+    uint report_count;
+    uint reserved;
 };
 
 // Carried from frame to frame, so that a view that overflows stays steady instead of flickering.

@@ -14,7 +14,7 @@ const uint HIERARCHY_MAX_DEPTH = 6;
 
 // A page is an array of `Cluster` followed by those clusters' data, padded to a whole number of
 // `Cluster`s. It holds no address, so it may lie anywhere in the pool.
-const uint PAGE_MAX_BYTES = 65536;
+const uint PAGE_MAX_BYTES = 32768;
 const uint CLUSTER_WORDS = 16;
 
 // A cluster's data is these streams in this order. Each starts on a 32-bit word, and packs its
@@ -42,7 +42,7 @@ const uint NO_GROUP = 0xffffffff;
 
 struct Cluster {
     // The sphere and the error of the group that was simplified to make this cluster, to the bit.
-    // Source clusters have error 0.
+    // The finest clusters have zero for both.
     vec4 lod_sphere;
     ivec3 grid_min;
     float error;

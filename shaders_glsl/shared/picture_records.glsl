@@ -36,11 +36,14 @@ const uint SHOW_INSTANCES = 8;
 const uint SHOW_LOD = 9;
 const uint SHOW_RASTER = 10;
 const uint SHOW_OVERDRAW = 11;
+const uint SHOW_RESIDENCY = 12;
 
 // The density view runs from triangles of this many pixels down to triangles of one.
 const uint DENSITY_COLDEST_PIXELS = 1024;
 // The overdraw view runs from one write up to this many.
 const uint OVERDRAW_HOTTEST_WRITES = 8;
+// The residency view runs up to this many times the allowed error.
+const uint RESIDENCY_HOTTEST_RATIO = 16;
 
 // The raster path is kept in the top bits of a visible entry's cluster index.
 const uint PATH_SHIFT = 30;
@@ -53,6 +56,8 @@ const uint PALETTE_HEAT = 1;
 const uint PALETTE_PATH = 2;
 // Values 0, 1 and 2 are the colours of the normals along x, y and z.
 const uint PALETTE_AXIS = 3;
+// Negative values are the colour of full detail, and 0 to 1 those of ever more missing detail.
+const uint PALETTE_RESIDENCY = 4;
 
 const uint GLYPH_WIDTH = 8;
 const uint GLYPH_HEIGHT = 12;

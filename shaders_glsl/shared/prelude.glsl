@@ -10,6 +10,7 @@ layout(scalar) buffer;
 #include "shared/scene_records.glsl"
 #include "shared/frame_records.glsl"
 #include "shared/picture_records.glsl"
+#include "shared/stream_records.glsl"
 
 const float PI = 3.14159265;
 const float LARGEST_FLOAT = 3.4e38;

@@ -44,6 +44,18 @@ vec4 to_clip(mat4 clip_from_world, vec3 world) {
     return clip;
 }
 
+// What an error anywhere in `sphere` is divided by on its way to the screen.
+float error_divisor(View view, Placement placement, vec4 sphere) {
+    precise vec3 center = to_world(placement, sphere.xyz);
+    precise float to_center = sqrt(fma(center.x, center.x, fma(center.y, center.y, center.z * center.z)));
+    precise float w = view.is_perspective != 0 ? max(fma(-sphere.w, placement.scale, to_center), view.near) : 1.0;
+    return w;
+}
+
+float error_in_pixels(View view, Placement placement, float error, vec4 sphere) {
+    return error * placement.scale * view.focal_length / error_divisor(view, placement, sphere);
+}
+
 uint material_index(InstanceRecord instance, uint slot) {
     return (instance.materials & ONE_MATERIAL) != 0 ? instance.materials & ~ONE_MATERIAL : instance.materials + slot;
 }

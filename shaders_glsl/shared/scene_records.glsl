@@ -16,6 +16,13 @@ struct MeshRecord {
     uint level_count;
     uint first_whole_cluster;
     uint whole_cluster_count;
+    // Its range of the group table. The last group is the one that its finest whole cluster was made from.
+    uint first_group;
+    uint group_count;
+    // That cluster's error.
+    float whole_error;
+    // Every group with a larger error than this can be drawn.
+    float missing_error;
     uvec2 reserved;
 };
 
@@ -46,7 +53,8 @@ struct InstanceCell {
     vec3 box_center;
     float draw_distance;
     vec3 box_reach;
-    uint reserved;
+    // The greatest `whole_error` of a member, in world units.
+    float whole_error;
 };
 
 struct MaterialRecord {

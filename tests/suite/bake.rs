@@ -40,7 +40,7 @@ fn sphere(columns: u32, rows: u32) -> Mesh {
 }
 
 fn baked(mesh: &Mesh) -> BakedMesh {
-    bake(mesh, |_| {}).unwrap().mesh
+    bake(mesh, |_| {}).unwrap()
 }
 
 fn area(triangles: &[Triangle]) -> f64 {
@@ -48,7 +48,7 @@ fn area(triangles: &[Triangle]) -> f64 {
 }
 
 fn small_root(mesh: &BakedMesh) -> Vec<Triangle> {
-    let root = mesh.triangles_within(f64::INFINITY);
+    let root = mesh.triangles_within(f64::INFINITY).unwrap();
     assert!((1..=12).contains(&root.len()), "the root has {} triangles", root.len());
     root
 }
@@ -64,7 +64,7 @@ fn a_faceted_unwelded_sphere_simplifies_to_one_small_root() {
     }
     let mesh = baked(&mesh);
     assert!(mesh.triangle_count() > 100_000);
-    assert!(mesh.triangles_within(0.02).len() < 5000);
+    assert!(mesh.triangles_within(0.02).unwrap().len() < 5000);
     let volume: f64 = small_root(&mesh).iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
     assert!(volume > 2.0, "the root keeps {volume} of the sphere's volume of 4.19");
 }
@@ -84,7 +84,7 @@ fn a_centimetre_grid_far_from_the_origin_is_undistorted() {
     std::fs::write(&path, text).unwrap();
     let model = Model::load(&path).unwrap();
 
-    let triangles = baked(&model.meshes[0].mesh).triangles_within(0.0);
+    let triangles = baked(&model.meshes[0].mesh).triangles_within(0.0).unwrap();
     assert_eq!(triangles.len(), 2 * (SIDE - 1) * (SIDE - 1));
     for &corner in triangles.as_flattened() {
         let centimetres = (model.instances[0].transform.transform_point3(corner) - DVec3::Y * 5e6) * 100.0;
@@ -105,10 +105,10 @@ fn what_cannot_be_drawn_is_dropped_and_counted() {
     mesh.triangles.push([extra + 2, extra + 3, extra + 4]);
 
     let baked = bake(&mesh, |_| {}).unwrap();
-    assert_eq!(baked.dropped.to_string(), "18001 triangles (4500 not finite, 4501 without area, 9000 repeated)");
-    assert!(!baked.dropped.is_empty());
-    assert_eq!(baked.mesh.triangle_count(), 45_000 + 4500, "the back of a triangle is no repeat");
-    assert!(baked.mesh.bounds().max.z < 0.1);
+    assert_eq!(baked.dropped().to_string(), "18001 triangles (4500 not finite, 4501 without area, 9000 repeated)");
+    assert!(!baked.dropped().is_empty());
+    assert_eq!(baked.triangle_count(), 45_000 + 4500, "the back of a triangle is no repeat");
+    assert!(baked.bounds().max.z < 0.1);
 }
 
 #[test]
@@ -121,9 +121,9 @@ fn fins_are_kept_and_do_not_block_simplification() {
     }
     let baked = bake(&mesh, |_| {}).unwrap();
     // The triangles that touch a pole twice.
-    assert_eq!(baked.mesh.triangle_count(), mesh.triangles.len() as u64 - 200);
-    assert!(baked.mesh.triangles_within(0.1).len() < mesh.triangles.len() / 10);
-    small_root(&baked.mesh);
+    assert_eq!(baked.triangle_count(), mesh.triangles.len() as u64 - 200);
+    assert!(baked.triangles_within(0.1).unwrap().len() < mesh.triangles.len() / 10);
+    small_root(&baked);
 }
 
 #[test]
@@ -158,8 +158,8 @@ fn extreme_values_bake_like_ordinary_ones() {
         mesh.uvs[1] = mesh.positions.iter().map(|position| position.truncate() / position.z).collect();
         mesh.positions.iter_mut().for_each(|position| *position = (*position * 2.0 - Vec3::new(1.0, 1.0, 0.0)) * scale);
         let (mesh, scale) = (baked(&mesh), f64::from(scale));
-        assert_eq!(mesh.triangles_within(0.0).len(), 800);
-        assert!(mesh.triangles_within(2.0 * scale).len() <= 12);
+        assert_eq!(mesh.triangles_within(0.0).unwrap().len(), 800);
+        assert!(mesh.triangles_within(2.0 * scale).unwrap().len() <= 12);
         assert!(area(&small_root(&mesh)) > 3.0 * scale * scale);
     }
 }
@@ -208,10 +208,10 @@ fn every_scan_and_format_bakes() {
     for path in files {
         for source in Model::load(&path).unwrap().meshes.iter().map(|part| &part.mesh) {
             let baked = bake(source, |_| {}).unwrap();
-            let dropped = baked.dropped.not_finite + baked.dropped.zero_area + baked.dropped.repeated;
-            let triangles = baked.mesh.triangles_within(0.0);
+            let dropped = baked.dropped().not_finite + baked.dropped().zero_area + baked.dropped().repeated;
+            let triangles = baked.triangles_within(0.0).unwrap();
             assert_eq!(triangles.len() + dropped as usize, source.triangles.len(), "{}", path.display());
-            assert!(area(&small_root(&baked.mesh)) > area(&triangles) / 10.0, "{}", path.display());
+            assert!(area(&small_root(&baked)) > area(&triangles) / 10.0, "{}", path.display());
         }
     }
 }

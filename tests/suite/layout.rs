@@ -24,20 +24,26 @@ fn path_segments(file: &Path) -> Vec<String> {
 
 #[test]
 fn modules_import_only_in_the_direction_of_the_data() {
-    let modules =
-        ["import", "bake", "pack", "gpu", "graph", "scene", "passes", "cull", "raster", "shade", "frame", "renderer"];
+    let modules = [
+        "import", "bake", "pack", "gpu", "graph", "scene", "passes", "cull", "raster", "shade", "frame", "renderer",
+        "scratch", "packer", "stream",
+    ];
     let outside = ["ash", "winit", "ash_window", "clap"];
-    let allowed: [(&str, &[&str]); 9] = [
-        ("import", &[]),
-        ("bake", &["pack"]),
+    let allowed: [(&str, &[&str]); 12] = [
+        ("scratch", &[]),
+        ("import", &["scratch"]),
+        ("bake", &["scratch", "pack"]),
+        ("packer", &["scratch", "import", "bake", "pack"]),
         ("pack", &[]),
         ("gpu", &["ash"]),
         // Its tests borrow two small shaders.
         ("graph", &["ash", "gpu", "cull"]),
-        ("scene", &["pack", "gpu", "graph"]),
-        ("passes/cull", &["gpu", "graph", "scene", "passes"]),
-        ("passes/raster", &["gpu", "graph", "scene", "passes"]),
-        ("passes/shade", &["gpu", "graph", "scene", "passes"]),
+        // Its tests borrow the baker's shapes.
+        ("stream", &["pack", "gpu", "graph", "bake"]),
+        ("scene", &["pack", "gpu", "graph", "stream"]),
+        ("passes/cull", &["gpu", "graph", "stream", "scene", "passes"]),
+        ("passes/raster", &["gpu", "graph", "stream", "scene", "passes"]),
+        ("passes/shade", &["gpu", "graph", "stream", "scene", "passes"]),
     ];
     for (folder, allowed) in allowed {
         for file in sources(&root().join("renderer").join(folder)) {

@@ -5,6 +5,7 @@ mod command;
 mod gpu;
 mod import;
 mod layout;
+mod pack;
 mod scene_file;
 mod support;
 mod viewer;

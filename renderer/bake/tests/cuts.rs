@@ -6,28 +6,30 @@ use glam::{Vec3, Vec4};
 use proptest::prelude::*;
 
 use super::shapes::{add_ball, ball, corners, faceted, noise, plain, unwelded};
-use super::{baked, decode, open_edges};
+use super::{Pages, baked, cut, open_edges, pages_of};
 use crate::Mesh;
-use crate::pack::{BakedMesh, Page};
-use crate::shaders::{Cluster, GROUP_MAX_CLUSTERS, NO_GROUP, NODE_INNER, NODE_MAX_CHILDREN, Node};
+use crate::bake::{bake_columns, in_memory, trim};
+use crate::pack::{BakedMesh, ClusterGeometry, ClusterLod, MeshTables};
+use crate::scratch::{MeshColumns, Scratch};
+use crate::shaders::{GROUP_MAX_CLUSTERS, NO_GROUP, NODE_INNER, NODE_MAX_CHILDREN, Node, WholeCluster};
 
-fn children(mesh: &BakedMesh, first: u32, count: u32) -> &[Node] {
+fn children(mesh: &MeshTables, first: u32, count: u32) -> &[Node] {
     &mesh.nodes[first as usize..][..count as usize]
 }
 
-fn clusters<'a>(mesh: &'a BakedMesh, leaf: &Node) -> impl Iterator<Item = (&'a Page, usize)> + use<'a> {
-    let page = &mesh.pages[leaf.page as usize];
-    (leaf.first..leaf.first + leaf.count).map(move |index| (page, index as usize))
+fn clusters<'a>(pages: &'a Pages, leaf: &Node) -> &'a [(ClusterLod, ClusterGeometry)] {
+    &pages[leaf.page as usize][leaf.first as usize..][..leaf.count as usize]
 }
 
 /// The clusters that the GPU draws for an eye, with `tolerance` as the error allowed at a distance of 1.
-fn walk(mesh: &BakedMesh, eye: Vec3, tolerance: f32) -> Vec<(&Page, usize)> {
+fn walk<'a>(mesh: &MeshTables, pages: &'a Pages, eye: Vec3, tolerance: f32) -> Vec<&'a ClusterGeometry> {
     let allowed = |sphere: Vec4| (eye.distance(sphere.truncate()) - sphere.w).max(1.0) * tolerance;
-    if let Some(whole) = mesh.whole_clusters.iter().find(|whole| whole.error <= allowed(mesh.lod_sphere)) {
-        return vec![(&mesh.pages[whole.page as usize], whole.cluster as usize)];
+    let lod_sphere = Vec4::from(mesh.head.lod_sphere);
+    if let Some(whole) = mesh.whole_clusters.iter().find(|whole| whole.error <= allowed(lod_sphere)) {
+        return vec![&pages[whole.page as usize][whole.cluster as usize].1];
     }
-    let most_allowed = (eye.distance(mesh.lod_sphere.truncate()) + mesh.lod_sphere.w).max(1.0) * tolerance;
-    let levels = mesh.levels.iter().take_while(|level| level.greatest_parent_error > allowed(mesh.lod_sphere));
+    let most_allowed = (eye.distance(lod_sphere.truncate()) + lod_sphere.w).max(1.0) * tolerance;
+    let levels = mesh.levels.iter().take_while(|level| level.greatest_parent_error > allowed(lod_sphere));
     let levels = levels.filter(|level| level.least_error <= most_allowed);
     let mut pending: Vec<&Node> = levels.flat_map(|level| children(mesh, level.first_node, level.node_count)).collect();
     let mut drawn = Vec::new();
@@ -38,8 +40,9 @@ fn walk(mesh: &BakedMesh, eye: Vec3, tolerance: f32) -> Vec<(&Page, usize)> {
         if node.page == NODE_INNER {
             pending.extend(children(mesh, node.first, node.count));
         } else {
-            let is_fine_enough = |cluster: Cluster| cluster.error <= allowed(cluster.lod_sphere);
-            drawn.extend(clusters(mesh, node).filter(|(page, index)| is_fine_enough(page.record(*index))));
+            drawn.extend(
+                clusters(pages, node).iter().filter(|(lod, _)| lod.error <= allowed(lod.sphere)).map(|it| &it.1),
+            );
         }
     }
     drawn
@@ -51,7 +54,7 @@ fn assert_contains(outer: Vec4, inner: Vec4) {
 }
 
 /// Checks the nodes, collects their leaves, and returns their depth.
-fn check_nodes(mesh: &BakedMesh, nodes: &[Node], leaves: &mut Vec<Node>) -> u32 {
+fn check_nodes(mesh: &MeshTables, nodes: &[Node], leaves: &mut Vec<Node>) -> u32 {
     assert!((1..=NODE_MAX_CHILDREN as usize).contains(&nodes.len()));
     let mut depth = 0;
     for node in nodes {
@@ -70,61 +73,69 @@ fn check_nodes(mesh: &BakedMesh, nodes: &[Node], leaves: &mut Vec<Node>) -> u32 
 }
 
 fn check_invariants(mesh: &BakedMesh) {
+    let (pages, mesh) = (pages_of(mesh), mesh.tables());
+    let lod_sphere = Vec4::from(mesh.head.lod_sphere);
+    assert_eq!(MeshTables::from_bytes(&mesh.to_bytes()).as_ref(), Ok(mesh));
     let (mut all_leaves, mut depth) = (Vec::new(), 0);
     for level in mesh.levels.iter().rev() {
         let mut leaves = Vec::new();
         let level_depth = check_nodes(mesh, children(mesh, level.first_node, level.node_count), &mut leaves);
         assert!(level_depth == 1 || leaves.len() > 32usize.pow(level_depth - 1), "a shallower hierarchy would do");
         depth = depth.max(level_depth);
-        let errors = leaves.iter().flat_map(|leaf| clusters(mesh, leaf)).map(|(page, index)| page.record(index).error);
+        let errors = leaves.iter().flat_map(|leaf| clusters(&pages, leaf)).map(|(lod, _)| lod.error);
         assert_eq!(level.least_error, errors.fold(f32::INFINITY, f32::min));
         all_leaves.extend(leaves);
         assert_eq!(level.greatest_parent_error, all_leaves.iter().map(|leaf| leaf.parent_error).fold(0.0, f32::max));
     }
-    assert_eq!(mesh.hierarchy_depth, depth);
+    assert_eq!(mesh.hierarchy_depth(), depth);
 
     let groups: HashMap<u32, _> =
         all_leaves.iter().map(|leaf| (leaf.group, (leaf.parent_error, leaf.lod_sphere))).collect();
-    let check_origin = |cluster: Cluster| match cluster.source_group {
-        NO_GROUP => assert_eq!((cluster.error, cluster.level()), (0.0, 0)),
-        group => assert_eq!((cluster.error, cluster.lod_sphere), groups[&group]),
+    let check_origin = |lod: &ClusterLod| match lod.source_group {
+        NO_GROUP => assert_eq!(lod.error, 0.0),
+        group => assert_eq!((lod.error, lod.sphere), groups[&group]),
     };
-    let mut ids = Vec::new();
+    let (mut places, mut finest_triangles) = (Vec::new(), 0);
     for leaf in &all_leaves {
         assert_eq!((leaf.parent_error, leaf.lod_sphere), groups[&leaf.group]);
+        assert_eq!(leaf.parent_error, mesh.groups[leaf.group as usize].error);
         assert!((1..=GROUP_MAX_CLUSTERS).contains(&leaf.count));
-        if leaf.lod_sphere != mesh.lod_sphere {
-            assert_contains(mesh.lod_sphere, leaf.lod_sphere);
+        if leaf.lod_sphere != lod_sphere {
+            assert_contains(lod_sphere, leaf.lod_sphere);
         }
-        for (page, index) in clusters(mesh, leaf) {
-            let cluster = page.record(index);
-            ids.push(cluster.id);
-            check_origin(cluster);
-            assert!(leaf.parent_error > cluster.error * 1.001);
-            assert_contains(leaf.lod_sphere, cluster.lod_sphere);
-            for position in page.decode(index).positions.iter().map(|position| position.as_vec3()) {
+        places.extend((leaf.first..leaf.first + leaf.count).map(|index| (leaf.page, index)));
+        for (lod, cluster) in clusters(&pages, leaf) {
+            check_origin(lod);
+            assert!(leaf.parent_error > lod.error * 1.001);
+            if lod.source_group == NO_GROUP {
+                finest_triangles += cluster.triangles.len();
+            } else {
+                assert_contains(leaf.lod_sphere, lod.sphere);
+                assert!(mesh.children_of(leaf.group as usize).contains(&lod.source_group));
+            }
+            for position in cluster.positions.iter().map(|position| position.as_vec3()) {
                 assert_contains(leaf.lod_sphere, position.extend(0.0));
                 assert!(position.cmpge(leaf.box_min).all() && position.cmple(leaf.box_max).all());
             }
         }
     }
+    assert!(mesh.groups.is_empty() || finest_triangles == mesh.head.triangles as usize);
 
-    let wholes: Vec<Cluster> = mesh
-        .whole_clusters
-        .iter()
-        .map(|whole| mesh.pages[whole.page as usize].record(whole.cluster as usize))
-        .collect();
-    assert!(wholes.iter().zip(&mesh.whole_clusters).all(|(cluster, whole)| cluster.error == whole.error));
-    assert!(wholes.iter().all(|cluster| cluster.lod_sphere == mesh.lod_sphere));
+    let whole_lod = |whole: &WholeCluster| pages[whole.page as usize][whole.cluster as usize].0;
+    let wholes: Vec<ClusterLod> = mesh.whole_clusters.iter().map(whole_lod).collect();
+    assert!(wholes.iter().zip(&mesh.whole_clusters).all(|(lod, whole)| lod.error == whole.error));
+    assert!(wholes.iter().all(|lod| lod.sphere == lod_sphere || lod.error == 0.0));
     assert!(wholes.is_sorted_by(|coarse, fine| coarse.error > fine.error * 1.001));
-    check_origin(wholes[wholes.len() - 1]);
-    ids.extend(wholes.iter().map(|cluster| cluster.id));
-    ids.sort_unstable();
-    assert!(ids.into_iter().eq(0..mesh.cluster_count() as u32), "each cluster is listed once");
+    check_origin(&wholes[wholes.len() - 1]);
+    assert_eq!(wholes[wholes.len() - 1].source_group, (mesh.groups.len() as u32).wrapping_sub(1));
+    places.extend(mesh.whole_clusters.iter().map(|whole| (whole.page, whole.cluster)));
+    places.sort_unstable();
+    let all = (0..).zip(&pages).flat_map(|(page, clusters)| (0..clusters.len() as u32).map(move |index| (page, index)));
+    assert!(places.into_iter().eq(all), "each cluster is listed once");
 }
 
 /// The errors at which the uniform cut changes, thinned out to about `count`, and 0.
-fn thresholds(mesh: &BakedMesh, count: usize) -> Vec<f32> {
+fn thresholds(mesh: &MeshTables, count: usize) -> Vec<f32> {
     let mut errors: Vec<f32> = mesh.nodes.iter().map(|node| node.parent_error).collect();
     errors.sort_by(f32::total_cmp);
     let thinned = errors.iter().copied().step_by(errors.len() / count + 1);
@@ -132,20 +143,21 @@ fn thresholds(mesh: &BakedMesh, count: usize) -> Vec<f32> {
 }
 
 fn check_watertight(mesh: &BakedMesh, seed: u32) {
-    for error in thresholds(mesh, 6) {
-        let cut = decode(mesh.cut(error));
+    for error in thresholds(mesh.tables(), 6) {
+        let cut = cut(mesh, error);
         assert!(!cut.is_empty() && open_edges(&cut) == 0, "the cut at {error} is open");
     }
+    let (pages, sphere) = (pages_of(mesh), Vec4::from(mesh.tables().head.lod_sphere));
     for view in 0..8 {
         let random = |index: u32| noise(seed, view * 4 + index);
-        let offset = (Vec3::new(random(0), random(1), random(2)) * 2.0 - 1.0) * mesh.lod_sphere.w;
-        let cut = decode(walk(mesh, mesh.lod_sphere.truncate() + offset, 0.003 * 200f32.powf(random(3))));
-        assert!(!cut.is_empty() && open_edges(&cut) == 0, "the cut from view {view} is open");
+        let offset = (Vec3::new(random(0), random(1), random(2)) * 2.0 - 1.0) * sphere.w;
+        let cut = walk(mesh.tables(), &pages, sphere.truncate() + offset, 0.003 * 200f32.powf(random(3)));
+        assert!(!cut.is_empty() && open_edges(cut) == 0, "the cut from view {view} is open");
     }
 }
 
 fn assert_small_root(mesh: &BakedMesh) {
-    let root = &decode(mesh.cut(f32::MAX))[0];
+    let root = &cut(mesh, f32::MAX)[0];
     assert!((1..=12).contains(&root.triangles.len()), "the root has {} triangles", root.triangles.len());
 }
 
@@ -168,6 +180,25 @@ proptest! {
         check_invariants(&mesh);
         check_watertight(&mesh, seed);
         assert_small_root(&mesh);
+
+        let percent = 100.0 * 0.002f64.powf(noise(seed, 99).into());
+        let trimmed = in_memory(|sink| trim(&mesh, &mesh.cut_keeping(percent).unwrap(), sink)).unwrap();
+        check_invariants(&trimmed);
+        check_watertight(&trimmed, seed);
+        let most = mesh.triangle_count() as f64 * percent / 100.0;
+        prop_assert!((most / 2.5..=most.max(12.0)).contains(&(trimmed.triangle_count() as f64)));
+    }
+}
+
+#[test]
+fn a_bake_through_the_disk_gives_the_same_bytes_as_one_in_memory() {
+    let source = ball(100, 0.1);
+    let in_core = baked(&source);
+    check_watertight(&in_core, 5);
+    for allowance in [0, 3 << 20] {
+        let scratch = Scratch::new(std::env::temp_dir(), allowance);
+        let columns = MeshColumns::of(source.clone(), &scratch).unwrap();
+        assert_eq!(in_memory(|sink| bake_columns(columns, None, &scratch, &|_| {}, sink)).unwrap(), in_core);
     }
 }
 
@@ -177,9 +208,8 @@ fn a_large_mesh_is_watertight_and_fills_its_clusters() {
     let mesh = baked(&plain(ball(150, 0.1)));
     check_invariants(&mesh);
     check_watertight(&mesh, 1);
-    assert_eq!(mesh.hierarchy_depth, 2);
-    let records = || mesh.pages.iter().flat_map(|page| (0..page.cluster_count()).map(|index| page.record(index)));
-    let triangles = records().map(|cluster| cluster.triangle_count()).sum::<usize>() as f64;
+    assert_eq!(mesh.tables().hierarchy_depth(), 2);
+    let triangles = pages_of(&mesh).iter().flatten().map(|(_, cluster)| cluster.triangles.len()).sum::<usize>() as f64;
     assert!(triangles / mesh.cluster_count() as f64 > 120.0);
     assert!(triangles < 2.1 * mesh.triangle_count() as f64);
 }
@@ -187,8 +217,8 @@ fn a_large_mesh_is_watertight_and_fills_its_clusters() {
 #[test]
 fn materials_colours_and_charts_never_mix() {
     let mesh = baked(&ball(40, 0.1));
-    assert_eq!(mesh.material_slots, 6);
-    for cluster in mesh.pages.iter().flat_map(|page| (0..page.cluster_count()).map(|index| page.decode(index))) {
+    assert_eq!(mesh.tables().head.material_slots, 6);
+    for (_, cluster) in pages_of(&mesh).into_iter().flatten() {
         assert!(cluster.material_slots.is_sorted());
         for (triangle, &side) in cluster.triangles.iter().zip(&cluster.material_slots) {
             for vertex in triangle.map(usize::from) {
@@ -248,7 +278,7 @@ fn soups_reach_one_small_root() {
 fn one_cluster_needs_no_levels() {
     let mesh = baked(&plain(ball(3, 0.0)));
     check_invariants(&mesh);
-    assert!(mesh.levels.is_empty() && mesh.nodes.is_empty());
-    assert!(mesh.whole_clusters.len() > 3);
+    assert!(mesh.tables().levels.is_empty() && mesh.tables().nodes.is_empty());
+    assert!(mesh.tables().whole_clusters.len() > 3);
     assert_small_root(&mesh);
 }

@@ -1,7 +1,7 @@
 //! Checks of whole bakes that need to see inside the result.
 
 mod cuts;
-mod shapes;
+pub mod shapes;
 mod source;
 
 use std::collections::HashMap;
@@ -9,19 +9,29 @@ use std::collections::HashMap;
 use glam::IVec3;
 
 use super::weld::edges;
-use crate::pack::{BakedMesh, ClusterGeometry, Page};
+use crate::pack::{BakedMesh, ClusterGeometry, ClusterLod};
 use crate::{Mesh, bake};
 
-fn baked(mesh: &Mesh) -> BakedMesh {
-    bake(mesh, |_| {}).unwrap().mesh
+pub type Pages = Vec<Vec<(ClusterLod, ClusterGeometry)>>;
+
+pub fn baked(mesh: &Mesh) -> BakedMesh {
+    bake(mesh, |_| {}).unwrap()
 }
 
-fn decode(cut: Vec<(&Page, usize)>) -> Vec<ClusterGeometry> {
-    cut.into_iter().map(|(page, index)| page.decode(index)).collect()
+pub fn pages_of(mesh: &BakedMesh) -> Pages {
+    let decode = |page| mesh.clusters(page).unwrap().iter().map(|(lod, codes)| (*lod, codes.into())).collect();
+    (0..mesh.page_count()).map(decode).collect()
+}
+
+/// The clusters that are drawn where the allowed error is `allowed` grid steps everywhere.
+fn cut(mesh: &BakedMesh, allowed: f32) -> Vec<ClusterGeometry> {
+    let mut clusters = Vec::new();
+    mesh.visit_cut(&mesh.cut_within(allowed), |codes| clusters.push(codes.into())).unwrap();
+    clusters
 }
 
 /// How many edges are not run along as often in one direction as in the other. A closed surface has none.
-fn open_edges(clusters: &[ClusterGeometry]) -> usize {
+pub fn open_edges<'a>(clusters: impl IntoIterator<Item = &'a ClusterGeometry>) -> usize {
     let mut balance = HashMap::<(IVec3, IVec3), i32>::new();
     for cluster in clusters {
         for triangle in &cluster.triangles {

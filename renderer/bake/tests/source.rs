@@ -6,18 +6,18 @@ use std::f32::consts::TAU;
 use glam::{IVec3, Vec3};
 
 use super::shapes::{ball, noise, plain, unwelded};
-use super::{baked, decode, open_edges};
+use super::{baked, cut, open_edges, pages_of};
 use crate::pack::BakedMesh;
 use crate::{Mesh, MissingNormals, bake};
 
 fn snap(mesh: &BakedMesh, position: Vec3) -> IVec3 {
-    ((position.as_dvec3() - mesh.grid_origin) / mesh.grid_step).round().as_ivec3()
+    ((position.as_dvec3() - mesh.tables().head.grid_origin) / mesh.position_step()).round().as_ivec3()
 }
 
 /// Each corner of level 0 as its position, its normal and its triangle's normal.
 fn corner_normals(mesh: &BakedMesh) -> Vec<(IVec3, Vec3, Vec3)> {
     let mut corners = Vec::new();
-    for cluster in decode(mesh.cut(0.0)) {
+    for cluster in cut(mesh, 0.0) {
         for triangle in cluster.triangles.iter().map(|triangle| triangle.map(usize::from)) {
             let [a, b, c] = triangle.map(|vertex| cluster.positions[vertex].as_vec3());
             let face = (b - a).cross(c - a).normalize();
@@ -41,7 +41,7 @@ fn level_zero_is_the_source() {
             missing.insert(vertices.map(|vertex| snap(&mesh, source.positions[vertex])), (vertices[0], slot));
         }
     }
-    for cluster in decode(mesh.cut(0.0)) {
+    for cluster in cut(&mesh, 0.0) {
         for (&[a, b, c], &slot) in cluster.triangles.iter().zip(&cluster.material_slots) {
             for vertices in [[a, b, c], [b, c, a], [c, a, b]].map(|rotation| rotation.map(usize::from)) {
                 let (wanted, wanted_slot) = missing.remove(&vertices.map(|vertex| cluster.positions[vertex])).unwrap();
@@ -111,7 +111,7 @@ fn only_missing_normals_are_made() {
     }
     source.normals.clear();
     let mesh = baked(&source);
-    assert!(mesh.pages.iter().all(|page| (0..page.cluster_count()).all(|index| page.decode(index).normals.is_empty())));
+    assert!(pages_of(&mesh).iter().flatten().all(|(_, cluster)| cluster.normals.is_empty()));
 }
 
 #[test]
@@ -120,8 +120,8 @@ fn a_sliver_that_closes_a_mesh_is_kept() {
     let positions = vec![Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z, Vec3::X / 2.0];
     let triangles = vec![[0, 2, 1], [0, 4, 3], [4, 1, 3], [1, 2, 3], [2, 0, 3], [0, 1, 4]];
     let baked = bake(&Mesh { positions, triangles, ..Mesh::default() }, |_| {}).unwrap();
-    assert!(baked.dropped.is_empty());
-    assert_eq!(open_edges(&decode(baked.mesh.cut(0.0))), 0);
+    assert!(baked.dropped().is_empty());
+    assert_eq!(open_edges(&cut(&baked, 0.0)), 0);
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn a_finely_divided_cube_keeps_its_shape_and_its_sharp_edges() {
     let onto_cube = |position: Vec3| (position / position.abs().max_element() * 16.0).round();
     source.positions = source.positions.into_iter().map(onto_cube).collect();
     let mesh = baked(&source);
-    let cut = decode(mesh.cut(1.0));
+    let cut = cut(&mesh, 1.0);
     assert!(cut.len() == 1 && cut[0].triangles.len() <= 24, "{} clusters", cut.len());
     for triangle in cut[0].triangles.iter().map(|triangle| triangle.map(usize::from)) {
         let side = cut[0].normals[triangle[0]];

@@ -1,12 +1,16 @@
 //! The one reader of glTF accessors: interleaved, sparse, normalised or quantised.
 //!
-//! Every range is checked on opening, so reading an element below `count` cannot fail.
+//! Every range is checked on opening, so any element below `count` is there to be read.
 
-use glam::DVec4;
-
-use super::buffers::Buffers;
-use super::document::{Document, Sparse, Whole};
+use super::buffers::{Buffers, Span};
+use super::document::{self, Document, Whole};
+use super::sparse::Sparse;
+use crate::Result;
 use crate::import::fault::Checked;
+use crate::import::input::SCAN_BYTES;
+
+/// One read takes in wanted elements that lie this close together, which costs less than a second read.
+const BRIDGED_BYTES: usize = 4096;
 
 /// A parsed glTF with its buffers.
 pub(super) struct Source<'a> {
@@ -22,16 +26,14 @@ pub(super) struct Accessor<'a> {
     pub width: usize,
     component: Component,
     normalized: bool,
-    /// Empty if every element that is not sparse is zero.
-    dense: &'a [u8],
+    /// `None` if every element that is not sparse is zero.
+    dense: Option<Span<'a>>,
     stride: usize,
-    /// Strictly increasing.
-    sparse_indices: Vec<usize>,
-    sparse_values: &'a [u8],
+    sparse: Option<Sparse<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
+pub(super) enum Component {
     I8,
     U8,
     I16,
@@ -53,7 +55,7 @@ impl Component {
         })
     }
 
-    fn size(self) -> usize {
+    pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
@@ -61,13 +63,13 @@ impl Component {
         }
     }
 
-    fn is_unsigned(self) -> bool {
+    pub fn is_unsigned(self) -> bool {
         matches!(self, Self::U8 | Self::U16 | Self::U32)
     }
 
     /// The value at `index` of a packed array.
     #[inline]
-    fn read(self, bytes: &[u8], index: usize, normalized: bool) -> f64 {
+    pub fn read(self, bytes: &[u8], index: usize, normalized: bool) -> f64 {
         let (value, one): (f64, f64) = match self {
             Self::I8 => (bytes[index].cast_signed().into(), i8::MAX.into()),
             Self::U8 => (bytes[index].into(), u8::MAX.into()),
@@ -96,28 +98,25 @@ impl Source<'_> {
             let (component, count) = (Component::from_code(described.component_type)?, described.count.0);
             let size = width * component.size();
             let (dense, stride) = match described.buffer_view {
-                Some(view) => self.elements(view, described.byte_offset, count, size)?,
+                Some(view) => self
+                    .elements(view, described.byte_offset, count, size)
+                    .map(|(span, stride)| (Some(span), stride))?,
                 // Zeros take no room in the file, but a real mesh has at least a byte for each of its vertices.
                 None if count > self.data_bytes => {
                     return Err(format!("it claims {count} elements, but has no buffer view to hold them"));
                 }
-                None => (&[][..], 0),
+                None => (None, size),
             };
-            let (sparse_indices, sparse_values) = match &described.sparse {
-                Some(sparse) => self.sparse(sparse, count, size)?,
-                None => Default::default(),
-            };
-            let normalized = described.normalized;
-            Ok(Accessor { count, width, component, normalized, dense, stride, sparse_indices, sparse_values })
+            let sparse = described.sparse.as_ref().map(|sparse| self.sparse(sparse, count, size)).transpose()?;
+            Ok(Accessor { count, width, component, normalized: described.normalized, dense, stride, sparse })
         };
         open().map_err(|cause| format!("accessor {}: {cause}", index.0))
     }
 
     /// The bytes of `count` elements of `size` bytes in a buffer view, and their stride.
-    fn elements(&self, index: Whole, offset: Whole, count: usize, size: usize) -> Checked<(&[u8], usize)> {
+    fn elements(&self, index: Whole, offset: Whole, count: usize, size: usize) -> Checked<(Span<'_>, usize)> {
         let view = index.pick(&self.document.buffer_views, "bufferViews")?;
-        let bytes = (self.buffers.get(view.buffer)?.get(view.byte_offset.0..))
-            .and_then(|rest| rest.get(..view.byte_length.0))
+        let bytes = (self.buffers.get(view.buffer)?.part(view.byte_offset.0, view.byte_length.0))
             .ok_or_else(|| format!("buffer view {} runs past the end of its buffer", index.0))?;
         let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0).unwrap_or(size);
         if stride < size {
@@ -127,22 +126,19 @@ impl Source<'_> {
             ));
         }
         let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
-        let elements = bytes.get(offset.0..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
-            format!("it claims {count} elements, more than the {} bytes of buffer view {} hold", bytes.len(), index.0)
+        let elements = bytes.part(offset.0, length).ok_or_else(|| {
+            format!("it claims {count} elements, more than the {} bytes of buffer view {} hold", bytes.length, index.0)
         })?;
         Ok((elements, stride))
     }
 
-    fn sparse(&self, sparse: &Sparse, count: usize, size: usize) -> Checked<(Vec<usize>, &[u8])> {
-        let Sparse { count: Whole(changed), indices, values } = sparse;
+    fn sparse(&self, described: &document::Sparse, element_count: usize, size: usize) -> Checked<Sparse<'_>> {
+        let document::Sparse { count: Whole(count), ref indices, ref values } = *described;
         let component = Component::from_code(indices.component_type)?;
-        let (index_bytes, _) = self.elements(indices.buffer_view, indices.byte_offset, *changed, component.size())?;
-        let (value_bytes, _) = self.elements(values.buffer_view, values.byte_offset, *changed, size)?;
-        let indices: Vec<usize> = (0..*changed).map(|at| component.read(index_bytes, at, false) as usize).collect();
-        if !component.is_unsigned() || !indices.is_sorted_by(|a, b| a < b) || indices.last() >= Some(&count) {
-            return Err(format!("its sparse indices must be unsigned, increase, and stay below {count}"));
-        }
-        Ok((indices, value_bytes))
+        let (indices, _) = self.elements(indices.buffer_view, indices.byte_offset, count, component.size())?;
+        let (values, _) = self.elements(values.buffer_view, values.byte_offset, count, size)?;
+        let sparse = Sparse { count, component, indices, values };
+        sparse.check(element_count).map(|()| sparse)
     }
 }
 
@@ -152,18 +148,37 @@ impl Accessor<'_> {
         self.component.is_unsigned() && !self.normalized
     }
 
-    /// The first `WIDTH` components of an element. Those that it lacks are zero.
-    #[inline]
-    pub fn get<const WIDTH: usize>(&self, index: usize) -> [f64; WIDTH] {
-        let bytes = match self.sparse_indices.binary_search(&index) {
-            Ok(at) => &self.sparse_values[at * self.width * self.component.size()..],
-            Err(_) if self.dense.is_empty() => return [0.0; WIDTH],
-            Err(_) => &self.dense[index * self.stride..],
-        };
-        std::array::from_fn(|at| if at < self.width { self.component.read(bytes, at, self.normalized) } else { 0.0 })
+    /// The first `WIDTH` components of the elements at increasing `indices`. Those that they lack are zero.
+    pub fn gather<const WIDTH: usize>(&self, indices: impl Iterator<Item = usize>) -> Result<Vec<[f64; WIDTH]>> {
+        let indices: Vec<usize> = indices.collect();
+        let mut elements = Vec::with_capacity(indices.len());
+        let (most_gap, most_span) = (BRIDGED_BYTES / self.stride, SCAN_BYTES / self.stride);
+        for mut close in indices.chunk_by(|a, b| b - a <= most_gap) {
+            while let Some(&first) = close.first() {
+                let run;
+                (run, close) = close.split_at(close.partition_point(|index| index - first <= most_span));
+                self.read_run(run, &mut elements)?;
+            }
+        }
+        Ok(elements)
     }
 
-    pub fn vec4(&self, index: usize) -> DVec4 {
-        self.get(index).into()
+    /// Reads the whole stretch of the buffer in which these elements lie, and decodes them.
+    fn read_run<const WIDTH: usize>(&self, run: &[usize], elements: &mut Vec<[f64; WIDTH]>) -> Result<()> {
+        let (first, last, size) = (run[0], run[run.len() - 1], self.width * self.component.size());
+        let dense = self.dense.map(|dense| dense.read(first * self.stride..last * self.stride + size)).transpose()?;
+        let sparse = self.sparse.as_ref().map(|sparse| sparse.read(first..last + 1, size)).transpose()?;
+        let (sparse_indices, sparse_values) = sparse.unwrap_or_default();
+        elements.extend(run.iter().map(|index| {
+            let bytes = match (sparse_indices.binary_search(index), &dense) {
+                (Ok(at), _) => &sparse_values[at * size..],
+                (Err(_), Some(dense)) => &dense[(index - first) * self.stride..],
+                (Err(_), None) => return [0.0; WIDTH],
+            };
+            std::array::from_fn(
+                |at| if at < self.width { self.component.read(bytes, at, self.normalized) } else { 0.0 },
+            )
+        }));
+        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -11,58 +12,99 @@ use percent_encoding::percent_decode_str;
 use super::document::{Buffer, Whole};
 use crate::import::fault::{Checked, Fault, Parsed};
 use crate::import::file;
-use crate::import::text::{Text, quoted};
+use crate::import::input::Input;
+use crate::import::text::quoted;
+
+/// A glTF may have more buffer files than a process may hold open.
+const MOST_OPEN_FILES: usize = 32;
+
+/// A stretch of an input that has not been read.
+#[derive(Clone, Copy)]
+pub(super) struct Span<'a> {
+    input: &'a Input,
+    start: usize,
+    pub length: usize,
+}
+
+impl<'a> Span<'a> {
+    fn whole(input: &'a Input) -> Self {
+        Self { input, start: 0, length: input.len() }
+    }
+
+    /// `None` if that runs past its end.
+    pub fn part(self, offset: usize, length: usize) -> Option<Self> {
+        (offset.checked_add(length)? <= self.length).then(|| Self { start: self.start + offset, length, ..self })
+    }
+
+    pub fn read(self, range: Range<usize>) -> crate::Result<Cow<'a, [u8]>> {
+        debug_assert!(range.end <= self.length);
+        self.input.read(self.start + range.start..self.start + range.end)
+    }
+}
 
 /// The JSON of a glTF or GLB, and the latter's binary chunk. The content tells them apart, not the name.
-pub(super) fn unpack(bytes: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
-    if !bytes.starts_with(b"glTF") {
-        return Ok((Text::of_file(bytes)?.bytes, None));
+pub(super) fn unpack(input: &Input) -> Parsed<(Vec<u8>, Option<Span<'_>>)> {
+    if *input.read_up_to(0, 4)? != *b"glTF" {
+        return Ok((input.read(0..input.len())?.into(), None));
     }
     let word = |at: usize| {
-        let word = bytes.get(at..).and_then(<[u8]>::first_chunk).map(|&word| u32::from_le_bytes(word) as usize);
-        word.ok_or_else(|| Fault::new(format_args!("byte {}", bytes.len()), "the file is cut off inside a header"))
+        let word = input.read_up_to(at, 4)?.first_chunk().map(|&word| u32::from_le_bytes(word) as usize);
+        word.ok_or_else(|| Fault::new(format_args!("byte {}", input.len()), "the file is cut off inside a header"))
     };
     let (version, length) = (word(4)?, word(8)?);
     if version != 2 {
         return Err(Fault::new("header", format!("this is GLB version {version}, and only version 2 is read")));
     }
-    if length > bytes.len() {
-        let cause = format!("it claims {length} bytes, but the file holds {}; it may be cut off", bytes.len());
+    if length > input.len() {
+        let cause = format!("it claims {length} bytes, but the file holds {}; it may be cut off", input.len());
         return Err(Fault::new("header", cause));
     }
 
     let (mut at, mut json, mut binary) = (12, None, None);
     while at + 8 <= length {
         let size = word(at)?;
-        let data = bytes[at + 8..length].get(..size).ok_or_else(|| {
+        let data = Span { input, start: 0, length }.part(at + 8, size).ok_or_else(|| {
             Fault::new(format_args!("byte {at}"), format!("a chunk claims {size} bytes, more than the file has left"))
         })?;
-        match &bytes[at + 4..at + 8] {
+        match &*input.read(at + 4..at + 8)? {
             b"JSON" => json = json.or(Some(data)),
             b"BIN\0" => binary = binary.or(Some(data)),
             _ => {}
         }
         at += 8 + size;
     }
-    let mut json = json.ok_or_else(|| Fault::new("byte 12", "there is no JSON chunk"))?;
+    let json = json.ok_or_else(|| Fault::new("byte 12", "there is no JSON chunk"))?;
+    let mut json = json.read(0..json.length)?.into_owned();
     // The padding should be spaces, but some writers use zeros.
-    while let [rest @ .., 0] = json {
-        json = rest;
-    }
-    Ok((Text::of_file(json)?.bytes, binary))
+    while json.pop_if(|byte| *byte == 0).is_some() {}
+    Ok((json, binary))
 }
 
-/// The content of every buffer.
+/// Where the content of every buffer lies. Only that of data URIs is in memory.
 #[derive(Default)]
 pub(super) struct Buffers<'a> {
-    sources: Vec<Cow<'a, [u8]>>,
+    sources: Vec<Content<'a>>,
     /// Each buffer's source and length. Buffers that name the same file share a source.
     buffers: Vec<(usize, usize)>,
     files: HashMap<PathBuf, usize>,
 }
 
+enum Content<'a> {
+    BinaryChunk(Span<'a>),
+    Uri(Input),
+}
+
+impl Content<'_> {
+    fn span(&self) -> Span<'_> {
+        match self {
+            Self::BinaryChunk(span) => *span,
+            Self::Uri(input) => Span::whole(input),
+        }
+    }
+}
+
 impl<'a> Buffers<'a> {
-    pub fn load(buffers: &[Buffer], folder: &Path, mut binary_chunk: Option<&'a [u8]>) -> Parsed<Self> {
+    pub fn load(buffers: &[Buffer], folder: &Path, mut binary_chunk: Option<Span<'a>>) -> Parsed<Self> {
         let mut loaded = Self::default();
         for (index, buffer) in buffers.iter().enumerate() {
             (loaded.add(buffer, folder, binary_chunk.take()))
@@ -71,18 +113,23 @@ impl<'a> Buffers<'a> {
         Ok(loaded)
     }
 
-    fn add(&mut self, buffer: &Buffer, folder: &Path, binary_chunk: Option<&'a [u8]>) -> Checked<()> {
+    fn add(&mut self, buffer: &Buffer, folder: &Path, binary_chunk: Option<Span<'a>>) -> Checked<()> {
         let source = match buffer.uri.as_deref() {
-            None => self.keep(binary_chunk.ok_or("it has no URI, and is not the binary chunk of a GLB")?.into()),
+            None => {
+                let span = binary_chunk.ok_or("it has no URI, and is not the binary chunk of a GLB")?;
+                self.keep(Content::BinaryChunk(span))
+            }
             Some(uri) => match uri.split_once(':') {
-                Some((scheme, data)) if scheme.eq_ignore_ascii_case("data") => self.keep(decode_data(data)?.into()),
+                Some((scheme, data)) if scheme.eq_ignore_ascii_case("data") => {
+                    self.keep(Content::Uri(Input::Memory(decode_data(data)?)))
+                }
                 Some((_, rest)) if rest.starts_with("//") => {
                     return Err(format!("{} is not read; only paths and data URIs are", quoted(uri.as_bytes())));
                 }
                 _ => self.keep_file(folder, uri)?,
             },
         };
-        let (claimed, held) = (buffer.byte_length.0, self.sources[source].len());
+        let (claimed, held) = (buffer.byte_length.0, self.sources[source].span().length);
         if claimed > held {
             return Err(format!("it claims {claimed} bytes, but its data has {held} and may be cut off"));
         }
@@ -90,7 +137,7 @@ impl<'a> Buffers<'a> {
         Ok(())
     }
 
-    fn keep(&mut self, source: Cow<'a, [u8]>) -> usize {
+    fn keep(&mut self, source: Content<'a>) -> usize {
         self.sources.push(source);
         self.sources.len() - 1
     }
@@ -101,19 +148,23 @@ impl<'a> Buffers<'a> {
         if let Some(&source) = self.files.get(&identity) {
             return Ok(source);
         }
-        let source = self.keep(file::read(&path).map_err(|error| error.to_string())?.into());
+        let mut input = Input::open(&path).map_err(|error| error.to_string())?;
+        if self.files.len() >= MOST_OPEN_FILES {
+            input.close();
+        }
+        let source = self.keep(Content::Uri(input));
         self.files.insert(identity, source);
         Ok(source)
     }
 
-    pub fn get(&self, buffer: Whole) -> Checked<&[u8]> {
+    pub fn get(&self, buffer: Whole) -> Checked<Span<'_>> {
         let &(source, length) = buffer.pick(&self.buffers, "buffers")?;
-        Ok(&self.sources[source][..length])
+        Ok(Span { length, ..self.sources[source].span() })
     }
 
     /// All the bytes that really exist, which is the yardstick for what the JSON may claim.
     pub fn total_bytes(&self) -> usize {
-        self.sources.iter().map(|source| source.len()).sum()
+        self.sources.iter().map(|source| source.span().length).sum()
     }
 }
 

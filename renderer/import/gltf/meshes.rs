@@ -9,8 +9,10 @@ use super::accessor::Source;
 use super::document::{self, Whole};
 use super::primitive::{self, Primitive};
 use crate::import::fault::{Checked, Fault, Parsed};
+use crate::import::workspace::{BYTES_PER_VALUE, Workspace};
 use crate::import::{self, origin, parts};
-use crate::{Material, Mesh, MissingNormals, ModelMaterial, ModelMesh};
+use crate::scratch::MeshColumns;
+use crate::{Material, MissingNormals, ModelMaterial, ModelMesh};
 
 /// Primitives may share accessors, so a tiny file can describe more than any memory holds. A file may unpack to
 /// this many corners, plus [`CORNERS_PER_BYTE`] for each byte of its buffers.
@@ -65,9 +67,21 @@ impl<'a> Meshes<'a> {
     }
 
     /// Decodes the meshes, and converts the materials that they use.
-    pub fn build(self, warnings: &mut Vec<String>) -> Parsed<(Vec<ModelMesh>, Vec<ModelMaterial>)> {
+    pub fn build(
+        self,
+        workspace: Workspace,
+        warnings: &mut Vec<String>,
+    ) -> Parsed<(Vec<ModelMesh<MeshColumns<'static>>>, Vec<ModelMaterial>)> {
         let document = self.source.document;
-        let built = parts::in_order(self.opened.par_iter().map(|(index, primitives)| merge(*index, primitives)))?;
+        // Small meshes share a window, and are decoded in parallel.
+        let corners =
+            |primitives: &[(usize, Primitive)]| primitives.iter().map(|(_, it)| it.corner_count()).sum::<usize>();
+        let mut built = Vec::new();
+        for window in workspace.windows(&self.opened, |(_, primitives)| corners(primitives) * BYTES_PER_VALUE) {
+            built.extend(parts::in_order(
+                window.par_iter().map(|(index, primitives)| merge(*index, primitives, workspace)),
+            )?);
+        }
 
         let (mut meshes, mut used) = (Vec::new(), Distinct::default());
         for ((mesh, slots), (index, _)) in built.into_iter().zip(&self.opened) {
@@ -111,33 +125,24 @@ impl Distinct {
 }
 
 /// One mesh from all the primitives, so that the borders between them cannot crack; and each slot's material.
-fn merge(mesh_index: usize, primitives: &[(usize, Primitive)]) -> Parsed<(Mesh, Vec<Option<usize>>)> {
-    let share = origin::SAMPLE_SIZE.div_ceil(primitives.len());
-    let origin = origin::choose(primitives.iter().flat_map(|(_, primitive)| primitive.sample(share)));
-    let mut mesh = Mesh { origin, missing_normals: MissingNormals::Flat, ..Mesh::default() };
+fn merge(
+    mesh_index: usize,
+    primitives: &[(usize, Primitive)],
+    workspace: Workspace,
+) -> Parsed<(MeshColumns<'static>, Vec<Option<usize>>)> {
+    let (share, mut sample) = (origin::SAMPLE_SIZE.div_ceil(primitives.len()), Vec::new());
+    for (_, primitive) in primitives {
+        sample.extend(primitive.sample(share)?);
+    }
+    let origin = origin::choose(sample.into_iter());
+    let mut mesh = MeshColumns { origin, missing_normals: MissingNormals::Flat, ..MeshColumns::default() };
     let mut slots = Distinct::default();
     for (index, primitive) in primitives {
-        let fault = |cause| Fault::new(place(mesh_index, *index), cause);
-        let slot = import::material_slot(slots.index_of(primitive.material.map(|index| index.0))).map_err(fault)?;
-        let earlier = mesh.triangles.len();
-        primitive.append_to(&mut mesh).map_err(fault)?;
-        if slots.list.len() > 1 {
-            mesh.material_slots.resize(earlier, 0);
-            mesh.material_slots.resize(mesh.triangles.len(), slot);
-        }
+        let place = place(mesh_index, *index);
+        let slot = import::material_slot(slots.index_of(primitive.material.map(|index| index.0)));
+        primitive.append_to(&mut mesh, slot.map_err(|cause| Fault::new(&place, cause))?, &place, workspace)?;
     }
-    let count = mesh.positions.len();
-    pad(&mut mesh.normals, count, Default::default());
-    pad(&mut mesh.colors, count, [255; 4]);
-    mesh.uvs.iter_mut().for_each(|uvs| pad(uvs, count, Default::default()));
-    Ok((mesh, slots.list))
-}
-
-/// Completes a stream that only some primitives have.
-fn pad<T: Clone>(stream: &mut Vec<T>, length: usize, filler: T) {
-    if !stream.is_empty() {
-        stream.resize(length, filler);
-    }
+    Ok((workspace.finish(mesh)?, slots.list))
 }
 
 /// Factors are clamped, since exporters let them stray a little.

@@ -6,11 +6,17 @@ mod document;
 mod meshes;
 mod nodes;
 mod primitive;
+mod sparse;
 
 use std::path::Path;
 
 use super::fault::{Fault, Parsed};
+use super::file;
+use super::input::Input;
+use super::text::Text;
+use super::workspace::Workspace;
 use crate::Model;
+use crate::scratch::MeshColumns;
 use accessor::Source;
 use buffers::Buffers;
 use document::{Document, Node, Whole};
@@ -19,10 +25,15 @@ use nodes::Tree;
 
 const EXTENSIONS: [&str; 3] = ["EXT_mesh_gpu_instancing", "KHR_materials_emissive_strength", "KHR_mesh_quantization"];
 
-/// `folder` is where the file's relative URIs start.
-pub(super) fn parse(bytes: &[u8], folder: &Path, warnings: &mut Vec<String>) -> Parsed<Model> {
-    let (json, binary_chunk) = buffers::unpack(bytes)?;
-    let mut document = Document::parse(&String::from_utf8_lossy(json))?;
+pub(super) fn parse(
+    path: &Path,
+    input: &Input,
+    workspace: Workspace,
+    warnings: &mut Vec<String>,
+) -> Parsed<Model<MeshColumns<'static>>> {
+    let (json, binary_chunk) = buffers::unpack(input)?;
+    let mut document = Document::parse(&String::from_utf8_lossy(Text::of_file(&json)?.bytes))?;
+    drop(json);
     if let Some(names) = unsupported(&document.extensions_required) {
         return Err(Fault::new("extensionsRequired", format!("Grainwork does not read {names}; export without it")));
     }
@@ -35,11 +46,11 @@ pub(super) fn parse(bytes: &[u8], folder: &Path, warnings: &mut Vec<String>) -> 
     }
 
     let tree = Tree::walk(&document)?;
-    let buffers = Buffers::load(&document.buffers, folder, binary_chunk)?;
+    let buffers = Buffers::load(&document.buffers, file::folder_of(path), binary_chunk)?;
     let source = Source { document: &document, data_bytes: buffers.total_bytes(), buffers };
     let mut meshes = Meshes::new(&source);
     let instances = tree.instances(&source, &mut meshes)?;
-    let (meshes, materials) = meshes.build(warnings)?;
+    let (meshes, materials) = meshes.build(workspace, warnings)?;
     Ok(Model { meshes, materials, instances, cameras: tree.cameras(&document, warnings)?, ..Model::default() })
 }
 

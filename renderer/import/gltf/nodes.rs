@@ -1,14 +1,19 @@
 //! Flattens the nodes of a glTF's default scene into instances and cameras.
 
+use std::ops::Range;
+
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use rayon::prelude::*;
 
 use super::accessor::{Accessor, Source};
 use super::document::{self, Document, Instancing, Node, Whole};
 use super::meshes::Meshes;
-use crate::import::MAX_INSTANCES;
 use crate::import::fault::{Checked, Fault, Parsed};
+use crate::import::{MAX_INSTANCES, parts};
 use crate::{Camera, ModelInstance, Projection};
+
+/// A few megabytes of instancing attributes, once decoded.
+const COPIES_PER_READ: usize = 1 << 16;
 
 /// The nodes that the scene reaches.
 pub(super) struct Tree {
@@ -70,8 +75,10 @@ impl Tree {
         let mut instances = Vec::with_capacity(count);
         for (index, mesh, transform, copies) in placed {
             let start = instances.len();
-            let instance = |copy| ModelInstance::new(mesh, transform * copies.node_from_copy(copy));
-            instances.par_extend((0..copies.count).into_par_iter().map(instance));
+            for range in parts::ranges(0..copies.count, COPIES_PER_READ) {
+                instances
+                    .par_extend(copies.node_from_copies(range)?.map(|copy| ModelInstance::new(mesh, transform * copy)));
+            }
             if !instances[start..].iter().all(|instance| instance.transform.is_finite()) {
                 return Err(at_node(index)("its transform is not finite".into()));
             }
@@ -87,7 +94,10 @@ impl Tree {
             return Ok(DAffine3::IDENTITY);
         };
         match skin.inverse_bind_matrices.map(|matrices| source.accessor(matrices, &["MAT4"])).transpose()? {
-            Some(matrices) if matrices.count > 0 => Ok(world_from_joint * affine(&matrices.get(0))),
+            Some(matrices) if matrices.count > 0 => {
+                let first = matrices.gather(0..1).map_err(|error| error.to_string())?;
+                Ok(world_from_joint * affine(&first[0]))
+            }
             _ => Ok(world_from_joint),
         }
     }
@@ -161,13 +171,15 @@ impl<'a> Copies<'a> {
         Ok(Self { count, accessors })
     }
 
-    fn node_from_copy(&self, copy: usize) -> DAffine3 {
+    fn node_from_copies(&self, copies: Range<usize>) -> Parsed<impl IndexedParallelIterator<Item = DAffine3>> {
         let [translations, rotations, scales] = self.accessors.each_ref().map(Option::as_ref);
-        compose(
-            translations.map(|all| all.get(copy)),
-            rotations.map(|all| all.get(copy)),
-            scales.map(|all| all.get(copy)),
-        )
+        let translations = translations.map_or(Ok(Vec::new()), |all| all.gather(copies.clone()))?;
+        let rotations = rotations.map_or(Ok(Vec::new()), |all| all.gather(copies.clone()))?;
+        let scales = scales.map_or(Ok(Vec::new()), |all| all.gather(copies.clone()))?;
+        let node_from_copy = move |at: usize| {
+            compose(translations.get(at).copied(), rotations.get(at).copied(), scales.get(at).copied())
+        };
+        Ok((0..copies.len()).into_par_iter().map(node_from_copy))
     }
 }
 

@@ -1,13 +1,18 @@
 //! Reads one glTF primitive onto the end of a mesh.
 
+use std::ops::Range;
+
+use bytemuck::Pod;
 use glam::{DVec3, DVec4};
 use rayon::prelude::*;
 
 use super::accessor::{Accessor, Source};
 use super::document::{self, Attributes, Whole};
 use crate::Mesh;
-use crate::import::fault::Checked;
-use crate::import::{color, polygon};
+use crate::import::fault::{Checked, Fault, Parsed};
+use crate::import::workspace::Workspace;
+use crate::import::{color, parts, polygon, seams};
+use crate::scratch::MeshColumns;
 
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
@@ -31,10 +36,27 @@ struct Attribute<'a> {
 }
 
 impl Attribute<'_> {
-    fn get(&self, vertex: u32) -> DVec4 {
-        let add = |sum, (weight, target): &(f64, Accessor)| sum + *weight * target.vec4(vertex as usize);
-        self.targets.iter().fold(self.base.vec4(vertex as usize), add)
+    /// Its values at increasing `vertices`.
+    fn gather(&self, vertices: impl Iterator<Item = usize> + Clone) -> Parsed<Vec<DVec4>> {
+        let mut sums: Vec<DVec4> = self.base.gather(vertices.clone())?.into_iter().map(DVec4::from).collect();
+        for (weight, target) in &self.targets {
+            let offsets = target.gather(vertices.clone())?;
+            sums.iter_mut().zip(offsets).for_each(|(sum, offset)| *sum += *weight * DVec4::from(offset));
+        }
+        Ok(sums)
     }
+}
+
+/// A stream of a mesh, for increasing `vertices`. It is empty without the attribute.
+fn read_stream<T: Pod + Send>(
+    attribute: Option<&Attribute>,
+    vertices: &[u32],
+    convert: impl Fn(DVec4) -> T + Sync,
+) -> Parsed<Vec<T>> {
+    let Some(attribute) = attribute else { return Ok(Vec::new()) };
+    parts::build(vertices.len(), |range| {
+        Ok(attribute.gather(vertices[range].iter().map(|&vertex| vertex as usize))?.into_iter().map(&convert).collect())
+    })
 }
 
 /// Whether it is made of points or lines.
@@ -90,65 +112,83 @@ impl<'a> Primitive<'a> {
     }
 
     /// About `count` of its positions.
-    pub fn sample(&self, count: usize) -> impl Iterator<Item = DVec3> {
+    pub fn sample(&self, count: usize) -> Parsed<impl Iterator<Item = DVec3>> {
         let vertices = self.positions.base.count;
-        (0..vertices).step_by(vertices / count + 1).map(|vertex| self.positions.get(vertex as u32).truncate())
+        Ok(self.positions.gather((0..vertices).step_by(vertices / count + 1))?.into_iter().map(DVec4::truncate))
     }
 
-    /// Adds its vertices and triangles. Streams that it lacks stay short, for the caller to pad.
-    pub fn append_to(&self, mesh: &mut Mesh) -> Checked<()> {
-        let start = mesh.positions.len();
-        if u32::try_from(start + self.positions.base.count).is_err() {
-            return Err("the mesh has 2^32 or more vertices".into());
+    /// Adds its vertices and triangles, a window at a time. `place` names it in a fault.
+    pub fn append_to(
+        &self,
+        mesh: &mut MeshColumns<'static>,
+        slot: u16,
+        place: &str,
+        workspace: Workspace,
+    ) -> Parsed<()> {
+        let (start, count) = (mesh.positions.len(), self.positions.base.count);
+        // Some exporters give thousands of primitives one shared list of vertices. Each takes only its own.
+        let takes_all = self.corner_count() >= count;
+        if u32::try_from(start + count).is_err() {
+            return Err(Fault::new(place, "the mesh has 2^32 or more vertices"));
         }
-        let (vertices, mut corners) = self.read_corners()?;
-        corners.par_iter_mut().for_each(|corner| *corner += start as u32);
-        match self.mode {
-            STRIP => mesh.triangles.extend(polygon::strip(&corners)),
-            FAN => mesh.triangles.extend(corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]])),
-            _ => mesh.triangles.par_extend(corners.as_chunks().0),
+        for range in workspace.ranges(if takes_all { count } else { 0 }) {
+            let vertices: Vec<u32> = (range.start as u32..range.end as u32).into_par_iter().collect();
+            workspace.append_vertices(mesh, self.read_vertices(&vertices, mesh.origin)?)?;
         }
-
-        let origin = mesh.origin;
-        let read = |attribute| vertices.par_iter().map(move |&vertex| Attribute::get(attribute, vertex));
-        mesh.positions.par_extend(read(&self.positions).map(|value| (value.truncate() - origin).as_vec3()));
-        if let Some(normals) = &self.normals {
-            mesh.normals.resize(start, Default::default());
-            mesh.normals.par_extend(read(normals).map(|value| value.truncate().as_vec3()));
-        }
-        for (stream, uvs) in mesh.uvs.iter_mut().zip(&self.uvs) {
-            let Some(uvs) = uvs else { continue };
-            stream.resize(start, Default::default());
-            stream.par_extend(read(uvs).map(|value| value.truncate().truncate().as_vec2()));
-        }
-        if let Some(colors) = &self.colors {
-            mesh.colors.resize(start, [255; 4]);
-            mesh.colors.par_extend(read(colors).map(|value| {
-                let alpha = if colors.base.width == 4 { value.w } else { 1.0 };
-                value.truncate().map(color::srgb_from_linear).extend(alpha).to_array().map(color::to_byte)
-            }));
+        let triangle_count = if self.mode == TRIANGLES { self.corner_count() / 3 } else { self.corner_count() - 2 };
+        for range in workspace.ranges(triangle_count) {
+            let (mut triangles, mut first_vertex) = (self.read_triangles(range, place)?, start as u32);
+            if !takes_all {
+                let used = seams::renumber(triangles.as_flattened_mut(), count);
+                first_vertex = workspace.append_vertices(mesh, self.read_vertices(&used, mesh.origin)?)?;
+            }
+            seams::shift(&mut triangles, first_vertex);
+            let slots = if slot == 0 { Vec::new() } else { vec![slot; triangles.len()] };
+            workspace.append_triangles(mesh, triangles, slots)?;
         }
         Ok(())
     }
 
-    /// The vertices to read, and the corners as indices into those.
-    fn read_corners(&self) -> Checked<(Vec<u32>, Vec<u32>)> {
-        let count = self.positions.base.count as u32;
-        let all = || (0..count).into_par_iter().collect();
-        let Some(indices) = &self.indices else { return Ok((all(), all())) };
-        let mut corners: Vec<u32> =
-            (0..indices.count).into_par_iter().map(|at| indices.get::<1>(at)[0] as u32).collect();
-        if let Some(index) = corners.par_iter().find_first(|&&index| index >= count) {
-            return Err(format!("the vertex index {index} is out of range: there are {count} vertices, from 0"));
-        }
-        if corners.len() >= count as usize {
-            return Ok((all(), corners));
-        }
-        // Some exporters give thousands of primitives one shared list of vertices. Each takes only its own.
-        let mut used = corners.clone();
-        used.par_sort_unstable();
-        used.dedup();
-        corners.par_iter_mut().for_each(|corner| *corner = used.partition_point(|vertex| vertex < corner) as u32);
-        Ok((used, corners))
+    fn read_vertices(&self, vertices: &[u32], origin: DVec3) -> Parsed<Mesh> {
+        let read_uvs =
+            |set: usize| read_stream(self.uvs[set].as_ref(), vertices, |uv| uv.truncate().truncate().as_vec2());
+        let has_alpha = self.colors.as_ref().is_some_and(|colors| colors.base.width == 4);
+        Ok(Mesh {
+            positions: read_stream(Some(&self.positions), vertices, |point| (point.truncate() - origin).as_vec3())?,
+            normals: read_stream(self.normals.as_ref(), vertices, |normal| normal.truncate().as_vec3())?,
+            uvs: [read_uvs(0)?, read_uvs(1)?],
+            colors: read_stream(self.colors.as_ref(), vertices, |value| {
+                let alpha = if has_alpha { value.w } else { 1.0 };
+                value.truncate().map(color::srgb_from_linear).extend(alpha).to_array().map(color::to_byte)
+            })?,
+            ..Mesh::default()
+        })
+    }
+
+    /// A range of its triangles that starts at an even one.
+    fn read_triangles(&self, Range { start, end }: Range<usize>, place: &str) -> Parsed<Vec<[u32; 3]>> {
+        Ok(match self.mode {
+            STRIP => polygon::strip(&self.read_corners(start..end + 2, place)?).collect(),
+            FAN => {
+                let (hub, rim) = (self.read_corners(0..1, place)?[0], self.read_corners(start + 1..end + 2, place)?);
+                rim.windows(2).map(|edge| [hub, edge[0], edge[1]]).collect()
+            }
+            _ => bytemuck::cast_vec(self.read_corners(3 * start..3 * end, place)?),
+        })
+    }
+
+    /// The vertex of each of these corners.
+    fn read_corners(&self, corners: Range<usize>, place: &str) -> Parsed<Vec<u32>> {
+        let count = self.positions.base.count;
+        parts::build(corners.len(), |part| {
+            let part = corners.start + part.start..corners.start + part.end;
+            let Some(indices) = &self.indices else { return Ok(part.map(|corner| corner as u32).collect()) };
+            let vertices: Vec<u32> = indices.gather(part)?.into_iter().map(|[index]| index as u32).collect();
+            if let Some(index) = vertices.iter().find(|&&index| index as usize >= count) {
+                let cause = format!("the vertex index {index} is out of range: there are {count} vertices, from 0");
+                return Err(Fault::new(place, cause));
+            }
+            Ok(vertices)
+        })
     }
 }

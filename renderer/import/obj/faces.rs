@@ -3,7 +3,7 @@
 use super::statement;
 use super::vertices::{Counts, Vertices};
 use crate::import::fault::{Checked, Parsed};
-use crate::import::polygon;
+use crate::import::polygon::Polygons;
 use crate::import::text::{Text, Words, quoted};
 
 /// A corner's UV and normal, counted from 1 so that 0 can mean none.
@@ -17,6 +17,12 @@ pub(super) struct Faces {
     pub attributes: Vec<[Attributes; 3]>,
     /// Each `usemtl`, after the number of triangles that came before it.
     pub material_changes: Vec<(usize, Vec<u8>)>,
+    pub remarks: Remarks,
+}
+
+/// What a file says that makes no triangles.
+#[derive(Default)]
+pub(super) struct Remarks {
     /// The argument of each `mtllib`.
     pub libraries: Vec<String>,
     pub has_points_or_lines: bool,
@@ -24,49 +30,63 @@ pub(super) struct Faces {
     pub unknown_keyword: Option<String>,
 }
 
+impl Remarks {
+    pub fn append(&mut self, later: Self) {
+        self.libraries.extend(later.libraries);
+        self.has_points_or_lines |= later.has_points_or_lines;
+        self.has_curves |= later.has_curves;
+        self.unknown_keyword = self.unknown_keyword.take().or(later.unknown_keyword);
+    }
+}
+
 pub(super) fn read(text: Text, vertices: &Vertices, mut seen: Counts) -> Parsed<Faces> {
     let mut faces = Faces::default();
-    let mut polygon = Polygon::default();
-    let has_attributes = !vertices.uvs.is_empty() || !vertices.normals.is_empty();
+    let remarks = &mut faces.remarks;
+    let (mut face, mut polygons) = (Face::default(), Polygons::default());
+    let has_attributes = vertices.has_attributes();
     statement::for_each(text, |keyword, arguments| {
         match keyword {
             b"v" => seen[0] += 1,
             b"vt" => seen[1] += 1,
             b"vn" => seen[2] += 1,
             b"f" | b"fo" => {
-                polygon.read(arguments, seen, vertices.totals)?;
-                polygon::triangulate(&polygon.corners, &vertices.mesh.positions, |triangle| {
-                    faces.triangles.push(triangle.map(|corner| polygon.corners[corner]));
-                    if has_attributes {
-                        faces.attributes.push(triangle.map(|corner| polygon.attributes[corner]));
-                    }
-                })?;
+                face.read(arguments, seen, vertices.totals)?;
+                let (corners, attributes) = (&face.corners, if has_attributes { &face.attributes[..] } else { &[] });
+                if corners.len() > 3 {
+                    polygons.add(faces.triangles.len(), corners, attributes)?;
+                }
+                // These are right for a triangle, and keep the places of a polygon's.
+                for _ in 2..corners.len() {
+                    faces.triangles.extend(corners.first_chunk());
+                    faces.attributes.extend(attributes.first_chunk());
+                }
             }
             b"usemtl" => faces.material_changes.push((faces.triangles.len(), statement::name(&arguments).to_vec())),
-            b"mtllib" => faces.libraries.push(String::from_utf8_lossy(statement::name(&arguments)).into_owned()),
-            b"p" | b"l" => faces.has_points_or_lines = true,
+            b"mtllib" => remarks.libraries.push(String::from_utf8_lossy(statement::name(&arguments)).into_owned()),
+            b"p" | b"l" => remarks.has_points_or_lines = true,
             b"curv" | b"curv2" | b"surf" | b"cstype" | b"deg" | b"bmat" | b"step" | b"parm" | b"trim" | b"hole"
-            | b"scrv" | b"sp" | b"end" | b"con" | b"vp" => faces.has_curves = true,
+            | b"scrv" | b"sp" | b"end" | b"con" | b"vp" => remarks.has_curves = true,
             b"o" | b"g" | b"s" | b"mg" => {}
             // Programs add statements of their own, but anything that is not a word is damage.
             [b'a'..=b'z', rest @ ..] if rest.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
-                faces.unknown_keyword.get_or_insert_with(|| quoted(keyword));
+                remarks.unknown_keyword.get_or_insert_with(|| quoted(keyword));
             }
             _ => return Err(format!("{} is not an OBJ statement", quoted(keyword))),
         }
         Ok(())
     })?;
+    polygons.triangulate(&vertices.mesh.positions, &mut faces.triangles, &mut faces.attributes)?;
     Ok(faces)
 }
 
 /// One face. It is reused, to spare an allocation for each.
 #[derive(Default)]
-struct Polygon {
+struct Face {
     corners: Vec<u32>,
     attributes: Vec<Attributes>,
 }
 
-impl Polygon {
+impl Face {
     fn read(&mut self, words: Words, seen: Counts, totals: Counts) -> Checked<()> {
         self.corners.clear();
         self.attributes.clear();

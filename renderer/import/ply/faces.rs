@@ -1,90 +1,148 @@
-//! Reads a PLY's polygons and triangle strips.
+//! Reads a PLY's polygons, and joins their triangles and those of its strips with its vertices.
 
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::table::Table;
-use crate::Mesh;
+use super::strips;
+use super::table::{Block, Table};
 use crate::import::fault::{Checked, Fault, Parsed};
-use crate::import::{parts, polygon, seams};
+use crate::import::polygon::Polygons;
+use crate::import::workspace::Workspace;
+use crate::import::{parts, seams};
+use crate::scratch::MeshColumns;
 
 /// A corner's UV as bits, which can be sorted and compared.
 type UvBits = [u32; 2];
 
-/// Reads the face element into `mesh`, which has its vertices. Returns how many faces had under three corners.
-pub(super) fn read_polygons(table: &Table, mesh: &mut Mesh) -> Parsed<usize> {
-    let indices = index_list(table)?;
-    let texcoord = table.element.list(&["texcoord"]);
-    let wanted: Vec<usize> = [indices].into_iter().chain(texcoord).collect();
+/// A mesh that grows by a window of faces at a time.
+pub(super) struct Faces<'a> {
+    /// As the file has them.
+    vertices: MeshColumns<'static>,
+    /// The triangles; and, if corners have UVs, the vertices that those make.
+    mesh: MeshColumns<'static>,
+    /// The polygons' list of UVs.
+    texcoord: Option<usize>,
+    workspace: Workspace<'a>,
+}
 
-    // Counting first lets every block write straight to its place in the mesh.
-    let counts = parts::in_order(table.blocks.par_iter().map(|block| {
-        let (mut triangles, mut too_short) = (0, 0);
-        table.read(block, &[], |record| {
-            triangles += record.length(indices).saturating_sub(2);
-            too_short += usize::from(record.length(indices) < 3);
-            Ok(())
-        })?;
-        Ok((triangles, too_short))
-    }))?;
-    let lengths = || counts.iter().map(|&(triangles, _)| triangles);
-    mesh.triangles = bytemuck::zeroed_vec(lengths().sum());
-    let mut uvs: Vec<[UvBits; 3]> = bytemuck::zeroed_vec(texcoord.map_or(0, |_| mesh.triangles.len()));
+impl<'a> Faces<'a> {
+    pub fn new(vertices: MeshColumns<'static>, polygons: Option<&Table>, workspace: Workspace<'a>) -> Self {
+        let mesh = MeshColumns { origin: vertices.origin, ..MeshColumns::default() };
+        Self { vertices, mesh, texcoord: polygons.and_then(|table| table.element.list(&["texcoord"])), workspace }
+    }
 
-    let work = (&table.blocks, parts::split(&mut mesh.triangles, lengths()), parts::split(&mut uvs, lengths()));
-    parts::in_order(work.into_par_iter().map(|(block, triangles, uvs)| {
-        let (mut corners, mut triangle) = (Vec::new(), 0);
+    pub fn into_mesh(self) -> MeshColumns<'static> {
+        match self.texcoord {
+            Some(_) => self.mesh,
+            None => MeshColumns { triangles: self.mesh.triangles, ..self.vertices },
+        }
+    }
+
+    /// Reads the face element. Returns how many faces had under three corners.
+    pub fn read_polygons(&mut self, table: &Table) -> Parsed<usize> {
+        let (indices, mut all_too_short) = (index_list(table)?, 0);
+        for window in table.windows() {
+            // Counting first lets every block write straight to its place in the window.
+            let counts = parts::in_order(window.par_iter().map(|block| {
+                let (mut triangles, mut too_short) = (0, 0);
+                table.read(block, &[], |record| {
+                    triangles += record.length(indices).saturating_sub(2);
+                    too_short += usize::from(record.length(indices) < 3);
+                    Ok(())
+                })?;
+                Ok((triangles, too_short))
+            }))?;
+            all_too_short += counts.iter().map(|&(_, too_short)| too_short).sum::<usize>();
+
+            let lengths = || counts.iter().map(|&(triangles, _)| triangles);
+            let mut triangles = bytemuck::zeroed_vec(lengths().sum());
+            let mut uvs = self.zero_uvs(triangles.len());
+            let work = (window, parts::split(&mut triangles, lengths()), parts::split(&mut uvs, lengths()));
+            let read = |(block, triangles, uvs)| self.read_block(table, block, indices, triangles, uvs);
+            parts::in_order(work.into_par_iter().map(read))?;
+            self.append(triangles, &uvs)?;
+        }
+        Ok(all_too_short)
+    }
+
+    fn read_block(
+        &self,
+        table: &Table,
+        block: &Block,
+        indices: usize,
+        triangles: &mut [[u32; 3]],
+        uvs: &mut [[UvBits; 3]],
+    ) -> Parsed<()> {
+        let wanted: Vec<usize> = [indices].into_iter().chain(self.texcoord).collect();
+        let (mut corners, mut corner_uvs, mut polygons) = (Vec::new(), Vec::new(), Polygons::default());
+        let (vertex_count, mut next) = (self.vertices.positions.len(), 0);
         table.read(block, &wanted, |record| {
             corners.clear();
             for &index in record.list(indices) {
-                corners.push(vertex_index(index, mesh.positions.len())?);
+                corners.push(vertex_index(index, vertex_count)?);
             }
-            let coordinates = texcoord.map_or(&[][..], |texcoord| record.list(texcoord));
-            if !coordinates.is_empty() && coordinates.len() != 2 * corners.len() {
-                return Err(format!("it has {} corners but {} texcoord values", corners.len(), coordinates.len()));
+            if let Some(texcoord) = self.texcoord {
+                read_uvs(record.list(texcoord), corners.len(), &mut corner_uvs)?;
             }
-            polygon::triangulate(&corners, &mesh.positions, |[a, b, c]| {
-                triangles[triangle] = [corners[a], corners[b], corners[c]];
-                if !coordinates.is_empty() {
-                    let uv = |corner: usize| [coordinates[2 * corner], 1.0 - coordinates[2 * corner + 1]];
-                    uvs[triangle] = [a, b, c].map(|corner| uv(corner).map(|value| (value as f32).to_bits()));
+            let first = next;
+            next += corners.len().saturating_sub(2);
+            match corners[..] {
+                _ if next > triangles.len() => return Err("the file changed while it was read".into()),
+                [] | [_] | [_, _] => {}
+                [a, b, c] => {
+                    triangles[first] = [a, b, c];
+                    if let [a, b, c] = corner_uvs[..] {
+                        uvs[first] = [a, b, c];
+                    }
                 }
-                triangle += 1;
-            })
-        })
-    }))?;
-
-    if texcoord.is_some() {
-        mesh.uvs[0] = bytemuck::cast_vec::<UvBits, Vec2>(seams::split(mesh, uvs.as_flattened())?);
-    }
-    Ok(counts.iter().map(|&(_, too_short)| too_short).sum())
-}
-
-/// Reads the tristrips element, in whose lists -1 starts a new strip.
-pub(super) fn read_strips(table: &Table, vertex_count: usize) -> Parsed<Vec<[u32; 3]>> {
-    let indices = index_list(table)?;
-    let blocks = parts::in_order(table.blocks.par_iter().map(|block| {
-        let mut triangles = Vec::new();
-        table.read(block, &[indices], |record| {
-            for strip in record.list(indices).split(|&index| index == -1.0) {
-                let corners: Vec<u32> =
-                    strip.iter().map(|&index| vertex_index(index, vertex_count)).collect::<Checked<_>>()?;
-                triangles.extend(polygon::strip(&corners));
+                _ => polygons.add(first, &corners, &corner_uvs)?,
             }
             Ok(())
         })?;
-        Ok(triangles)
-    }))?;
-    Ok(parts::join(&blocks, Vec::as_slice))
+        polygons.triangulate(&self.vertices.positions, triangles, uvs)
+    }
+
+    /// Reads the tristrips element.
+    pub fn read_strips(&mut self, table: &Table) -> Parsed<()> {
+        strips::read(table, self.vertices.positions.len(), |triangles| {
+            let uvs = self.zero_uvs(triangles.len());
+            self.append(triangles, &uvs)
+        })
+    }
+
+    /// Empty unless corners have UVs.
+    fn zero_uvs(&self, triangle_count: usize) -> Vec<[UvBits; 3]> {
+        bytemuck::zeroed_vec(self.texcoord.map_or(0, |_| triangle_count))
+    }
+
+    fn append(&mut self, mut triangles: Vec<[u32; 3]>, uvs: &[[UvBits; 3]]) -> Parsed<()> {
+        if self.texcoord.is_some() {
+            let (mut part, uvs) = seams::split(&self.vertices, &mut triangles, uvs)?;
+            part.uvs[0] = bytemuck::cast_vec::<UvBits, Vec2>(uvs);
+            seams::shift(&mut triangles, self.workspace.append_vertices(&mut self.mesh, part)?);
+        }
+        self.workspace.append(&mut self.mesh.triangles, triangles)
+    }
 }
 
-fn index_list(table: &Table) -> Parsed<usize> {
+/// Replaces `uvs` with one for each corner. A face may have an empty list, and then they are zero.
+fn read_uvs(coordinates: &[f64], corner_count: usize, uvs: &mut Vec<UvBits>) -> Checked<()> {
+    if !coordinates.is_empty() && coordinates.len() != 2 * corner_count {
+        return Err(format!("it has {corner_count} corners but {} texcoord values", coordinates.len()));
+    }
+    uvs.clear();
+    uvs.extend(coordinates.as_chunks().0.iter().map(|&[u, v]| [u, 1.0 - v].map(|value| (value as f32).to_bits())));
+    uvs.resize(corner_count, [0; 2]);
+    Ok(())
+}
+
+pub(super) fn index_list(table: &Table) -> Parsed<usize> {
     let cause = || format!("the {} element has no list called vertex_indices", table.element.name);
     table.element.list(&["vertex_indices", "vertex_index"]).ok_or_else(|| Fault::new("header", cause()))
 }
 
 #[inline]
-fn vertex_index(value: f64, vertex_count: usize) -> Checked<u32> {
+pub(super) fn vertex_index(value: f64, vertex_count: usize) -> Checked<u32> {
     let index = value as u32;
     if f64::from(index) == value && (index as usize) < vertex_count {
         Ok(index)

@@ -1,7 +1,11 @@
 //! The header of a PLY file: which elements follow, and how their properties are stored.
 
 use crate::import::fault::{Checked, Fault, Parsed};
+use crate::import::input::Input;
 use crate::import::text::{Keyword, Text, Words, quoted};
+
+/// Only this much of a file is searched for the end of its header.
+const LONGEST_HEADER_BYTES: usize = 1 << 20;
 
 pub(super) struct Header {
     pub encoding: Encoding,
@@ -74,6 +78,15 @@ impl Scalar {
 }
 
 impl Element {
+    pub fn has_lists(&self) -> bool {
+        self.properties.iter().any(|property| property.length.is_some())
+    }
+
+    /// The bytes of a binary record whose lists, if it has any, are empty.
+    pub fn least_record_bytes(&self) -> usize {
+        self.properties.iter().map(|property| property.length.unwrap_or(property.scalar).size()).sum()
+    }
+
     /// The index of the property of this name that holds one value.
     pub fn scalar(&self, name: &str) -> Option<usize> {
         self.properties.iter().position(|property| property.name == name && property.length.is_none())
@@ -86,9 +99,10 @@ impl Element {
 }
 
 impl Header {
-    /// The header, and the body that follows it.
-    pub fn parse(bytes: &[u8]) -> Parsed<(Self, Text<'_>)> {
-        let mut text = Text::of_file(bytes)?;
+    /// The header, and where the body starts.
+    pub fn read(input: &Input) -> Parsed<(Self, usize)> {
+        let head = input.read_up_to(0, LONGEST_HEADER_BYTES)?;
+        let (mut text, is_whole_file) = (Text::of_file(&head)?, head.len() == input.len());
         if !text.next().is_some_and(|line| line.bytes.eq_ignore_ascii_case(b"ply")) {
             return Err(Fault::on_line(0, "a PLY file starts with the line 'ply'"));
         }
@@ -96,7 +110,7 @@ impl Header {
         let breaks_at_cr = text.bytes.starts_with(b"\r") && !text.bytes.starts_with(b"\r\n");
 
         let (mut encoding, mut elements, mut names_texture) = (None, Vec::new(), false);
-        while let Some(line) = text.next() {
+        while let Some(line) = text.next().filter(|_| is_whole_file || text.bytes.len() >= b"\r\n".len()) {
             let mut words = line.words();
             let Some(word) = words.next() else { continue };
             let mut read_line = || match Keyword::new(word).as_bytes() {
@@ -116,9 +130,12 @@ impl Header {
             let encoding = encoding.ok_or_else(|| line.fault("the header has no 'format' line"))?;
             let is_crlf = text.bytes.starts_with(b"\r\n") && !breaks_at_cr;
             text.split_front(if is_crlf { 2 } else { text.bytes.len().min(1) });
-            return Ok((Self { encoding, elements, names_texture }, text));
+            return Ok((Self { encoding, elements, names_texture }, text.offset));
         }
-        Err(text.fault("the file is cut off before 'end_header'"))
+        Err(text.fault(match is_whole_file {
+            true => "the file is cut off before 'end_header'".into(),
+            false => format!("there is no 'end_header' in the first {LONGEST_HEADER_BYTES} bytes"),
+        }))
     }
 }
 

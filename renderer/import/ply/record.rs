@@ -2,6 +2,7 @@
 
 use super::header::{Element, Scalar};
 use crate::import::fault::Checked;
+use crate::import::input::Input;
 use crate::import::text::Words;
 
 /// The values of one record, by property index. It is reused from record to record.
@@ -53,11 +54,7 @@ impl Record {
                 None if field.wanted => field.value = values.read(field.scalar)?,
                 None => values.skip(field.scalar, 1)?,
                 Some(length_type) => {
-                    let length = values.read(length_type)?;
-                    if f64::from(length as u32) != length {
-                        return Err(format!("a list cannot have {length} values"));
-                    }
-                    field.length = length as u32 as usize;
+                    field.length = values.read_length(length_type)?;
                     if field.wanted {
                         field.list.clear();
                         for _ in 0..field.length {
@@ -77,6 +74,16 @@ impl Record {
 pub(super) trait Values {
     fn read(&mut self, scalar: Scalar) -> Checked<f64>;
     fn skip(&mut self, scalar: Scalar, count: usize) -> Checked<()>;
+
+    /// The length of the list that follows.
+    #[inline(always)]
+    fn read_length(&mut self, scalar: Scalar) -> Checked<usize> {
+        let length = self.read(scalar)?;
+        if f64::from(length as u32) != length {
+            return Err(format!("a list cannot have {length} values"));
+        }
+        Ok(length as u32 as usize)
+    }
 }
 
 const SHORT_LINE: &str = "the line has fewer values than the header declares; the file may be cut off";
@@ -133,6 +140,27 @@ impl Values for Binary<'_> {
     #[inline]
     fn skip(&mut self, scalar: Scalar, count: usize) -> Checked<()> {
         self.bytes = self.bytes.get(scalar.size().saturating_mul(count)..).ok_or(CUT_OFF)?;
+        Ok(())
+    }
+}
+
+/// A place in a binary body that stays in the file, for stepping over lists that may be too long to hold.
+pub(super) struct Cursor<'a> {
+    pub input: &'a Input,
+    pub offset: usize,
+    pub big_endian: bool,
+}
+
+impl Values for Cursor<'_> {
+    fn read(&mut self, scalar: Scalar) -> Checked<f64> {
+        let bytes = self.input.read_up_to(self.offset, scalar.size()).map_err(|error| error.to_string())?;
+        self.offset += bytes.len();
+        Binary { bytes: &bytes, big_endian: self.big_endian }.read(scalar)
+    }
+
+    fn skip(&mut self, scalar: Scalar, count: usize) -> Checked<()> {
+        let end = self.offset.saturating_add(scalar.size().saturating_mul(count));
+        self.offset = Some(end).filter(|&end| end <= self.input.len()).ok_or(CUT_OFF)?;
         Ok(())
     }
 }

@@ -2,11 +2,12 @@
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot, UVec3};
 
-use super::picture;
 use super::value::{self, Value};
+use super::{baking, picture};
+use crate::bounds::WORLD_LIMIT;
 use crate::import::MAX_INSTANCES;
 use crate::import::fault::{Fault, Parsed};
-use crate::{Camera, Material, ModelMaterial, Settings};
+use crate::{BakeSettings, Camera, Material, ModelMaterial, Settings};
 
 pub(super) struct Description {
     pub models: Vec<NamedModel>,
@@ -15,11 +16,13 @@ pub(super) struct Description {
     pub placements: Vec<Placement>,
     pub camera: Option<Camera>,
     pub settings: Settings,
+    pub baking: BakeSettings,
 }
 
 pub(super) struct NamedModel {
     pub name: String,
     pub path: String,
+    pub baking: BakeSettings,
     /// Where it is written, in bytes.
     pub offset: usize,
 }
@@ -41,7 +44,7 @@ pub(super) struct Placement {
 impl Description {
     pub fn parse(text: &str) -> Parsed<Self> {
         let content = value::parse(text)?;
-        let keys = ["models", "materials", "instances", "camera", "sun", "sky", "render"];
+        let keys = ["models", "materials", "instances", "camera", "sun", "sky", "render", "streaming", "bake"];
         let scene = Value::root(&content).table(&keys)?;
         let entries = |key| scene.read(key, Value::entries).map(Option::unwrap_or_default);
         let mut description = Self {
@@ -50,6 +53,7 @@ impl Description {
             placements: Vec::new(),
             camera: scene.read("camera", picture::camera)?,
             settings: picture::settings(&scene)?,
+            baking: scene.read("bake", baking::of_scene)?.unwrap_or_default(),
         };
         let list = |value| Value::items(value).ok_or_else(|| value.must_be("a list of tables, as in [[instances]]"));
         let mut copies = 0;
@@ -66,8 +70,7 @@ impl Description {
 
     fn placement(&self, value: Value) -> Parsed<Placement> {
         let table = value.table(&["model", "position", "rotation", "scale", "material", "draw_distance", "repeat"])?;
-        let vector = |key| table.read(key, Value::vector).map(Option::unwrap_or_default);
-        let [x, y, z] = vector("rotation")?.to_array().map(f64::to_radians);
+        let [x, y, z] = table.read("rotation", Value::vector)?.unwrap_or_default().to_array().map(f64::to_radians);
         let rotation = DQuat::from_euler(EulerRot::ZYX, z, y, x);
         let scale = table.read("scale", scale)?.unwrap_or(DVec3::ONE);
         let (counts, spacing) = table.read("repeat", repeat)?.unwrap_or((UVec3::ONE, DVec3::ZERO));
@@ -78,7 +81,11 @@ impl Description {
             material: table.read("material", |value| value.choice("material", materials))?,
             draw_distance: table.read("draw_distance", distance)?.unwrap_or(f64::INFINITY) as f32,
             offset: value.offset,
-            transform: DAffine3::from_scale_rotation_translation(scale, rotation, vector("position")?),
+            transform: DAffine3::from_scale_rotation_translation(
+                scale,
+                rotation,
+                table.read("position", Value::point)?.unwrap_or_default(),
+            ),
             counts,
             spacing,
         })
@@ -106,12 +113,8 @@ impl Placement {
 }
 
 fn named_model(value: Value) -> Parsed<NamedModel> {
-    let path = value.text().map_err(|_| value.must_be("the path of a file, in quotes"))?;
-    // In double quotes, TOML reads the `\t` of "models\tree.obj" as a tab.
-    if path.contains(char::is_control) {
-        return Err(value.fault(format!("the path {path:?} has an escape in it; write paths with forward slashes")));
-    }
-    Ok(NamedModel { name: value.key.into(), path: path.replace('\\', "/"), offset: value.offset })
+    let (path, baking) = baking::of_model(value)?;
+    Ok(NamedModel { name: value.key.into(), path, baking, offset: value.offset })
 }
 
 fn material(value: Value) -> Parsed<ModelMaterial> {
@@ -132,7 +135,10 @@ fn material(value: Value) -> Parsed<ModelMaterial> {
 }
 
 fn scale(value: Value) -> Parsed<DVec3> {
-    let factor = |value: Value| value.number_if("a number other than zero, or a list of 3", f64::is_normal);
+    let factor = |value: Value| {
+        value.number_if("a number other than zero, or a list of 3", f64::is_normal)?;
+        value.number_if(&format!("at most {WORLD_LIMIT:e}"), |factor| factor.abs() <= WORLD_LIMIT)
+    };
     if value.items().is_some() { value.list(factor).map(DVec3::from) } else { factor(value).map(DVec3::splat) }
 }
 

@@ -3,9 +3,10 @@
 //! Each file is read once, into a group that others refer to. Instances are only counted until the very end,
 //! so a scene that would have too many is refused before any is made.
 
+mod baking;
 mod description;
 mod picture;
-mod value;
+pub(super) mod value;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,8 +15,8 @@ use rayon::prelude::*;
 
 use super::fault::Fault;
 use super::text::Text;
-use super::{Format, file};
-use crate::{Error, Model, ModelInstance, Result};
+use super::{Format, LoadFile, file};
+use crate::{BakeSettings, Error, Model, ModelInstance, Result};
 use description::{Description, Placement};
 
 /// The longest chain of scene files that place each other, counting the first.
@@ -42,32 +43,54 @@ struct Placed {
     first_instance: usize,
 }
 
-#[derive(Default)]
-struct Loader {
+struct Loader<'a, 'b, M> {
+    load_file: &'a mut LoadFile<'b, M>,
     /// Gathers the meshes, materials and warnings of all files.
-    model: Model,
+    model: Model<M>,
     groups: Vec<Group>,
-    group_of_file: HashMap<PathBuf, usize>,
+    /// A file may be placed with several settings.
+    groups_of_file: HashMap<PathBuf, Vec<(BakeSettings, usize)>>,
     /// The scene files being read, outermost first.
     open_files: Vec<PathBuf>,
 }
 
-pub(super) fn load(path: &Path, bytes: &[u8]) -> Result<Model> {
-    let mut loader = Loader::default();
-    let root = loader.load_scene(path, bytes)?;
-    let instances: Vec<_> = (0..root.count).into_par_iter().map(|index| loader.instance(&root, index)).collect();
+/// `settings` override the scene's `[bake]` table, and are returned completed by it.
+pub(super) fn load<M>(
+    path: &Path,
+    settings: &BakeSettings,
+    load_file: &mut LoadFile<M>,
+) -> Result<(Model<M>, BakeSettings)> {
+    let mut loader = Loader {
+        load_file,
+        model: Model::default(),
+        groups: Vec::new(),
+        groups_of_file: HashMap::new(),
+        open_files: Vec::new(),
+    };
+    let (root, settings) = loader.load_scene(path, settings)?;
+    let Loader { model, groups, .. } = loader;
+    let instances: Vec<_> = (0..root.count).into_par_iter().map(|index| root.instance(index, &groups)).collect();
     if !instances.par_iter().all(|instance| instance.transform.is_finite()) {
         return Err(Fault::new("instances", "positions or scales multiply to infinity").in_file(path, &[]));
     }
-    Ok(Model { instances, ..loader.model })
+    Ok((Model { instances, ..model }, settings))
 }
 
-impl Loader {
-    fn load_scene(&mut self, path: &Path, bytes: &[u8]) -> Result<Group> {
-        let text = String::from_utf8_lossy(Text::of_file(bytes).map_err(|fault| fault.in_file(path, bytes))?.bytes);
+/// The text of a TOML file.
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    let bytes = file::read(path)?;
+    let text = Text::of_file(&bytes).map_err(|fault| fault.in_file(path, &bytes))?;
+    Ok(String::from_utf8_lossy(text.bytes).into_owned())
+}
+
+impl<M> Loader<'_, '_, M> {
+    fn load_scene(&mut self, path: &Path, overrides: &BakeSettings) -> Result<(Group, BakeSettings)> {
+        let text = read_text(path)?;
         let in_file = |fault: Fault| fault.in_file(path, text.as_bytes());
-        let Description { models, materials, placements, camera, settings } =
+        let Description { models, materials, placements, camera, settings, mut baking } =
             Description::parse(&text).map_err(in_file)?;
+        baking.fallback = baking.fallback.map(|fallback| file::folder_of(path).join(fallback));
+        let baking = overrides.or(&baking);
         if self.open_files.is_empty() {
             (self.model.cameras, self.model.settings) = (Vec::from_iter(camera), settings);
         }
@@ -82,7 +105,7 @@ impl Loader {
             let at_its_line = |cause| in_file(Fault::on_line(named.offset, cause));
             let group = match group_of_model[placement.model] {
                 Some(group) => group,
-                None => self.group(&file::folder_of(path).join(&named.path), &at_its_line)?,
+                None => self.group(&file::folder_of(path).join(&named.path), named.baking.or(&baking), &at_its_line)?,
             };
             group_of_model[placement.model] = Some(group);
             let first_instance = count;
@@ -96,16 +119,17 @@ impl Loader {
         for (unused, _) in models.iter().zip(group_of_model).filter(|(_, group)| group.is_none()) {
             self.model.warnings.push(format!("{}: no instance places the model '{}'", path.display(), unused.name));
         }
-        Ok(Group { count, depth: depth + 1, content: Content::Placed(placed) })
+        Ok((Group { count, depth: depth + 1, content: Content::Placed(placed) }, baking))
     }
 
     /// The group of the file at `path`. `at_its_line` makes an error at the line that names that file.
-    fn group(&mut self, path: &Path, at_its_line: &dyn Fn(String) -> Error) -> Result<usize> {
+    fn group(&mut self, path: &Path, baking: BakeSettings, at_its_line: &dyn Fn(String) -> Error) -> Result<usize> {
         let identity = file::identity(path);
         if self.open_files.contains(&identity) {
             return Err(at_its_line(format!("{} would be placed inside itself", path.display())));
         }
-        let known = self.group_of_file.get(&identity).copied();
+        let earlier = self.groups_of_file.get(&identity).into_iter().flatten();
+        let known = earlier.filter(|(settings, _)| *settings == baking).map(|(_, group)| *group).next();
         let is_scene = Format::of(path) == Some(Format::Scene);
         if self.open_files.len() + known.map_or(is_scene.into(), |group| self.groups[group].depth) > MAX_DEPTH {
             return Err(at_its_line(format!("scene files are nested more than {MAX_DEPTH} deep")));
@@ -114,20 +138,20 @@ impl Loader {
             return Ok(group);
         }
         let group = if is_scene {
-            file::read(path).and_then(|bytes| self.load_scene(path, &bytes))
+            self.load_scene(path, &baking).map(|(group, _)| group)
         } else {
-            Model::load(path).map(|model| self.absorb(model))
+            (self.load_file)(path, &baking).map(|model| self.absorb(model))
         };
         self.groups.push(group.map_err(|error| match error {
             Error::Io { .. } => at_its_line(error.to_string()),
             error => error,
         })?);
-        self.group_of_file.insert(identity, self.groups.len() - 1);
+        self.groups_of_file.entry(identity).or_default().push((baking, self.groups.len() - 1));
         Ok(self.groups.len() - 1)
     }
 
     /// Moves a model's meshes and materials behind those already gathered.
-    fn absorb(&mut self, mut model: Model) -> Group {
+    fn absorb(&mut self, mut model: Model<M>) -> Group {
         let (first_mesh, first_material) = (self.model.meshes.len(), self.model.materials.len());
         model.meshes.iter_mut().flat_map(|mesh| &mut mesh.materials).for_each(|material| *material += first_material);
         for instance in &mut model.instances {
@@ -139,15 +163,17 @@ impl Loader {
         self.model.warnings.append(&mut model.warnings);
         Group { count: model.instances.len(), depth: 0, content: Content::Instances(model.instances) }
     }
+}
 
+impl Group {
     /// Works out one instance from its index alone, so that all can be made in parallel.
-    fn instance(&self, group: &Group, index: usize) -> ModelInstance {
-        let placed = match &group.content {
+    fn instance(&self, index: usize, groups: &[Self]) -> ModelInstance {
+        let placed = match &self.content {
             Content::Instances(instances) => return instances[index],
             Content::Placed(placed) => &placed[placed.partition_point(|placed| placed.first_instance <= index) - 1],
         };
-        let (placement, group, index) = (&placed.placement, &self.groups[placed.group], index - placed.first_instance);
-        let inner = self.instance(group, index % group.count);
+        let (placement, group, index) = (&placed.placement, &groups[placed.group], index - placed.first_instance);
+        let inner = group.instance(index % group.count, groups);
         ModelInstance {
             mesh: inner.mesh,
             transform: placement.scene_from_copy((index / group.count) as u32) * inner.transform,

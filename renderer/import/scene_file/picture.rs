@@ -1,10 +1,10 @@
-//! The tables of a scene file that describe the picture: `camera`, `sun`, `sky` and `render`.
+//! The tables of a scene file that describe the picture: `camera`, `sun`, `sky`, `render` and `streaming`.
 
 use glam::DVec3;
 
 use super::value::{Table, Value};
 use crate::import::fault::Parsed;
-use crate::{Camera, Crossover, MAX_PICTURE_SIDE, Projection, RasterMode, Settings, Show};
+use crate::{Camera, Crossover, MAX_PICTURE_SIDE, PoolKind, Projection, RasterMode, Settings, Show};
 
 pub(super) fn camera(value: Value) -> Parsed<Camera> {
     let table = value.table(&["eye", "target", "fov", "ortho", "near"])?;
@@ -12,7 +12,7 @@ pub(super) fn camera(value: Value) -> Parsed<Camera> {
         return Err(ortho.fault("a camera has either 'fov' or 'ortho', not both"));
     }
     let (eye, target) = (table.require("eye")?, table.read("target", Value::vector)?.unwrap_or(DVec3::ZERO));
-    let mut camera = Camera::look_at(eye.vector()?, target).map_err(|error| eye.fault(error.to_string()))?;
+    let mut camera = Camera::look_at(eye.point()?, target).map_err(|error| eye.fault(error.to_string()))?;
     let check = |camera: &Camera, entry: Value| camera.check().map_err(|error| entry.fault(error.to_string()));
 
     // The projection comes first, because it decides which near planes are allowed.
@@ -34,6 +34,7 @@ pub(super) fn settings(scene: &Table) -> Parsed<Settings> {
     scene.read("sun", |sun| read_sun(sun, &mut settings))?;
     scene.read("sky", |sky| read_sky(sky, &mut settings))?;
     scene.read("render", |render| read_render(render, &mut settings))?;
+    scene.read("streaming", |streaming| read_streaming(streaming, &mut settings))?;
     Ok(settings)
 }
 
@@ -63,11 +64,11 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
         match entry.key {
             "size" => settings.size = entry.list::<_, 2>(|side| side.whole(1..=MAX_PICTURE_SIDE))?.into(),
             "error" => settings.error = entry.number()? as f32,
-            "raster" => settings.raster = named(entry, "raster mode", RasterMode::ALL, RasterMode::name)?,
+            "raster" => settings.raster = entry.named("raster mode", RasterMode::ALL, RasterMode::name)?,
             "crossover" => settings.crossover = Some(crossover(entry)?),
             "occlusion" => settings.occlusion = entry.switch()?,
             "list_limit" => settings.list_limit = entry.whole(0..=u32::MAX)?,
-            "show" => settings.show = named(entry, "view", Show::ALL, Show::name)?,
+            "show" => settings.show = entry.named("view", Show::ALL, Show::name)?,
             "legend" => settings.legend = entry.switch()?,
             "exposure" => settings.exposure = entry.number()? as f32,
             _ => unreachable!("every key has an arm"),
@@ -76,9 +77,21 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
     })
 }
 
-/// One of an enum's values. As on the command line, its name may be in any letter case.
-fn named<T: Copy + std::str::FromStr>(entry: Value, kind: &str, all: &[T], name: fn(T) -> &'static str) -> Parsed<T> {
-    entry.text()?.parse().or_else(|_| Ok(all[entry.choice(kind, all.iter().copied().map(name))?]))
+fn read_streaming(value: Value, settings: &mut Settings) -> Parsed<()> {
+    let keys = ["geometry_pool", "pools", "upload_budget", "prefetch"];
+    let bytes = |entry: Value| {
+        entry.number_if("a number of MiB above zero", |mib| mib > 0.0).map(|mib| (mib * 1048576.0) as u64)
+    };
+    value.table(&keys)?.apply(settings, Settings::check, |settings, entry| {
+        match entry.key {
+            "geometry_pool" => settings.geometry_pool = Some(bytes(entry)?),
+            "pools" => settings.pools = entry.named("kind of pool", PoolKind::ALL, PoolKind::name)?,
+            "upload_budget" => settings.upload_budget = bytes(entry)?,
+            "prefetch" => settings.prefetch = entry.switch()?,
+            _ => unreachable!("every key has an arm"),
+        }
+        Ok(())
+    })
 }
 
 fn crossover(value: Value) -> Parsed<Crossover> {

@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 use glam::{DVec3, Vec3};
 use toml::de::{DeTable, DeValue};
 
+use crate::bounds::WORLD_LIMIT;
 use crate::import::color;
 use crate::import::fault::{Fault, Parsed};
 
 /// A value, with the key and the place that messages name.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a> {
+pub(in crate::import) struct Value<'a> {
     pub key: &'a str,
     /// In bytes, from the start of the text.
     pub offset: usize,
@@ -18,7 +19,7 @@ pub(super) struct Value<'a> {
 }
 
 /// A table whose keys are all known.
-pub(super) struct Table<'a> {
+pub(in crate::import) struct Table<'a> {
     whole: Value<'a>,
     entries: Vec<Value<'a>>,
 }
@@ -52,7 +53,7 @@ impl<'a> Table<'a> {
 }
 
 /// The text as one table.
-pub(super) fn parse(text: &str) -> Parsed<DeValue<'_>> {
+pub(in crate::import) fn parse(text: &str) -> Parsed<DeValue<'_>> {
     DeTable::parse(text).map(|table| DeValue::Table(table.into_inner())).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let hint = match text.as_bytes()[..offset.min(text.len())] {
@@ -142,6 +143,24 @@ impl<'a> Value<'a> {
         self.content.as_str().ok_or_else(|| self.must_be("text in quotes"))
     }
 
+    pub fn path(self) -> Parsed<String> {
+        let path = self.text().map_err(|_| self.must_be("the path of a file, in quotes"))?;
+        // In double quotes, TOML reads the `\t` of "models\tree.obj" as a tab.
+        if path.contains(char::is_control) {
+            return Err(self.fault(format!("the path {path:?} has an escape in it; write paths with forward slashes")));
+        }
+        Ok(path.replace('\\', "/"))
+    }
+
+    pub fn is_table(self) -> bool {
+        self.content.is_table()
+    }
+
+    /// One of an enum's values. As on the command line, its name may be in any letter case.
+    pub fn named<T: Copy + std::str::FromStr>(self, kind: &str, all: &[T], name: fn(T) -> &'static str) -> Parsed<T> {
+        self.text()?.parse().or_else(|_| Ok(all[self.choice(kind, all.iter().copied().map(name))?]))
+    }
+
     pub fn switch(self) -> Parsed<bool> {
         self.content.as_bool().ok_or_else(|| self.must_be("true or false"))
     }
@@ -174,6 +193,13 @@ impl<'a> Value<'a> {
 
     pub fn vector(self) -> Parsed<DVec3> {
         self.list(Self::number).map(DVec3::from)
+    }
+
+    /// A place in the world.
+    pub fn point(self) -> Parsed<DVec3> {
+        let wanted = format!("within {WORLD_LIMIT:e} of the origin");
+        self.list(|item| item.number().and_then(|_| item.number_if(&wanted, |it| it.abs() <= WORLD_LIMIT)))
+            .map(DVec3::from)
     }
 
     /// Three linear numbers, or `"#rrggbb"` in sRGB as colour pickers give it.

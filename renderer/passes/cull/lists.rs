@@ -14,6 +14,8 @@ use crate::shaders::{
 pub const FIRST_CAPACITY: u32 = 1 << 19;
 /// The queues whose length follows the view: three of nodes and two of clusters.
 const OPEN_QUEUES: u64 = 5;
+/// There is always room for their cells, so that no list is made anew when a camera starts to move.
+const PREFETCH_VIEWS: u32 = 2;
 pub const ENTRY_BYTES: u64 = size_of::<UVec2>() as u64;
 pub const BIN_BYTES: u64 = BIN_WORDS as u64 * 4;
 
@@ -28,8 +30,8 @@ pub struct ListSizes {
 }
 
 impl ListSizes {
-    pub fn new(scene: SceneSize, view_count: u32, wanted: u32, limit: u32, largest_buffer: u64) -> Self {
-        let (cells, instances) = (scene.cells * view_count, scene.instances * view_count);
+    pub fn new(scene: SceneSize, drawn_views: u32, wanted: u32, limit: u32, largest_buffer: u64) -> Self {
+        let (cells, instances) = (scene.cells * (drawn_views + PREFETCH_VIEWS), scene.instances * drawn_views);
         let visible_room =
             (largest_buffer / BIN_BYTES).min((1 << VISIBLE_INDEX_BITS) - 1).saturating_sub(instances.into());
         let queue_room = (largest_buffer / ENTRY_BYTES).saturating_sub(u64::from(3 * cells + instances)) / OPEN_QUEUES;

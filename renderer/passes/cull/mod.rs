@@ -15,11 +15,12 @@ use crate::Result;
 use crate::gpu::Buffer;
 use crate::graph::{Account, Graph, Indirect, PersistentBuffers};
 use crate::scene::SceneBuffers;
-use crate::shaders::cull::{Cells, Clusters, Conclude, Instances, Nodes, Recover};
+use crate::shaders::cull::{Cells, Clusters, Conclude, Instances, Nodes, Recover, Report};
 use crate::shaders::{
     CULL_WORKGROUP_SIZE, Coarsening, CullState, MAX_WORKGROUPS, PHASE_EARLY, QUEUE_CELLS, QUEUE_CLUSTERS,
     QUEUE_MEMBERS, QUEUE_NODES, Queue, RUNG_COUNT, RasterWork,
 };
+use crate::stream::StreamBuffers;
 
 /// Enough to wipe the visibility buffer quickly after a recovery, and few enough to cost nothing otherwise.
 const WIPING_WORKGROUPS: u32 = 256;
@@ -33,6 +34,8 @@ pub struct Culling {
     setup: Buffer,
     coarseness: Buffer,
     candidates: Buffer,
+    /// A priority for each group.
+    wanted: Buffer,
     visible_capacity: u32,
 }
 
@@ -41,7 +44,7 @@ impl Culling {
     pub fn begin(
         graph: &mut Graph,
         buffers: &mut PersistentBuffers,
-        picture: UVec2,
+        inputs: &Inputs,
         sizes: &ListSizes,
         paths: &Paths,
         afresh: bool,
@@ -51,9 +54,13 @@ impl Culling {
         if afresh {
             graph.clear(coarseness, coarseness.size);
         }
+        let wanted_bytes = 4 * u64::from(inputs.scene.stream.group_count.max(1));
+        let wanted = buffers.get(graph, "wanted groups", wanted_bytes)?;
+        graph.clear(wanted, wanted_bytes);
         Ok(Self {
+            wanted,
             state: buffers.upload(graph, "cull state", &[lists::empty_state()])?,
-            pyramid: buffers.get(graph, "depth pyramid", pyramid::pyramid_bytes(picture))?,
+            pyramid: buffers.get(graph, "depth pyramid", pyramid::pyramid_bytes(inputs.size))?,
             lists: DrawLists {
                 visible: buffers.get(graph, "visible list", u64::from(sizes.visible()) * lists::ENTRY_BYTES)?,
                 bins: buffers.get(graph, "raster bins", u64::from(sizes.visible()) * lists::BIN_BYTES)?,
@@ -73,9 +80,9 @@ impl Culling {
     /// One phase of the traversal. `occlusion` is one of the `OCCLUSION_` constants.
     #[rustfmt::skip]
     pub fn traverse(&self, graph: &mut Graph, inputs: &Inputs, phase: u32, occlusion: u32) -> Result<()> {
-        let Self { state, pyramid, setup, coarseness, candidates, lists: DrawLists { visible, bins, .. }, .. } = *self;
+        let Self { state, pyramid, setup, coarseness, candidates, wanted, lists: DrawLists { visible, bins, .. }, .. } = *self;
         let Inputs { views, view_count, scene, .. } = *inputs;
-        let SceneBuffers { meshes, whole_clusters, levels, nodes, page_table, clusters, .. } = scene;
+        let SceneBuffers { meshes, whole_clusters, levels, nodes, stream: StreamBuffers { page_table, group_table, clusters, .. }, .. } = scene;
         let SceneBuffers { instances, previous_instances, cells, cell_members, .. } = scene;
 
         graph.pass(c"cull cells", Account::Culling);
@@ -93,8 +100,8 @@ impl Culling {
 
         graph.pass(c"cull instances", Account::Culling);
         let program = Instances {
-            views, instances, previous_instances, cell_members, meshes, whole_clusters, levels, page_table, clusters,
-            pyramid, setup, state, coarseness, candidates, visible, bins, phase, occlusion,
+            views, instances, previous_instances, cell_members, meshes, whole_clusters, levels, page_table, group_table,
+            clusters, pyramid, setup, state, coarseness, candidates, wanted, visible, bins, phase, occlusion,
         };
         graph.dispatch_indirect(program, self.queue(QUEUE_MEMBERS + phase))?;
         if scene.size.hierarchy_depth == 0 {
@@ -104,16 +111,16 @@ impl Culling {
         graph.pass(c"cull nodes", Account::Culling);
         for depth in 0..scene.size.hierarchy_depth {
             let program = Nodes {
-                views, instances, previous_instances, nodes, page_table,
-                pyramid, setup, state, coarseness, candidates, phase, occlusion, depth,
+                views, instances, previous_instances, nodes, page_table, group_table,
+                pyramid, setup, state, coarseness, candidates, wanted, phase, occlusion, depth,
             };
             graph.dispatch_indirect(program, self.queue(QUEUE_NODES + 2 * depth + phase))?;
         }
 
         graph.pass(c"cull clusters", Account::Culling);
         let program = Clusters {
-            views, instances, previous_instances, clusters,
-            pyramid, setup, state, coarseness, candidates, visible, bins, phase, occlusion,
+            views, instances, previous_instances, meshes, group_table, clusters,
+            pyramid, setup, state, coarseness, candidates, wanted, visible, bins, phase, occlusion,
         };
         graph.dispatch_indirect(program, self.queue(QUEUE_CLUSTERS + phase))
     }
@@ -121,14 +128,16 @@ impl Culling {
     /// If a list has overflowed, traverses again at ever larger errors until everything fits.
     #[rustfmt::skip]
     pub fn recover(&self, graph: &mut Graph, inputs: &Inputs) -> Result<()> {
-        let Self { state, pyramid, setup, coarseness, lists: DrawLists { visible, bins, .. }, .. } = *self;
-        let Inputs { views, view_count, scene, .. } = *inputs;
-        let SceneBuffers { meshes, whole_clusters, levels, nodes, page_table, clusters, instances, previous_instances, .. } = scene;
+        let Self { state, pyramid, setup, coarseness, wanted, lists: DrawLists { visible, bins, .. }, .. } = *self;
+        let Inputs { views, drawn_view_count: view_count, scene, .. } = *inputs;
+        let SceneBuffers { meshes, whole_clusters, levels, nodes, instances, previous_instances, .. } = scene;
+        let StreamBuffers { page_table, group_table, clusters, .. } = scene.stream;
         graph.pass(c"recover from overflow", Account::Culling);
         for rung in 1..RUNG_COUNT {
             let program = Recover {
-                views, instances, previous_instances, meshes, whole_clusters, levels, nodes, page_table, clusters,
-                pyramid, setup, state, coarseness, visible, bins, rung, instance_count: scene.size.instances, view_count,
+                views, instances, previous_instances, meshes, whole_clusters, levels, nodes, page_table, group_table,
+                clusters, pyramid, setup, state, coarseness, wanted, visible, bins, rung,
+                instance_count: scene.size.instances, view_count,
             };
             let command = offset_of!(CullState, recovery_groups) + rung as usize * size_of::<UVec3>();
             graph.dispatch_indirect(program, (state, command))?;
@@ -146,5 +155,14 @@ impl Culling {
             state, coarseness, work, visibility, overdraw, count_overdraw, phase, pixel_count, visible_capacity,
         };
         graph.dispatch(program, UVec2::new(if phase == PHASE_EARLY { 1 } else { WIPING_WORKGROUPS }, 1))
+    }
+
+    /// Lists for the streamer the groups that the traversals wanted.
+    pub fn report(&self, graph: &mut Graph, inputs: &Inputs) -> Result<()> {
+        let Self { state, wanted, .. } = *self;
+        let StreamBuffers { reports, group_count, .. } = inputs.scene.stream;
+        graph.dispatch_over(Report { wanted, state, reports, group_count }, UVec2::new(group_count, 1))?;
+        graph.hand_to_host(reports);
+        Ok(())
     }
 }

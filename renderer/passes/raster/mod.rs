@@ -10,12 +10,13 @@ use crate::graph::{Account, Graph};
 use crate::scene::SceneBuffers;
 use crate::shaders::raster::{Indirect, Mesh, Small, Tiled};
 use crate::shaders::{GUARD_BAND, RasterWork};
+use crate::stream::StreamBuffers;
 
 /// Draws the clusters that culling has just put into the bins.
 #[rustfmt::skip]
 pub fn rasterize(graph: &mut Graph, inputs: &Inputs, lists: &DrawLists, paths: &Paths) -> Result<()> {
     let Inputs { views, visibility, overdraw, count_overdraw, size, scene, .. } = *inputs;
-    let SceneBuffers { instances, materials, clusters, .. } = scene;
+    let SceneBuffers { instances, materials, stream: StreamBuffers { clusters, .. }, .. } = scene;
     let DrawLists { visible, bins, work } = *lists;
     let cluster_words = clusters;
 

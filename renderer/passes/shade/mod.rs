@@ -10,6 +10,7 @@ use crate::graph::{Account, Graph, PersistentBuffers};
 use crate::scene::{SceneBuffers, Viewpoint};
 use crate::shaders::shade::{Inspect, Legend, Lit};
 use crate::shaders::{self, Shading};
+use crate::stream::StreamBuffers;
 use crate::{PixelFormat, Result, Settings, Show};
 
 const OVERVIEW: [[Show; 3]; 3] = [
@@ -52,6 +53,7 @@ fn shader_constant(show: Show) -> u32 {
         Show::Lod => shaders::SHOW_LOD,
         Show::Raster => shaders::SHOW_RASTER,
         Show::Overdraw => shaders::SHOW_OVERDRAW,
+        Show::Residency => shaders::SHOW_RESIDENCY,
     }
 }
 
@@ -105,7 +107,7 @@ impl Shade {
     #[rustfmt::skip]
     pub fn shade(&self, graph: &mut Graph, inputs: &Inputs, visible: Buffer, picture: Image) -> Result<()> {
         let Self { shading_setup, glyphs, .. } = *self;
-        let Inputs { views, visibility, overdraw, size, scene: SceneBuffers { instances, materials, clusters, .. }, .. } = *inputs;
+        let Inputs { views, visibility, overdraw, size, scene: SceneBuffers { instances, materials, stream: StreamBuffers { clusters, .. }, .. }, .. } = *inputs;
         let cluster_words = clusters;
 
         graph.pass(c"shade", Account::Shading);

@@ -10,32 +10,31 @@ use crate::failure::Outcome;
 use crate::stage::{Stage, Viewpoint};
 
 /// An idle GPU needs about this long under load to reach its working clocks.
-const WARM_UP: Duration = Duration::from_millis(250);
-/// A view that is not settled after so many frames is measured as it is, and reported as unsettled.
-const MOST_SETTLING_FRAMES: u32 = 200;
+const WARM_UP: Duration = Duration::from_millis(600);
 /// The frames in one round of the moving camera.
 const SWAY_FRAMES: f64 = 240.0;
 
 /// Draws the stage's view until another frame would show no more, and returns the last frame's figures.
 pub fn settle(stage: &mut Stage) -> Outcome<Stats> {
-    for _ in 0..MOST_SETTLING_FRAMES {
-        stage.renderer.render(&stage.viewpoint.camera, &stage.settings)?;
-        stage.renderer.wait()?;
-        if stage.renderer.stats().is_some_and(|stats| stats.settled) {
-            break;
-        }
-    }
+    stage.renderer.settle(&stage.viewpoint.camera, &stage.settings)?;
+    stage.check_streaming()?;
     Ok(stage.renderer.stats().cloned().unwrap_or_default())
 }
 
-/// The median of each figure over `frames` frames, of which there is at least one.
-pub fn medians(stage: &mut Stage, frames: u32, moving: bool) -> Outcome<Stats> {
+/// Settles, and goes on drawing for a while. Returns the number of the last frame that it submitted.
+pub fn warm_up(stage: &mut Stage) -> Outcome<u64> {
     let mut submitted = settle(stage)?.frame;
     let start = Instant::now();
     while start.elapsed() < WARM_UP {
         stage.renderer.render(&stage.viewpoint.camera, &stage.settings)?;
         submitted += 1;
     }
+    Ok(submitted)
+}
+
+/// The median of each figure over `frames` frames, of which there is at least one.
+pub fn medians(stage: &mut Stage, frames: u32, moving: bool) -> Outcome<Stats> {
+    let submitted = warm_up(stage)?;
     // Figures arrive some frames late, so the first few still belong to the warm-up.
     let (mut samples, mut newest, mut step) = (Vec::new(), submitted, 0);
     while samples.len() < frames as usize {
@@ -62,7 +61,8 @@ fn swayed(viewpoint: &Viewpoint, step: u32) -> Camera {
     camera
 }
 
-fn median_of_each(samples: &[Stats]) -> Stats {
+/// There is at least one sample.
+pub fn median_of_each(samples: &[Stats]) -> Stats {
     let median = |figure: &dyn Fn(&Stats) -> f64| {
         let mut values: Vec<_> = samples.iter().map(figure).collect();
         *values.select_nth_unstable_by(samples.len() / 2, f64::total_cmp).1
@@ -84,6 +84,7 @@ fn median_of_each(samples: &[Stats]) -> Stats {
     result.geometry.clusters_hardware = count(|stats| stats.geometry.clusters_hardware);
     // A median would hide the one frame that was drawn coarser.
     result.geometry.overflows = samples.iter().map(|stats| stats.geometry.overflows).fold(0, u32::max);
+    result.streaming.pool_error = samples.iter().map(|stats| stats.streaming.pool_error).fold(0.0, f32::max);
     result.settled = samples.iter().all(|stats| stats.settled);
     result
 }

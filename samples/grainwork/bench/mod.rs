@@ -1,46 +1,57 @@
 //! `grainwork bench`: median frame times.
 
 mod measure;
+mod path;
 mod suite;
 
-use grainwork::Stats;
+use grainwork::{CameraPath, Stats};
 use indicatif::{HumanBytes, HumanCount};
 
 use crate::arguments::{BenchOptions, DrawOptions};
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::stage::{Plan, Stage};
+use crate::stage::Stage;
 use crate::{report, terminal};
 
 pub fn run(input: &Input, bench: &BenchOptions, options: &DrawOptions) -> Outcome {
     if bench.suite {
         return suite::run(input, bench, options);
     }
-    let mut stage = Plan::load(input, options)?.stage_offscreen()?;
-    let medians = measure::medians(&mut stage, bench.frames, bench.moving)?;
+    let path = bench.path.as_ref().map(CameraPath::load).transpose()?;
+    let mut stage = Stage::offscreen(input, options, None)?;
+    let journey =
+        (path.is_some() || bench.flight).then(|| path::follow(&mut stage, path.as_ref(), bench)).transpose()?;
+    let (medians, frames) = match &journey {
+        Some(journey) => (measure::median_of_each(&journey.frames), journey.frames.len() as u32),
+        None => (measure::medians(&mut stage, bench.frames, bench.moving)?, bench.frames),
+    };
     let text = if bench.json {
         let mut figures = report::frame_json(&stage, &medians);
-        figures["frames"] = bench.frames.into();
+        figures["frames"] = frames.into();
+        if let Some(journey) = &journey {
+            figures["path"] = journey.json();
+        }
         format!("{figures:#}")
     } else {
-        format!("{}\n\n{}", heading(&stage, bench.frames), table(&medians))
+        let parts = [Some(heading(&stage, frames)), journey.map(|journey| journey.table()), Some(table(&medians))];
+        Vec::from_iter(parts.into_iter().flatten()).join("\n\n")
     };
     stage.finish()?;
     terminal::print(text)
 }
 
 fn heading(stage: &Stage, frames: u32) -> String {
-    let Stage { renderer, settings, load_seconds, bake_seconds, .. } = stage;
+    let Stage { renderer, settings, load_seconds, bake_seconds, first_frame_seconds, .. } = stage;
     let (name, [width, height]) = (&renderer.device().name, settings.size.to_array());
     format!(
         "{name}, {width}x{height}, raster {}, medians of {frames} frames\n\
-         Loaded in {load_seconds:.2} s, baked in {bake_seconds:.2} s",
+         Loaded in {load_seconds:.2} s, baked in {bake_seconds:.2} s, first frame after {first_frame_seconds:.3} s",
         settings.raster
     )
 }
 
 fn table(stats: &Stats) -> String {
-    let Stats { gpu_ms, geometry, .. } = stats;
+    let Stats { gpu_ms, geometry, streaming, .. } = stats;
     let time = |name: &str, time: f64| format!("{name:<28}{time:>18.3} ms");
     let count = |name: &str, count: u64| format!("{name:<28}{:>18}", HumanCount(count).to_string());
     let bytes = |name: &str, bytes: u64| format!("{name:<28}{:>18}", HumanBytes(bytes).to_string());
@@ -60,6 +71,10 @@ fn table(stats: &Stats) -> String {
         count("Clusters, hardware", geometry.clusters_hardware),
         count("Overflows", geometry.overflows.into()),
         bytes("Geometry on the device", geometry.resident_bytes),
+        bytes("  its pool", geometry.pool_bytes),
+        bytes("  wanted by the view", streaming.wanted_bytes),
+        format!("{:<28}{:>18.3} px", "  error forced by the pool", streaming.pool_error),
+        count("  pages evicted", streaming.evicted_pages),
         bytes("All device memory", stats.device_bytes),
         String::new(),
         "Passes".to_owned(),

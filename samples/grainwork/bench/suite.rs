@@ -9,7 +9,7 @@ use crate::arguments::{BenchOptions, DrawOptions};
 use crate::demo::Demo;
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::stage::{Plan, Stage, Viewpoint};
+use crate::stage::{Stage, Viewpoint};
 use crate::{report, terminal};
 
 const SIZE: UVec2 = UVec2::new(3840, 2160);
@@ -63,9 +63,8 @@ pub fn run(input: &Input, bench: &BenchOptions, options: &DrawOptions) -> Outcom
     let mut options = options.clone();
     options.grid = Some(WORKLOADS[0].side);
     options.picture.size.get_or_insert(SIZE);
-    let plan = Plan::load(input, &options)?;
-    let mut grid = plan.grid.expect("a grid was asked for");
-    let mut stage = plan.stage_offscreen()?;
+    let mut stage = Stage::offscreen(input, &options, None)?;
+    let mut grid = stage.grid.expect("a grid was asked for");
 
     if !bench.json {
         terminal::print(format_args!("{}\n\n{COLUMNS}", super::heading(&stage, bench.frames)))?;
@@ -139,6 +138,10 @@ fn row(name: &str, error: f32, stats: &Stats) -> String {
     let times =
         [gpu_ms.visibility, gpu_ms.frame, gpu_ms.raster_compute, gpu_ms.raster_hardware, gpu_ms.shading, stats.cpu_ms];
     let times = times.map(|time| format!(" {time:>9.3}")).concat();
-    let remark = if geometry.overflows > 0 { "  coarser than asked: a list was full" } else { "" };
+    let remark = match (geometry.overflows, stats.streaming.pool_error) {
+        (0, 0.0) => "",
+        (0, _) => "  coarser than asked: the pool was full",
+        _ => "  coarser than asked: a list was full",
+    };
     format!("{name:<22}{source:>9}{drawn:>10}{error:>7.3}  {times}{remark}")
 }

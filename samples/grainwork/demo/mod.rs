@@ -9,7 +9,7 @@ mod statues;
 use grainwork::Model;
 
 /// Millions of triangles in the sculpture, which a desktop bakes in a few seconds.
-pub const DEFAULT_DETAIL: f64 = 2.0;
+const DEFAULT_DETAIL: f64 = 2.0;
 
 #[derive(Clone, Copy)]
 pub enum Demo {
@@ -35,8 +35,8 @@ impl Demo {
     }
 
     /// `detail` is the sculpture's triangles, in millions.
-    pub fn generate(self, detail: f64) -> Model {
-        let triangles = (detail * 1e6) as f32;
+    pub fn generate(self, detail: Option<f64>) -> Model {
+        let triangles = (detail.unwrap_or(DEFAULT_DETAIL) * 1e6) as f32;
         match self {
             Self::Statues => statues::field(triangles),
             Self::Sculpture => statues::sculpture(triangles),

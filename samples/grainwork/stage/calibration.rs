@@ -4,15 +4,14 @@
 //! crossover, two runs of a command draw the same picture.
 
 use std::fs;
-use std::path::PathBuf;
 
-use grainwork::{Crossover, DeviceInfo, Renderer};
+use grainwork::{Crossover, DeviceInfo, Packer, Renderer};
 
 use crate::failure::Outcome;
 use crate::{arguments, output};
 
 pub fn remembered_or_measured(renderer: &mut Renderer) -> Outcome<Crossover> {
-    let place = cache_folder().map(|folder| (folder.join(file_name(renderer.device())), folder));
+    let place = Packer::default().cache_folder.map(|folder| (folder.join(file_name(renderer.device())), folder));
     let remembered = place.as_ref().and_then(|(file, _)| fs::read_to_string(file).ok());
     if let Some(crossover) = remembered.and_then(|text| arguments::crossover(&text).ok()) {
         return Ok(crossover);
@@ -24,11 +23,6 @@ pub fn remembered_or_measured(renderer: &mut Renderer) -> Outcome<Crossover> {
         let _ = output::replace(&file, format!("{},{}\n", crossover.tiled, crossover.hardware).as_bytes());
     }
     Ok(crossover)
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("GRAINWORK_CACHE").filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("grainwork")))
 }
 
 /// Another driver or another version of the rasterisers has another crossover.

@@ -1,10 +1,9 @@
 //! Chooses the camera: from the options, from the input, or so that the input fills the picture.
 
 use grainwork::glam::{DAffine3, DVec2, DVec3, UVec2, UVec3, Vec3Swizzles};
-use grainwork::{Bounds, Camera, ModelInstance, Projection};
+use grainwork::{BakedMesh, Bounds, Camera, Model, Projection};
 
 use super::Grid;
-use super::baking::BakedPart;
 use crate::arguments::CameraOptions;
 use crate::failure::Outcome;
 
@@ -30,17 +29,27 @@ pub struct Viewpoint {
 
 impl Outline {
     /// Takes the shape from a coarse level of detail, since a box leaves wide margins around anything round.
-    pub fn of(instances: &[ModelInstance], parts: &[Option<BakedPart>], grid: Option<&Grid>) -> Self {
-        let boxes = instances.iter().filter_map(|instance| {
-            parts[instance.mesh].as_ref().map(|part| part.mesh.bounds().transformed(&instance.transform))
-        });
+    pub fn of(Model { instances, meshes, .. }: &Model<BakedMesh>, grid: Option<&Grid>) -> Self {
+        let boxes =
+            instances.iter().map(|instance| meshes[instance.mesh].mesh.bounds().transformed(&instance.transform));
         let bounds = grid.map_or_else(|| boxes.fold(Bounds::EMPTY, Bounds::union), Grid::bounds);
 
-        let coarse = |part: &BakedPart| part.mesh.triangles_within(part.mesh.bounds().size().max_element() / 100.0);
-        let shapes: Vec<_> = parts.iter().map(|part| part.as_ref().map(coarse).unwrap_or_default()).collect();
+        // Streaming reports a damaged page, if a frame needs it.
+        let coarse =
+            |mesh: &BakedMesh| mesh.triangles_within(mesh.bounds().size().max_element() / 100.0).unwrap_or_default();
+        let mut room = MOST_POINTS;
+        let shapes = meshes.iter().map(|part| {
+            Some(coarse(&part.mesh)).filter(|shape| room.checked_sub(3 * shape.len()).map(|left| room = left).is_some())
+        });
+        let shapes = shapes.collect::<Option<Vec<_>>>().unwrap_or_default();
         let one_copy = || {
             instances.iter().flat_map(|instance| {
-                shapes[instance.mesh].iter().flatten().map(|&point| instance.transform.transform_point3(point))
+                shapes
+                    .get(instance.mesh)
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(|&point| instance.transform.transform_point3(point))
             })
         };
         let mut points: Vec<_> = match grid {

@@ -1,9 +1,8 @@
 //! From an input to a renderer that is ready to draw it.
 //!
-//! A [`Plan`] is the input, loaded, with everything checked that can be checked quickly. Only then comes
-//! the bake, which can take minutes, and after it a [`Stage`].
+//! A bake can take minutes, so the options and the device are checked first. A [`Plan`] is the input, baked, and a
+//! [`Stage`] has it in a renderer.
 
-mod baking;
 mod calibration;
 mod framing;
 mod grid;
@@ -12,28 +11,28 @@ mod scenery;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use grainwork::{Camera, Crossover, MAX_INSTANCES, Model, RasterMode, Renderer, Settings, SurfaceSource};
+use grainwork::{Camera, Crossover, MAX_INSTANCES, Packed, PixelFormat, PoolKind, RasterMode, Renderer, Settings};
 
 use crate::arguments::DrawOptions;
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
-use crate::{output, report};
+use crate::{output, report, terminal};
 pub use framing::{Outline, Viewpoint};
 pub use grid::Grid;
 pub use scenery::Scenery;
 
-/// From this many triangles on, a bake takes longer than a trial frame.
-const LONG_BAKE: usize = 1_000_000;
+/// Any device can hold a picture of this many pixels.
+const SAFE_PIXELS: u32 = 3840 * 2160;
 
-/// A loaded input, and how it is to be drawn.
+/// A baked input, and how it is to be drawn.
 pub struct Plan<'a> {
     input: &'a Input,
     options: &'a DrawOptions,
-    model: Model,
+    packed: Packed,
     camera: Option<Camera>,
-    pub grid: Option<Grid>,
+    grid: Option<Grid>,
     pub settings: Settings,
-    load_seconds: f64,
+    seconds: f64,
 }
 
 /// A renderer with the input in it.
@@ -43,32 +42,47 @@ pub struct Stage {
     pub viewpoint: Viewpoint,
     pub scenery: Scenery,
     pub outline: Outline,
+    pub grid: Option<Grid>,
     pub load_seconds: f64,
     pub bake_seconds: f64,
+    pub meshes_baked: usize,
+    /// From opening the input to the end of the first frame, without creating the device and calibrating it.
+    pub first_frame_seconds: f64,
     stats_path: Option<PathBuf>,
+}
+
+/// Refuses what is wrong whatever the input and the device are.
+pub fn check_options(options: &DrawOptions) -> Outcome {
+    options.check()?;
+    options.baking.settings(None)?;
+    options.stats.as_deref().map_or(Ok(()), output::check_writable)?;
+    // Any input has at least one instance, so this much is known without reading it.
+    options.grid.map_or(Ok(()), |side| grid::check_room(side, 1, MAX_INSTANCES))
+}
+
+/// Refuses what the device cannot do for an input with so many instances.
+fn check_device(renderer: &Renderer, options: &DrawOptions, settings: &Settings, instances: usize) -> Outcome {
+    options.grid.map_or(Ok(()), |side| grid::check_room(side, instances, renderer.instance_limit()))?;
+    if settings.raster == RasterMode::Mesh && !renderer.device().mesh_shaders {
+        let name = &renderer.device().name;
+        return Err(Failure::Failed(format!("{name} has no mesh shaders; use --raster indirect instead")));
+    }
+    Ok(())
 }
 
 impl<'a> Plan<'a> {
     pub fn load(input: &'a Input, options: &'a DrawOptions) -> Outcome<Self> {
-        options.check()?;
-        options.stats.as_deref().map_or(Ok(()), output::check_writable)?;
-        // Any input has at least one instance, so this much is known without reading it.
-        options.grid.map_or(Ok(()), |side| grid::check_room(side, 1, MAX_INSTANCES))?;
-
         let start = Instant::now();
-        let model = input.load(options.detail)?;
-        let load_seconds = start.elapsed().as_secs_f64();
+        let packed = input.pack(&options.baking, &options.baking.settings(None)?)?;
+        let model = &packed.pack.model;
         if model.instances.is_empty() {
             return Err(input.failure("it has no triangles to draw"));
         }
-        let grid = match options.grid {
-            Some(side) => {
-                grid::check_room(side, model.instances.len(), MAX_INSTANCES)?;
-                let grid = Grid::new(side, model.bounds());
-                Some(grid.ok_or_else(|| input.failure("it has no size, so --grid cannot scale it"))?)
-            }
-            None => None,
-        };
+        let grid = options.grid.map(|side| {
+            Grid::new(side, packed.pack.bounds)
+                .ok_or_else(|| input.failure("it has no size, so --grid cannot scale it"))
+        });
+        let grid = grid.transpose()?;
         let camera = match options.camera.camera {
             Some(index) => Some(*model.cameras.get(index).ok_or_else(|| {
                 input
@@ -77,64 +91,66 @@ impl<'a> Plan<'a> {
             // A grid moves the input away from its own cameras.
             None => model.cameras.first().copied().filter(|_| grid.is_none()),
         };
-        let settings = options.picture.applied_to(model.settings.clone());
-        Ok(Self { input, options, model, camera, grid, settings, load_seconds })
+        let settings = options.applied_to(model.settings.clone());
+        Ok(Self { input, options, packed, camera, grid, settings, seconds: start.elapsed().as_secs_f64() })
     }
 
-    /// Opens the device, bakes and uploads.
-    pub fn stage_offscreen(mut self) -> Outcome<Stage> {
-        let mut renderer = Renderer::new(&self.options.device_settings())?;
-        self.suit_device(&mut renderer)?;
-        if self.model.meshes.iter().map(|part| part.mesh.triangles.len()).sum::<usize>() >= LONG_BAKE {
-            // An empty frame finds out now whether the device can hold a picture of this size.
-            renderer.render(&Camera::default(), &self.settings)?;
+    /// Puts the input into the renderer, and draws a first frame.
+    pub fn stage(self, mut renderer: Renderer) -> Outcome<Stage> {
+        let Self { input, options, packed, camera, grid, mut settings, seconds } = self;
+        let model = &packed.pack.model;
+        check_device(&renderer, options, &settings, model.instances.len())?;
+        if settings.pools == PoolKind::Sparse && !renderer.device().sparse_residency {
+            terminal::warn(&[format!("{} has no sparse residency, so pools are fixed", renderer.device().name)]);
         }
-        self.stage(renderer)
-    }
+        settings.crossover = crossover_for(&mut renderer, &settings)?;
 
-    /// The same, with frames that go to a window.
-    pub fn stage_on(mut self, surface: Box<dyn SurfaceSource>) -> Outcome<Stage> {
-        let mut renderer = Renderer::with_surface(&self.options.device_settings(), surface)?;
-        self.suit_device(&mut renderer)?;
-        self.stage(renderer)
-    }
-
-    fn suit_device(&mut self, renderer: &mut Renderer) -> Outcome {
-        if let Some(grid) = &self.grid {
-            grid::check_room(grid.side, self.model.instances.len(), renderer.instance_limit())?;
-        }
-        if self.settings.raster == RasterMode::Mesh && !renderer.device().mesh_shaders {
-            let name = &renderer.device().name;
-            return Err(Failure::Failed(format!("{name} has no mesh shaders; use --raster indirect instead")));
-        }
-        self.settings.crossover = crossover_for(renderer, &self.settings)?;
-        Ok(())
-    }
-
-    fn stage(mut self, mut renderer: Renderer) -> Outcome<Stage> {
         let start = Instant::now();
-        let meshes = baking::bake_meshes(self.input, std::mem::take(&mut self.model.meshes))?;
-        let bake_seconds = start.elapsed().as_secs_f64();
-
-        let named = |error| self.input.failure(error);
-        let mut scenery = Scenery::upload(&mut renderer, &self.model, &meshes).map_err(named)?;
-        scenery.place(&mut renderer, self.grid.as_ref()).map_err(named)?;
-        let outline = Outline::of(&self.model.instances, &meshes, self.grid.as_ref());
-        let viewpoint = Viewpoint::choose(&self.options.camera, self.camera, &outline, self.settings.size)?;
+        let named = |error| match error {
+            grainwork::Error::BadFile { .. } => error.into(),
+            _ => input.failure(error),
+        };
+        let scenery = Scenery::upload(&mut renderer, model, options.distinct.unwrap_or(1), options.streaming.resident);
+        let mut scenery = scenery.map_err(named)?;
+        scenery.place(&mut renderer, grid.as_ref()).map_err(named)?;
+        let outline = Outline::of(model, grid.as_ref());
+        let viewpoint = Viewpoint::choose(&options.camera, camera, &outline, settings.size)?;
+        // Occlusion culling goes by the frame before. With one, later figures and the overdraw view are a running scene's.
+        renderer.render(&viewpoint.camera, &settings)?;
+        renderer.wait()?;
         Ok(Stage {
             renderer,
-            settings: self.settings,
+            settings,
             viewpoint,
             scenery,
             outline,
-            load_seconds: self.load_seconds,
-            bake_seconds,
-            stats_path: self.options.stats.clone(),
+            grid,
+            load_seconds: seconds - packed.bake_time.as_secs_f64(),
+            bake_seconds: packed.bake_time.as_secs_f64(),
+            meshes_baked: packed.meshes_baked,
+            first_frame_seconds: seconds + start.elapsed().as_secs_f64(),
+            stats_path: options.stats.clone(),
         })
     }
 }
 
 impl Stage {
+    /// Without a window.
+    pub fn offscreen(input: &Input, options: &DrawOptions, format: Option<PixelFormat>) -> Outcome<Self> {
+        check_options(options)?;
+        let mut renderer = Renderer::new(&options.device_settings())?;
+        let mut asked = options.applied_to(Settings::default());
+        check_device(&renderer, options, &asked, 1)?;
+        if asked.size.element_product() > SAFE_PIXELS {
+            // An empty frame finds out now whether the device can hold a picture of this size.
+            (asked.raster, asked.geometry_pool) = (RasterMode::Tiled, None);
+            renderer.render(&Camera::default(), &asked)?;
+        }
+        let mut plan = Plan::load(input, options)?;
+        plan.settings.format = format.unwrap_or(plan.settings.format);
+        plan.stage(renderer)
+    }
+
     /// Changes the raster mode, which may need a crossover for the first time.
     pub fn set_raster(&mut self, mode: RasterMode) -> Outcome {
         self.settings.raster = mode;
@@ -142,9 +158,15 @@ impl Stage {
         Ok(())
     }
 
+    /// Fails if a page could not be read since the last call.
+    pub fn check_streaming(&mut self) -> Outcome {
+        self.renderer.take_streaming_errors().into_iter().next().map_or(Ok(()), |error| Err(error.into()))
+    }
+
     /// Closes the renderer, and writes the last frame's figures if they were asked for.
     pub fn finish(mut self) -> Outcome {
         self.renderer.wait()?;
+        self.check_streaming()?;
         let figures = report::frame_json(&self, &self.renderer.stats().cloned().unwrap_or_default());
         self.renderer.close()?;
         self.stats_path.map_or(Ok(()), |path| output::replace(&path, format!("{figures:#}\n").as_bytes()))

@@ -1,41 +1,42 @@
 //! Puts a model's materials, meshes and instances into a renderer.
 
-use grainwork::{Instance, InstanceId, Model, Renderer, Result};
+use grainwork::{BakedMesh, Instance, InstanceId, Model, ModelMesh, Renderer, Result};
 
 use super::Grid;
-use super::baking::BakedPart;
 
 /// A model whose meshes and materials are in a renderer.
 pub struct Scenery {
-    /// One copy of the model.
-    instances: Vec<Instance>,
+    /// One copy of the model for each time that its meshes were added. There is at least one.
+    assets: Vec<Vec<Instance>>,
     /// What stands in the renderer now.
     placed: Vec<InstanceId>,
 }
 
 impl Scenery {
-    /// Uploads the model's materials, and `parts` in place of its meshes. Nothing is placed yet.
-    pub fn upload(renderer: &mut Renderer, model: &Model, parts: &[Option<BakedPart>]) -> Result<Self> {
+    /// Adds the model's materials, and its meshes `distinct` times over. Nothing is placed yet.
+    pub fn upload(renderer: &mut Renderer, model: &Model<BakedMesh>, distinct: u32, resident: bool) -> Result<Self> {
         let materials =
             model.materials.iter().map(|named| renderer.add_material(&named.material)).collect::<Result<Vec<_>>>()?;
-        let mut add_mesh = |part: &BakedPart| {
-            let slots: Vec<_> = part.materials.iter().map(|&index| materials[index]).collect();
-            renderer.add_mesh(&part.mesh, &slots)
+        let add = if resident { Renderer::add_resident_mesh } else { Renderer::add_mesh };
+        let mut add_mesh = |part: &ModelMesh<BakedMesh>| {
+            add(renderer, &part.mesh, &Vec::from_iter(part.materials.iter().map(|&index| materials[index])))
         };
-        let meshes =
-            parts.iter().map(|part| part.as_ref().map(&mut add_mesh).transpose()).collect::<Result<Vec<_>>>()?;
-        let instances = model.instances.iter().filter_map(|source| {
-            let mut instance = Instance::new(meshes[source.mesh]?, source.transform);
-            instance.material = source.material.map(|index| materials[index]);
-            instance.draw_distance = source.draw_distance;
-            Some(instance)
-        });
-        Ok(Self { instances: instances.collect(), placed: Vec::new() })
+        let mut assets = Vec::new();
+        for _ in 0..distinct {
+            let meshes = model.meshes.iter().map(&mut add_mesh).collect::<Result<Vec<_>>>()?;
+            assets.push(Vec::from_iter(model.instances.iter().map(|source| {
+                let mut instance = Instance::new(meshes[source.mesh], source.transform);
+                instance.material = source.material.map(|index| materials[index]);
+                instance.draw_distance = source.draw_distance;
+                instance
+            })));
+        }
+        Ok(Self { assets, placed: Vec::new() })
     }
 
     /// The instances in one copy of the model.
     pub fn instance_count(&self) -> usize {
-        self.instances.len()
+        self.assets[0].len()
     }
 
     /// Places the model as it is, or a grid of copies, instead of what was placed before.
@@ -43,11 +44,11 @@ impl Scenery {
         self.placed.drain(..).try_for_each(|id| renderer.remove_instance(id))?;
         let Some(grid) = grid else {
             self.placed =
-                self.instances.iter().map(|instance| renderer.add_instance(instance)).collect::<Result<_>>()?;
+                self.assets[0].iter().map(|instance| renderer.add_instance(instance)).collect::<Result<_>>()?;
             return Ok(());
         };
-        for world_from_input in grid.copies() {
-            for original in &self.instances {
+        for (world_from_input, asset) in grid.copies().zip(self.assets.iter().cycle()) {
+            for original in asset {
                 let mut copy = *original;
                 copy.transform = world_from_input * original.transform;
                 copy.draw_distance = (f64::from(original.draw_distance) * grid.scale()) as f32;

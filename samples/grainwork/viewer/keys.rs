@@ -9,8 +9,8 @@ use crate::stage::{Stage, Viewpoint};
 use crate::terminal;
 
 pub const HELP: &str = "\
-Left drag    orbit                  1 to 9   lit, clusters, triangles, lod, density,
-Middle drag  pan (or Shift + left)           instances, raster, overdraw, overview
+Left drag    orbit                  1 to 0   lit, clusters, triangles, lod, density, instances,
+Middle drag  pan (or Shift + left)           raster, overdraw, overview, residency
 Wheel        zoom                   V        next view (Shift: previous)
 Right drag   look around            L        legend on or off
 W A S D      fly (Shift: faster)    R        next raster mode (Shift: previous)
@@ -19,7 +19,7 @@ F            frame everything       O        occlusion culling on or off
 Home         the first camera       P        print the camera as options
 H            this help              Esc      quit";
 
-const NUMBERED_VIEWS: [(KeyCode, Show); 9] = [
+const NUMBERED_VIEWS: [(KeyCode, Show); 10] = [
     (KeyCode::Digit1, Show::Lit),
     (KeyCode::Digit2, Show::Clusters),
     (KeyCode::Digit3, Show::Triangles),
@@ -29,6 +29,7 @@ const NUMBERED_VIEWS: [(KeyCode, Show); 9] = [
     (KeyCode::Digit7, Show::Raster),
     (KeyCode::Digit8, Show::Overdraw),
     (KeyCode::Digit9, Show::Overview),
+    (KeyCode::Digit0, Show::Residency),
 ];
 
 /// In pixels. The keys stop short of zero, which on a field of billions of triangles would stall the window.

@@ -8,6 +8,7 @@ mod surface;
 use std::panic;
 use std::sync::Arc;
 
+use grainwork::Renderer;
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
@@ -17,7 +18,7 @@ use winit::window::{Window, WindowId};
 use crate::arguments::DrawOptions;
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
-use crate::stage::Plan;
+use crate::stage::{self, Plan};
 use crate::terminal;
 use session::Session;
 use surface::WindowSurface;
@@ -43,8 +44,11 @@ pub fn run(event_loop: EventLoop<()>, input: &Input, options: &DrawOptions) -> O
         Input::File(path) => terminal::printable(path.file_name().unwrap_or_default().display()),
         Input::Demo(demo) => demo.name().to_owned(),
     };
+    stage::check_options(options)?;
+    // Without a driver, a bake would be in vain.
+    grainwork::devices()?;
     let plan = Some(Plan::load(input, options)?);
-    let mut viewer = Viewer { name: format!("Grainwork: {name}"), plan, session: None, outcome: Ok(()) };
+    let mut viewer = Viewer { name: format!("Grainwork: {name}"), plan, options, session: None, outcome: Ok(()) };
     let ended = event_loop.run_app(&mut viewer);
     viewer.outcome?;
     ended.map_err(|cause| Failure::Failed(format!("the connection to the display was lost: {cause}")))
@@ -54,6 +58,7 @@ pub fn run(event_loop: EventLoop<()>, input: &Input, options: &DrawOptions) -> O
 struct Viewer<'a> {
     name: String,
     plan: Option<Plan<'a>>,
+    options: &'a DrawOptions,
     session: Option<Session>,
     outcome: Outcome,
 }
@@ -62,12 +67,14 @@ impl Viewer<'_> {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Outcome {
         let Some(plan) = self.plan.take() else { return Ok(()) };
         let size = PhysicalSize::new(plan.settings.size.x, plan.settings.size.y);
-        // The window comes before the bake, to find a device that can present to it. It stays hidden
-        // meanwhile, because it could not answer.
+        // It stays hidden until the scene is in place, because it could not answer meanwhile.
         let attributes = Window::default_attributes().with_title(&self.name).with_inner_size(size).with_visible(false);
         let window = event_loop.create_window(attributes);
         let window = Arc::new(window.map_err(|cause| Failure::Failed(format!("no window could be opened: {cause}")))?);
-        let stage = plan.stage_on(Box::new(WindowSurface(Arc::clone(&window))))?;
+        let stage = plan.stage(Renderer::with_surface(
+            &self.options.device_settings(),
+            Box::new(WindowSurface(Arc::clone(&window))),
+        )?)?;
         terminal::note(keys::HELP);
         window.set_visible(true);
         window.request_redraw();
@@ -99,7 +106,7 @@ impl ApplicationHandler for Viewer<'_> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go while the display is still connected.
         if let Some(session) = self.session.take() {
-            self.outcome = session.stage.finish();
+            self.outcome = session.finish();
         }
     }
 }

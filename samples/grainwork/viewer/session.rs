@@ -14,7 +14,7 @@ use super::keys;
 use super::navigation::{self, Navigation};
 use crate::failure::Outcome;
 use crate::stage::{Stage, Viewpoint};
-use crate::terminal::short_count;
+use crate::terminal::{self, short_count};
 
 /// Figures that change faster than this cannot be read.
 const TITLE_PERIOD: Duration = Duration::from_millis(500);
@@ -22,7 +22,7 @@ const TITLE_PERIOD: Duration = Duration::from_millis(500);
 const PIXELS_IN_NOTCH: f64 = 40.0;
 
 pub struct Session {
-    pub stage: Stage,
+    stage: Stage,
     window: Arc<Window>,
     name: String,
     home: Viewpoint,
@@ -93,6 +93,7 @@ impl Session {
         self.navigation.fly(&mut self.stage);
         self.window.pre_present_notify();
         self.stage.renderer.render(&self.stage.viewpoint.camera, &self.stage.settings)?;
+        self.report_streaming_errors();
         self.frames_since_title += 1;
         if self.titled_at.elapsed() >= TITLE_PERIOD {
             self.update_title();
@@ -101,21 +102,34 @@ impl Session {
         Ok(())
     }
 
+    pub fn finish(mut self) -> Outcome {
+        self.stage.renderer.wait()?;
+        self.report_streaming_errors();
+        self.stage.finish()
+    }
+
+    /// The picture goes on, with coarser geometry in the place of those pages.
+    fn report_streaming_errors(&mut self) {
+        terminal::warn(&Vec::from_iter(self.stage.renderer.take_streaming_errors().iter().map(ToString::to_string)));
+    }
+
     fn update_title(&mut self) {
         let Some(stats) = self.stage.renderer.stats() else { return };
         let settings = &self.stage.settings;
         self.window.set_title(&format!(
-            "{} | {} of {} triangles | GPU {:.2} ms, {:.0} fps | {}, error {}, raster {}{}{}",
+            "{} | {} of {} triangles | GPU {:.2} ms, {:.0} fps | {} MiB, {} pages to come | {}, error {}, raster {}{}{}",
             self.name,
             short_count(stats.geometry.triangles),
             short_count(stats.geometry.source_triangles),
             stats.gpu_ms.frame,
             f64::from(self.frames_since_title) / self.titled_at.elapsed().as_secs_f64(),
+            stats.geometry.resident_bytes.div_ceil(1 << 20),
+            stats.streaming.pending_pages,
             settings.show,
             settings.error,
             settings.raster,
             if settings.occlusion { "" } else { ", no occlusion" },
-            if stats.geometry.overflows > 0 { ", coarser than asked" } else { "" },
+            if stats.geometry.overflows > 0 || stats.streaming.pool_error > 0.0 { ", coarser than asked" } else { "" },
         ));
         (self.titled_at, self.frames_since_title) = (Instant::now(), 0);
     }

@@ -16,7 +16,7 @@ const SIZES_IN_PIXELS: [u32; 7] = [30, 60, 125, 250, 500, 1000, 2000];
 /// The distances of the cut's outline from the source's, and the other way round, in pixels of side `error`.
 /// Small pictures are taken from more directions, so that each size has about 10,000 pixels of outline.
 fn outline_distances(mesh: &BakedMesh, error: f64, samples_per_pixel: f64) -> [Vec<f64>; 2] {
-    let (source, cut) = (mesh.triangles_within(0.0), mesh.triangles_within(error));
+    let (source, cut) = (mesh.triangles_within(0.0).unwrap(), mesh.triangles_within(error).unwrap());
     let mut distances = [Vec::new(), Vec::new()];
     for view in 0..(2000.0 * error / mesh.bounds().size().max_element()).round() as u32 + 1 {
         let rotation = DQuat::from_euler(EulerRot::XYZ, f64::from(view) * 0.9, f64::from(view) * 1.7, 0.0);
@@ -55,14 +55,14 @@ fn check_scan(file: &str) {
     let Some(assets) = support::assets() else { return };
     let model = Model::load(assets.join("scans").join(file)).unwrap();
     let mesh = baked(&model.meshes[0].mesh);
-    let source = mesh.triangles_within(0.0);
+    let source = mesh.triangles_within(0.0).unwrap();
     let source_tree = Tree::new(source.clone());
     let errors = SIZES_IN_PIXELS.map(|pixels| mesh.bounds().size().max_element() / f64::from(pixels));
     let peer_counts = peer_triangle_counts(&model.meshes[0].mesh, errors);
 
     let (mut lost_outline, mut mean_log_ratio) = (Vec::new(), 0.0);
     for ((pixels, error), peer_count) in SIZES_IN_PIXELS.into_iter().zip(errors).zip(peer_counts) {
-        let cut = mesh.triangles_within(error);
+        let cut = mesh.triangles_within(error).unwrap();
         let surface = [(&cut, &source_tree), (&source, &Tree::new(cut.clone()))]
             .map(|(from, to)| summarize(sample_distances(from, to, DISTANCE_SAMPLES)).map(|distance| distance / error));
         let outline = outline_distances(&mesh, error, 1.0);
@@ -108,10 +108,10 @@ fn thin_parts_and_open_borders_are_within_their_stated_error() {
     });
     let comb = surface(200, 30, |uv| Vec3::new(uv.x, uv.y * (0.3 + (uv.x * 40.0).sin().powi(8)), 0.0));
     for mesh in [baked(&wire), baked(&comb)] {
-        let source = mesh.triangles_within(0.0);
+        let source = mesh.triangles_within(0.0).unwrap();
         let source_tree = Tree::new(source.clone());
         for error in [0.001, 0.004, 0.016, 0.064] {
-            let cut = mesh.triangles_within(error);
+            let cut = mesh.triangles_within(error).unwrap();
             assert!(cut.len() < source.len() / 2);
             for (from, to) in [(&cut, &source_tree), (&source, &Tree::new(cut.clone()))] {
                 let [_, _, max] = summarize(sample_distances(from, to, 5000));
@@ -127,7 +127,7 @@ fn attributes_keep_triangles_only_while_they_show() {
     let mut plane = surface(64, 64, |uv| uv.extend(0.0));
     plane.uvs[0] = plane.positions.iter().map(|position| position.truncate()).collect();
     plane.colors = plane.positions.iter().map(|position| [(position.x * 192.0) as u8, 0, 0, 255]).collect();
-    let cut = baked(&plane).triangles_within(EDGE / 8.0);
+    let cut = baked(&plane).triangles_within(EDGE / 8.0).unwrap();
     assert!(cut.len() <= 128, "linear attributes on a plane keep {} triangles", cut.len());
     assert!((area(&cut) - 1.0).abs() < 1e-3);
 
@@ -138,7 +138,7 @@ fn attributes_keep_triangles_only_while_they_show() {
     variants[2].uvs[0].iter_mut().enumerate().for_each(|(index, uv)| uv.x += noise(index) * EDGE as f32);
     variants[3].material_slots = (0..plane.triangles.len()).map(|index| (noise(index).abs() * 9.0) as u16).collect();
     for (variant, mesh) in variants.iter().map(baked).enumerate() {
-        let [visible, subpixel] = [EDGE / 8.0, EDGE * 2.0].map(|error| mesh.triangles_within(error).len());
+        let [visible, subpixel] = [EDGE / 8.0, EDGE * 2.0].map(|error| mesh.triangles_within(error).unwrap().len());
         assert!(visible == 8192 && subpixel <= 8192 / 4, "variant {variant} has {visible} and {subpixel} triangles");
     }
 }

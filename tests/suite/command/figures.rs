@@ -49,7 +49,12 @@ fn stats_count_what_was_drawn_and_by_which_path() {
     assert_eq!((&tiled["settled"], &tiled["geometry"]["overflows"]), (&json!(true), &json!(0)));
     let time = |key: &str| tiled["gpu_ms"][key].as_f64().unwrap();
     assert!(time("raster_compute") <= time("visibility") && time("visibility") <= time("frame"));
-    assert!(!workshop.path("cache").exists(), "a forced path needs no calibration");
+    assert!(crossover_file(&workshop).is_none(), "a forced path needs no calibration");
+}
+
+fn crossover_file(workshop: &Workshop) -> Option<std::path::PathBuf> {
+    let mut files = workshop.path("cache").read_dir().unwrap().map(|entry| entry.unwrap());
+    files.find(|entry| entry.file_name().to_string_lossy().starts_with("crossover")).map(|entry| entry.path())
 }
 
 #[test]
@@ -69,7 +74,7 @@ fn the_crossover_is_remembered_and_a_bad_cache_is_no_error() {
     assert!(measured["tiled"].is_number());
     assert_eq!(crossover(), measured);
 
-    let file = workshop.path("cache").read_dir().unwrap().next().unwrap().unwrap().path();
+    let file = crossover_file(&workshop).unwrap();
     fs::write(&file, "5,7\n").unwrap();
     assert_eq!(crossover(), json!({ "tiled": 5.0, "hardware": 7.0 }));
     fs::write(&file, "NaN,-1").unwrap();

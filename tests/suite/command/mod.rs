@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod figures;
+mod packs;
 mod pictures;
 mod scenes;
 pub mod workshop;

@@ -54,7 +54,7 @@ fn one_undrawable_mesh_among_others_is_a_warning() {
     "#;
     workshop.write("both.toml", scene);
     let run = workshop.run(&format!("render both.toml -o out.png --size 48x48 --show normal {CHECKED}")).succeeded();
-    assert!(run.stderr.contains("both.toml") && run.stderr.contains("is left out"), "{}", run.stderr);
+    assert!(run.stderr.contains("line.obj") && run.stderr.contains("is left out"), "{}", run.stderr);
     workshop.image("out.png").assert_framed("the square");
 }
 

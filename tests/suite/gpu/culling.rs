@@ -122,7 +122,7 @@ fn nothing_is_missing_from_inside_a_clusters_bounds() {
     let mesh = baked(&sphere(24, 0.2));
     stage.show(&mesh, DAffine3::IDENTITY);
     soup.add(&mesh, DAffine3::IDENTITY, true);
-    for corners in mesh.triangles_within(0.0).into_iter().skip(150).step_by(500) {
+    for corners in mesh.triangles_within(0.0).unwrap().into_iter().skip(150).step_by(500) {
         // Just under the surface, and looking along it.
         let eye = (corners[0] + corners[1] + corners[2]) / 3.0 * 0.99;
         let (camera, settings) = (camera(eye.into(), corners[0].into()), depth_settings(160, 120, 0.0));

@@ -6,3 +6,4 @@ mod lists;
 mod raster;
 mod scene;
 mod shading;
+mod streaming;

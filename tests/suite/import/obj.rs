@@ -113,7 +113,7 @@ proptest! {
     }
 
     #[test]
-    fn tangled_polygons_still_give_their_count_of_triangles(
+    fn tangled_polygons_still_give_their_count_of_triangles_and_keep_every_edge(
         faces in prop::collection::vec(prop::collection::vec(1..=16, 3..100), 20),
     ) {
         let mut text: String = (0..16).map(|at| format!("v {} {} 0\n", at % 4, at / 4)).collect();
@@ -121,7 +121,18 @@ proptest! {
             text += &format!("f{}\n", face.iter().map(|corner| format!(" {corner}")).collect::<String>());
         }
         let expected: usize = faces.iter().map(|face| face.len() - 2).sum();
-        prop_assert_eq!(load_mesh("a.obj", text).triangles.len(), expected);
+        let triangles = load_mesh("a.obj", text).triangles;
+        prop_assert_eq!(triangles.len(), expected);
+        // Inner edges cancel, so the triangles and the faces run backward add up to nothing.
+        let mut balance = [[0; 16]; 16];
+        let backward = faces.iter().map(|face| face.iter().rev().map(|&corner| corner as u32 - 1).collect());
+        for outline in triangles.iter().map(|triangle| triangle.to_vec()).chain(backward) {
+            for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+                balance[from as usize][to as usize] += 1;
+                balance[to as usize][from as usize] -= 1;
+            }
+        }
+        prop_assert_eq!(balance, [[0; 16]; 16]);
     }
 }
 
@@ -155,4 +166,5 @@ fn bad_files_are_refused_with_place_and_cause() {
         assert_refused(load("a.obj", format!("{SQUARE}{line}")), "line 5", cause);
     }
     assert_refused(load("a.obj", format!("{SQUARE}l 1 2")), "whole file", "no triangles to draw; points and lines");
+    assert_refused(load("a.obj", SQUARE), "whole file", "cut off before its faces");
 }

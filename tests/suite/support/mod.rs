@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod packs;
 pub mod reference;
 pub mod shapes;
 pub mod stage;

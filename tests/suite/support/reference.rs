@@ -13,7 +13,7 @@ impl Soup {
     /// Adds the decoded source triangles of one instance.
     pub fn add(&mut self, mesh: &BakedMesh, transform: DAffine3, double_sided: bool) {
         let is_mirrored = transform.matrix3.determinant() < 0.0;
-        for [a, b, c] in mesh.triangles_within(0.0) {
+        for [a, b, c] in mesh.triangles_within(0.0).unwrap() {
             let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
             self.triangles.push((corners.map(|corner| transform.transform_point3(corner)), double_sided));
         }

@@ -12,7 +12,7 @@ pub fn mesh(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Mesh {
 }
 
 pub fn baked(mesh: &Mesh) -> BakedMesh {
-    bake(mesh, |_| {}).unwrap().mesh
+    bake(mesh, |_| {}).unwrap()
 }
 
 /// `columns` x `rows` quads over the unit square, facing along the cross product of the two directions.

@@ -90,9 +90,10 @@ impl Stage {
         modes.into_iter().map(Path::forced).collect()
     }
 
+    /// All of it is resident, so that the very first frame can be judged.
     pub fn add_mesh(&mut self, mesh: &BakedMesh, material: &Material) -> MeshId {
         let material = self.renderer.add_material(material).unwrap();
-        self.renderer.add_mesh(mesh, &[material]).unwrap()
+        self.renderer.add_resident_mesh(mesh, &[material]).unwrap()
     }
 
     pub fn place(&mut self, mesh: MeshId, transform: DAffine3) -> InstanceId {

@@ -1,18 +1,24 @@
 //! The command line. The doc comments here are the text of `--help`.
 
+mod baking;
+mod values;
+
 use std::path::PathBuf;
 
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use grainwork::glam::{DVec3, UVec2};
-use grainwork::{Camera, Crossover, DeviceSettings, Projection, RasterMode, Settings, Show};
+use grainwork::{Camera, Crossover, DeviceSettings, PoolKind, Projection, RasterMode, Settings, Show};
 
+pub use self::baking::{BakeOptions, FallbackOptions};
+pub use self::values::crossover;
+use self::values::{bytes, detail, input, named, point, size};
 use crate::demo::Demo;
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 
-const INPUT_HELP: &str = "A model (glTF, GLB, OBJ, PLY, STL), a .toml scene, or demo:NAME";
+const INPUT_HELP: &str = "A model (glTF, GLB, OBJ, PLY, STL), a .grain pack, a .toml scene, or demo:NAME";
 const DETAIL_HELP: &str = "Millions of triangles in a demo's sculpture [default: 2]";
+const FIXED_VIEW: [&str; 5] = ["frames", "moving", "suite", "eye", "target"];
 
 /// Draws scenes of billions of triangles at a cost set by the pixels on screen
 #[derive(Parser)]
@@ -64,6 +70,18 @@ pub enum Command {
         #[command(flatten)]
         options: DrawOptions,
     },
+    /// Bake a model or a scene into one .grain pack; needs no GPU
+    Bake {
+        #[arg(help = INPUT_HELP, value_parser = input())]
+        input: Input,
+        /// The pack
+        #[arg(short, long, value_name = "FILE.grain")]
+        output: PathBuf,
+        #[command(flatten)]
+        baking: BakeOptions,
+        #[command(flatten)]
+        fallback: FallbackOptions,
+    },
     /// Say what is in an input; needs no GPU
     Info {
         #[arg(help = INPUT_HELP, value_parser = input())]
@@ -71,6 +89,9 @@ pub enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Read and check every page of a pack
+        #[arg(long)]
+        verify: bool,
         #[arg(long, value_name = "MILLIONS", help = DETAIL_HELP, value_parser = detail)]
         detail: Option<f64>,
     },
@@ -89,6 +110,18 @@ pub struct BenchOptions {
     /// Slide and turn the camera a little in every frame
     #[arg(long)]
     pub moving: bool,
+    /// Follow the [[keys]] of a TOML file in real time, and also report the 99th percentile and the worst frame
+    #[arg(long, value_name = "FILE.toml", group = "route", conflicts_with_all = FIXED_VIEW)]
+    pub path: Option<PathBuf>,
+    /// The same along a built-in path: a low circle over the input, in ten seconds
+    #[arg(long, group = "route", conflicts_with_all = FIXED_VIEW)]
+    pub flight: bool,
+    /// Frames a second along a path
+    #[arg(long, value_name = "N", default_value_t = 60, requires = "route", value_parser = value_parser!(u32).range(1..=1000))]
+    pub rate: u32,
+    /// Announce each cut of the path half a second ahead
+    #[arg(long, requires = "path", conflicts_with = "flight")]
+    pub announce: bool,
     /// Run the standard workloads, on grids of 23 x 23 and 1000 x 1000 copies, at 3840x2160
     #[arg(long, conflicts_with_all = ["moving", "grid", "eye", "target", "ortho", "camera"])]
     pub suite: bool,
@@ -100,12 +133,17 @@ pub struct DrawOptions {
     /// Place N x N copies, each scaled to a longest side of 1, one unit apart around the origin
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Scene")]
     pub grid: Option<u32>,
-    #[arg(long, value_name = "MILLIONS", help = DETAIL_HELP, value_parser = detail, help_heading = "Scene")]
-    pub detail: Option<f64>,
+    /// Load the input N times, as if it were N different ones, and give the grid's copies each in turn
+    #[arg(long, value_name = "N", requires = "grid", value_parser = value_parser!(u32).range(1..=4096), help_heading = "Scene")]
+    pub distinct: Option<u32>,
     #[command(flatten)]
     pub camera: CameraOptions,
     #[command(flatten)]
     pub picture: PictureOptions,
+    #[command(flatten)]
+    pub streaming: StreamingOptions,
+    #[command(flatten)]
+    pub baking: BakeOptions,
     /// A GPU's index, or a part of its name, as `devices` lists them
     #[arg(long, value_name = "NAME|INDEX", help_heading = "Device")]
     pub device: Option<String>,
@@ -150,7 +188,7 @@ pub struct PictureOptions {
     #[arg(long, value_name = "PIXELS", allow_negative_numbers = true)]
     pub error: Option<f32>,
     /// What the picture shows [default: lit]
-    #[arg(long, value_name = "MODE", ignore_case = true, value_parser = show())]
+    #[arg(long, value_name = "MODE", ignore_case = true, value_parser = named(Show::ALL, Show::name))]
     pub show: Option<Show>,
     /// Draw the view's name and the meaning of its colours
     #[arg(long)]
@@ -162,7 +200,7 @@ pub struct PictureOptions {
     #[arg(long, value_name = "STOPS", allow_negative_numbers = true)]
     pub exposure: Option<f32>,
     /// `auto` mixes all raster paths and `compute` the two compute paths; the others force one [default: auto]
-    #[arg(long, value_name = "MODE", ignore_case = true, value_parser = raster())]
+    #[arg(long, value_name = "MODE", ignore_case = true, value_parser = named(RasterMode::ALL, RasterMode::name))]
     pub raster: Option<RasterMode>,
     /// Edge lengths in pixels above which clusters take the tiled and the hardware path; `inf` is never
     /// [default: calibrated]
@@ -176,10 +214,30 @@ pub struct PictureOptions {
     pub list_limit: Option<u32>,
 }
 
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Streaming")]
+pub struct StreamingOptions {
+    /// The most device memory for geometry [default: an eighth of the device's, up to 2GiB]
+    #[arg(long, value_name = "MIB", value_parser = bytes)]
+    pub geometry_pool: Option<u64>,
+    /// How pool memory is bound [default: fixed]
+    #[arg(long, value_name = "KIND", ignore_case = true, value_parser = named(PoolKind::ALL, PoolKind::name))]
+    pub pools: Option<PoolKind>,
+    /// The most that reaches the pool in one frame [default: 16]
+    #[arg(long, value_name = "MIB", value_parser = bytes)]
+    pub upload_budget: Option<u64>,
+    /// Do not load what a moving camera is about to see
+    #[arg(long)]
+    pub no_prefetch: bool,
+    /// Load all geometry at the start, and stream nothing
+    #[arg(long)]
+    pub resident: bool,
+}
+
 impl DrawOptions {
     /// Refuses values that are wrong whatever the input is.
     pub fn check(&self) -> Outcome {
-        self.picture.applied_to(Settings::default()).check().map_err(Failure::usage)?;
+        self.applied_to(Settings::default()).check().map_err(Failure::usage)?;
         let mut camera = match (self.camera.eye, self.camera.target) {
             (Some(eye), Some(target)) => Camera::look_at(eye, target).map_err(Failure::usage)?,
             _ => Camera::default(),
@@ -187,6 +245,15 @@ impl DrawOptions {
         camera.projection = self.camera.projection().unwrap_or(camera.projection);
         camera.near = self.camera.near;
         camera.check().map_err(Failure::usage)
+    }
+
+    pub fn applied_to(&self, settings: Settings) -> Settings {
+        let (mut settings, streaming) = (self.picture.applied_to(settings), &self.streaming);
+        settings.geometry_pool = streaming.geometry_pool.or(settings.geometry_pool);
+        settings.pools = streaming.pools.unwrap_or(settings.pools);
+        settings.upload_budget = streaming.upload_budget.unwrap_or(settings.upload_budget);
+        settings.prefetch &= !streaming.no_prefetch;
+        settings
     }
 
     pub fn device_settings(&self) -> DeviceSettings {
@@ -204,7 +271,7 @@ impl CameraOptions {
 }
 
 impl PictureOptions {
-    pub fn applied_to(&self, mut settings: Settings) -> Settings {
+    fn applied_to(&self, mut settings: Settings) -> Settings {
         settings.size = self.size.unwrap_or(settings.size);
         settings.error = self.error.unwrap_or(settings.error);
         settings.show = self.show.unwrap_or(settings.show);
@@ -217,43 +284,4 @@ impl PictureOptions {
         settings.list_limit = self.list_limit.unwrap_or(settings.list_limit);
         settings
     }
-}
-
-fn input() -> impl TypedValueParser<Value = Input> {
-    PathBufValueParser::new().try_map(Input::named)
-}
-
-fn show() -> impl TypedValueParser<Value = Show> {
-    PossibleValuesParser::new(Show::ALL.iter().map(|show| show.name())).try_map(|name| name.parse::<Show>())
-}
-
-fn raster() -> impl TypedValueParser<Value = RasterMode> {
-    PossibleValuesParser::new(RasterMode::ALL.iter().map(|mode| mode.name())).try_map(|name| name.parse::<RasterMode>())
-}
-
-/// Exactly `N` numbers with one of `separators` between them.
-fn numbers<T: std::str::FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
-    let numbers: Option<Vec<T>> = text.split(separators).map(|part| part.trim().parse().ok()).collect();
-    numbers?.try_into().ok()
-}
-
-fn point(text: &str) -> Result<DVec3, &'static str> {
-    let point = numbers(text, &[',']).map(DVec3::from_array).filter(|point| point.is_finite());
-    point.ok_or("expected three finite numbers, such as -1,0.5,2")
-}
-
-fn size(text: &str) -> Result<UVec2, &'static str> {
-    numbers(text, &['x', 'X']).map(UVec2::from_array).ok_or("expected a width and a height, such as 1920x1080")
-}
-
-/// Also the form in which a calibrated crossover is kept.
-pub fn crossover(text: &str) -> Result<Crossover, &'static str> {
-    match numbers(text, &[',']) {
-        Some([tiled, hardware]) if tiled >= 0.0 && hardware >= 0.0 => Ok(Crossover::new(tiled, hardware)),
-        _ => Err("expected two lengths of zero or more pixels, such as 16,32 or 16,inf"),
-    }
-}
-
-fn detail(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|millions| (0.001..=100.0).contains(millions)).ok_or("expected 0.001 to 100")
 }

@@ -4,10 +4,10 @@ use std::ops::{Index, Range};
 
 use bytemuck::Pod;
 
+use super::Graph;
 use super::ranges::Ranges;
 use crate::Result;
 use crate::gpu::{Buffer, Memory, OwnedBuffer};
-use crate::graph::Graph;
 
 /// Clean bytes between two changes are sent along up to this many, which costs less than another copy region.
 const BRIDGED_BYTES: usize = 256;

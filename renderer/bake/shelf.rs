@@ -1,0 +1,73 @@
+//! A cluster between two steps of the DAG's loop. Only what grouping needs stays in memory.
+
+use std::borrow::Cow;
+
+use glam::{IVec3, Vec4};
+
+use super::patch::{Attributes, LooseCluster, Origin, Streams};
+use crate::Result;
+use crate::scratch::{Parcel, Scratch};
+
+/// A [`LooseCluster`] whose vertices and triangles are in the scratch.
+pub struct ShelvedCluster {
+    /// The positions, then the attributes that the mesh has, then the triangles.
+    parcel: Parcel<u32>,
+    vertex_count: u8,
+    pub triangle_count: u8,
+    pub rim: u128,
+    /// A bit for each vertex whose position a cluster of another group has too.
+    pub locked: u128,
+    pub bounds: Vec4,
+    pub origin: Origin,
+}
+
+/// The words of [`Attributes`] that hold something.
+fn used_words(streams: Streams) -> Vec<usize> {
+    let Streams { colors, uvs: [first, second] } = streams;
+    let is_used = [true, true, colors, first, first, second, second];
+    (0..is_used.len()).filter(|&word| is_used[word]).collect()
+}
+
+impl ShelvedCluster {
+    pub fn new(cluster: LooseCluster, streams: Streams, scratch: &Scratch) -> Result<Self> {
+        let LooseCluster { positions, attributes, triangles, rim, locked, bounds, origin } = cluster;
+        let used = used_words(streams);
+        let triangles_start = positions.len() * (3 + used.len());
+        let length = triangles_start + (3 * triangles.len()).div_ceil(4);
+        let mut words = Vec::with_capacity(length);
+        words.extend_from_slice(bytemuck::cast_slice(&positions));
+        for vertex in bytemuck::cast_slice::<Attributes, [u32; 7]>(&attributes) {
+            words.extend(used.iter().map(|&word| vertex[word]));
+        }
+        words.resize(length, 0);
+        bytemuck::cast_slice_mut(&mut words[triangles_start..])[..3 * triangles.len()]
+            .copy_from_slice(triangles.as_flattened());
+        let (vertex_count, triangle_count) = (positions.len() as u8, triangles.len() as u8);
+        Ok(Self { parcel: scratch.keep(words)?, vertex_count, triangle_count, rim, locked, bounds, origin })
+    }
+
+    /// The vertices' positions, three words each.
+    pub fn position_words(&self) -> Result<Cow<'_, [u32]>> {
+        self.parcel.read(0..3 * usize::from(self.vertex_count))
+    }
+
+    pub fn load(&self, streams: Streams) -> Result<LooseCluster> {
+        let (words, used) = (self.parcel.read(0..self.parcel.len())?, used_words(streams));
+        let (positions, rest) = words.split_at(3 * usize::from(self.vertex_count));
+        let (attributes, triangles) = rest.split_at(used.len() * usize::from(self.vertex_count));
+        let widen = |stored: &[u32]| {
+            let mut all = [0u32; 7];
+            used.iter().zip(stored).for_each(|(&word, &value)| all[word] = value);
+            bytemuck::cast(all)
+        };
+        Ok(LooseCluster {
+            positions: bytemuck::cast_slice::<u32, IVec3>(positions).to_vec(),
+            attributes: attributes.chunks_exact(used.len()).map(widen).collect(),
+            triangles: bytemuck::cast_slice::<u32, u8>(triangles).as_chunks().0[..self.triangle_count.into()].to_vec(),
+            rim: self.rim,
+            locked: self.locked,
+            bounds: self.bounds,
+            origin: self.origin,
+        })
+    }
+}

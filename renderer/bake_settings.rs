@@ -1,0 +1,120 @@
+//! What may be chosen about a bake, in flags and in scene files.
+
+use std::path::PathBuf;
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+
+use crate::named_enum::named_enum;
+use crate::{Error, Model, Projection, Result};
+
+/// How a model is baked. What is `None` is left to a scene file, or else to its default.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BakeSettings {
+    /// The longest that a step of the position grid may be, after `unit_scale`. By default each mesh has a step that
+    /// is no longer than 1/16 of its median edge, nor than 1/65,536 of its size.
+    pub precision: Option<f64>,
+    /// The percentage of each mesh's triangles that its finest level may have; 100 by default.
+    pub keep: Option<f64>,
+    /// Detail is left out where that adds no more error than this share of its mesh's longest side; 0 by default.
+    pub trim: Option<f64>,
+    /// The axis that points up in the file; Y by default.
+    pub up: Option<UpAxis>,
+    /// The length of the file's unit, such as 0.01 for centimetres; 1 by default.
+    pub unit_scale: Option<f64>,
+    /// Where the `bake` command writes a [fallback](crate::Pack::fallback_gltf), as a `.glb` or `.gltf` file.
+    pub fallback: Option<PathBuf>,
+    /// The percentage of the pack's triangles that the fallback may have; 1 by default.
+    pub fallback_keep: Option<f64>,
+}
+
+named_enum! {
+    /// The axis that points up in a file. The model is turned by the shortest way so that it becomes +Y.
+    UpAxis {
+        /// +X.
+        X = "x",
+        /// +Y, as in glTF.
+        Y = "y",
+        /// +Z, as in most surveys and CAD programs.
+        Z = "z",
+        /// -X.
+        NegativeX = "-x",
+        /// -Y, as from some photogrammetry tools. The model is turned about X.
+        NegativeY = "-y",
+        /// -Z.
+        NegativeZ = "-z",
+    }
+}
+
+impl BakeSettings {
+    /// Checks that every value is in range, as a bake does.
+    pub fn check(&self) -> Result<()> {
+        let require = |name: &str, value: Option<f64>, holds: fn(f64) -> bool, range: &str| match value {
+            Some(value) if !holds(value) => Err(Error::InvalidArgument(format!("{name} must be {range}, not {value}"))),
+            _ => Ok(()),
+        };
+        let (is_length, lengths) = (|value| (1e-12..=1e12).contains(&value), "1e-12 to 1e12");
+        let (is_percentage, percentages) = (|value| value > 0.0 && value <= 100.0, "above 0 and at most 100 percent");
+        require("the precision", self.precision, is_length, lengths)?;
+        require("the share of triangles kept", self.keep, is_percentage, percentages)?;
+        require("the relative error to trim", self.trim, |value| (0.0..=1.0).contains(&value), "0 to 1")?;
+        require("the unit scale", self.unit_scale, is_length, lengths)?;
+        require("the fallback's share of triangles", self.fallback_keep, is_percentage, percentages)?;
+        let is_gltf = |path: &&PathBuf| {
+            ["glb", "gltf"].iter().any(|end| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(end)))
+        };
+        match &self.fallback {
+            Some(path) if !is_gltf(&path) => Err(Error::InvalidArgument(format!(
+                "the fallback's name must end in .glb or .gltf, not {}",
+                path.display()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// These settings, with what they leave open taken from `defaults`.
+    pub(crate) fn or(&self, defaults: &Self) -> Self {
+        Self {
+            precision: self.precision.or(defaults.precision),
+            keep: self.keep.or(defaults.keep),
+            trim: self.trim.or(defaults.trim),
+            up: self.up.or(defaults.up),
+            unit_scale: self.unit_scale.or(defaults.unit_scale),
+            fallback: self.fallback.clone().or_else(|| defaults.fallback.clone()),
+            fallback_keep: self.fallback_keep.or(defaults.fallback_keep),
+        }
+    }
+
+    /// Whether any of them goes into the meshes, and so comes too late for a pack.
+    pub(crate) fn changes_meshes(&self) -> bool {
+        self.precision.or(self.keep).or(self.trim).is_some()
+    }
+
+    /// Turns and scales a model's instances and cameras. Its meshes stay as they are, and so need no new bake.
+    pub(crate) fn orient<M>(&self, model: &mut Model<M>) {
+        let (x, y, z) = (DVec3::X, DVec3::Y, DVec3::Z);
+        let turn = match self.up.unwrap_or(UpAxis::Y) {
+            UpAxis::Y if self.unit_scale.is_none() => return,
+            UpAxis::Y => DMat3::IDENTITY,
+            UpAxis::NegativeY => DMat3::from_cols(x, -y, -z),
+            UpAxis::X => DMat3::from_cols(y, -x, z),
+            UpAxis::NegativeX => DMat3::from_cols(-y, x, z),
+            UpAxis::Z => DMat3::from_cols(x, -z, y),
+            UpAxis::NegativeZ => DMat3::from_cols(x, z, -y),
+        };
+        let scale = self.unit_scale.unwrap_or(1.0);
+        let world_from_file = DAffine3::from_mat3(turn * scale);
+        for instance in &mut model.instances {
+            instance.transform = world_from_file * instance.transform;
+            instance.draw_distance *= scale as f32;
+        }
+        for camera in &mut model.cameras {
+            camera.position = world_from_file.transform_point3(camera.position);
+            camera.orientation = DQuat::from_mat3(&turn) * camera.orientation;
+            camera.near = camera.near.map(|near| near * scale);
+            if let Projection::Orthographic(width) = &mut camera.projection {
+                *width *= scale;
+            }
+        }
+    }
+}

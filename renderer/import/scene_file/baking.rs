@@ -1,0 +1,43 @@
+//! A scene file's bake settings: its `[bake]` table, and the same keys beside a model's path.
+
+use super::value::{Table, Value};
+use crate::import::fault::Parsed;
+use crate::{BakeSettings, UpAxis};
+
+const MODEL_KEYS: [&str; 5] = ["precision", "keep", "trim", "up", "unit_scale"];
+
+pub(super) fn of_scene(value: Value) -> Parsed<BakeSettings> {
+    read(&value.table(&[&MODEL_KEYS[..], &["fallback", "fallback_keep"]].concat())?)
+}
+
+/// A model's path and settings. It is either a path alone, or a table.
+pub(super) fn of_model(value: Value) -> Parsed<(String, BakeSettings)> {
+    if !value.is_table() {
+        return Ok((value.path()?, BakeSettings::default()));
+    }
+    let table = value.table(&[&["path"], &MODEL_KEYS[..]].concat())?;
+    let (path, settings) = (table.require("path")?.path()?, read(&table)?);
+    if crate::import::is_pack(path.as_ref()) && settings.changes_meshes() {
+        return Err(value.fault(crate::import::ALREADY_BAKED));
+    }
+    Ok((path, settings))
+}
+
+fn read(table: &Table) -> Parsed<BakeSettings> {
+    let mut settings = BakeSettings::default();
+    table.apply(&mut settings, BakeSettings::check, |settings, entry| {
+        match entry.key {
+            "path" => {}
+            "precision" => settings.precision = Some(entry.number()?),
+            "keep" => settings.keep = Some(entry.number()?),
+            "trim" => settings.trim = Some(entry.number()?),
+            "up" => settings.up = Some(entry.named("axis", UpAxis::ALL, UpAxis::name)?),
+            "unit_scale" => settings.unit_scale = Some(entry.number()?),
+            "fallback" => settings.fallback = Some(entry.path()?.into()),
+            "fallback_keep" => settings.fallback_keep = Some(entry.number()?),
+            _ => unreachable!("every key has an arm"),
+        }
+        Ok(())
+    })?;
+    Ok(settings)
+}

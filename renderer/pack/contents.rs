@@ -1,0 +1,86 @@
+//! A pack's header, its table of contents and its instances, as they lie in the file.
+
+use bytemuck::{Pod, Zeroable};
+use glam::DAffine3;
+use serde::{Deserialize, Serialize};
+
+use crate::shaders::NO_INDEX;
+use crate::{Bounds, Camera, ModelInstance, ModelMaterial, Settings};
+
+/// As in PNG, the high first byte and the line end show a transfer that took the file for text.
+pub const MAGIC: [u8; 8] = *b"\x89GRAIN\r\n";
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Header {
+    /// These two keep their place in every version.
+    pub magic: [u8; 8],
+    pub version: u32,
+    pub contents_checksum: u32,
+    pub file_bytes: u64,
+    /// The contents end the file.
+    pub contents_bytes: u32,
+    /// Of all that comes before it.
+    pub checksum: u32,
+}
+
+impl Header {
+    pub fn right_checksum(&self) -> u32 {
+        crc32fast::hash(&bytemuck::bytes_of(self)[..std::mem::offset_of!(Self, checksum)])
+    }
+}
+
+/// In CBOR, so that materials and settings can gain keys without a migration.
+#[derive(Serialize, Deserialize)]
+pub struct Contents {
+    pub meshes: Vec<MeshEntry>,
+    pub instance_count: u32,
+    pub instance_checksum: u32,
+    pub materials: Vec<ModelMaterial>,
+    pub cameras: Vec<Camera>,
+    pub settings: Settings,
+    pub bounds: Bounds,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct MeshEntry {
+    pub name: String,
+    pub materials: Vec<usize>,
+    pub page_bytes: u64,
+    pub table_bytes: u64,
+    pub table_checksum: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct InstanceEntry {
+    /// The three axes, then the translation.
+    transform: [f64; 12],
+    mesh: u32,
+    material: u32,
+    draw_distance: f32,
+    reserved: u32,
+}
+
+impl From<&ModelInstance> for InstanceEntry {
+    fn from(instance: &ModelInstance) -> Self {
+        Self {
+            transform: instance.transform.to_cols_array(),
+            mesh: instance.mesh as u32,
+            material: instance.material.map_or(NO_INDEX, |material| material as u32),
+            draw_distance: instance.draw_distance,
+            reserved: 0,
+        }
+    }
+}
+
+impl From<InstanceEntry> for ModelInstance {
+    fn from(entry: InstanceEntry) -> Self {
+        Self {
+            mesh: entry.mesh as usize,
+            transform: DAffine3::from_cols_array(&entry.transform),
+            material: (entry.material != NO_INDEX).then_some(entry.material as usize),
+            draw_distance: entry.draw_distance,
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! One cluster's vertices as the baker has them, and their rounding to the integers that are stored.
+
+use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
+
+use super::ClusterCodes;
+use crate::shaders::NORMAL_ZERO;
+
+/// Each vertex stream is empty, or has an entry for each position.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ClusterGeometry {
+    /// On the mesh's grid.
+    pub positions: Vec<IVec3>,
+    /// Zero stands for each triangle's own normal.
+    pub normals: Vec<Vec3>,
+    pub colors: Vec<[u8; 4]>,
+    /// Must be finite.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Vertices are numbered in the order in which these first use them.
+    pub triangles: Vec<[u8; 3]>,
+    /// One for each triangle. Equal slots should lie together.
+    pub material_slots: Vec<u16>,
+}
+
+impl ClusterGeometry {
+    /// Leaves out normals that are all flat and colours that are all white.
+    pub fn quantize(&self) -> ClusterCodes {
+        let normals = if self.normals.iter().all(|&normal| normal == Vec3::ZERO) { &[] } else { &self.normals[..] };
+        let colors = if self.colors.iter().all(|&color| color == [255; 4]) { &[] } else { &self.colors[..] };
+        let uv_exponents = self.uvs.each_ref().map(|uvs| if uvs.is_empty() { 0 } else { uv_exponent(uvs) });
+        let snap_uvs = |set: usize| {
+            let scale = 2f32.powi(-i32::from(uv_exponents[set]));
+            self.uvs[set].iter().map(|&uv| (uv * scale).round().as_ivec2().to_array()).collect()
+        };
+        let ranges = self.material_slots.chunk_by(u16::eq).scan(0, |end, range| {
+            *end += range.len() as u16;
+            Some([range[0], *end])
+        });
+        ClusterCodes {
+            triangles: self.triangles.clone(),
+            material_ranges: ranges.collect(),
+            positions: self.positions.iter().map(IVec3::to_array).collect(),
+            normals: normals.iter().copied().map(encode_normal).collect(),
+            colors: colors.iter().map(|color| color.map(i32::from)).collect(),
+            uvs: [0, 1].map(snap_uvs),
+            uv_exponents,
+        }
+    }
+}
+
+impl From<&ClusterCodes> for ClusterGeometry {
+    fn from(codes: &ClusterCodes) -> Self {
+        let uvs = |set: usize| {
+            let step = 2f32.powi(codes.uv_exponents[set].into());
+            codes.uvs[set].iter().map(|&uv| IVec2::from(uv).as_vec2() * step).collect()
+        };
+        let mut material_slots = Vec::new();
+        codes.material_ranges.iter().for_each(|&[slot, end]| material_slots.resize(end.into(), slot));
+        Self {
+            positions: codes.positions.iter().copied().map(IVec3::from).collect(),
+            normals: codes.normals.iter().copied().map(decode_normal).collect(),
+            colors: codes.colors.iter().map(|color| color.map(|channel| channel as u8)).collect(),
+            uvs: [0, 1].map(uvs),
+            triangles: codes.triangles.clone(),
+            material_slots,
+        }
+    }
+}
+
+/// Folds the lower half of the octahedron out into the corners of the square, or back.
+fn fold(point: Vec2) -> Vec2 {
+    (1.0 - Vec2::new(point.y, point.x).abs()).copysign(point)
+}
+
+/// Cigolle et al., "A Survey of Efficient Representations for Independent Unit Vectors", 2014.
+fn encode_normal(normal: Vec3) -> [i32; 2] {
+    let on_octahedron = normal / normal.abs().element_sum();
+    if !on_octahedron.is_finite() {
+        return [0, 0];
+    }
+    let point = if on_octahedron.z < 0.0 { fold(on_octahedron.xy()) } else { on_octahedron.xy() };
+    (point * (NORMAL_ZERO - 1) as f32 + NORMAL_ZERO as f32 + 0.5).as_ivec2().to_array()
+}
+
+fn decode_normal(code: [i32; 2]) -> Vec3 {
+    if code == [0, 0] {
+        return Vec3::ZERO;
+    }
+    let point = (IVec2::from(code).as_vec2() - NORMAL_ZERO as f32) / (NORMAL_ZERO - 1) as f32;
+    let z = 1.0 - point.abs().element_sum();
+    (if z < 0.0 { fold(point) } else { point }).extend(z).normalize()
+}
+
+/// The step is 1/4096 of the cluster's range or 1/65,536, whichever is finer, unless floats are coarser there.
+fn uv_exponent(uvs: &[Vec2]) -> i8 {
+    let least = uvs.iter().copied().fold(Vec2::MAX, Vec2::min);
+    let greatest = uvs.iter().copied().fold(Vec2::MIN, Vec2::max);
+    let wanted = ((greatest - least).max_element().log2().floor() - 12.0).clamp(-30.0, -16.0);
+    let finest = least.abs().max(greatest.abs()).max_element().log2().floor() - 21.0;
+    wanted.max(finest) as i8
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn axes_and_missing_normals_are_exact() {
+        for normal in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z, Vec3::ZERO] {
+            assert_eq!(decode_normal(encode_normal(normal)), normal);
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! From model and scene files to packs: through a cache, and within a memory limit.
+
+mod batch;
+mod cache;
+mod fallback;
+mod job;
+mod memory;
+mod reach;
+mod summary;
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use self::batch::{Batch, Ticket};
+use self::cache::Cache;
+use self::memory::MemoryPlan;
+use self::reach::BakedReach;
+pub use self::summary::Summary;
+use crate::import::{bounds_of, is_pack, load_columns, load_input};
+use crate::scratch::MeshColumns;
+use crate::{BakeSettings, BakedMesh, Error, Model, Pack, Result};
+
+/// Bakes models into packs. None of its fields changes a byte of the result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Packer {
+    /// The folder for baked meshes and temporary files. By default it is `$GRAINWORK_CACHE`, or else `grainwork` in
+    /// the user's cache folder. If there is none or it cannot be written, the system's temporary folder stands in.
+    pub cache_folder: Option<PathBuf>,
+    /// Whether baked meshes are taken from that folder, and kept there. By default they are.
+    pub uses_cache: bool,
+    /// The most bytes that are kept there, unless more are in use; 20 GiB by default.
+    pub cache_limit: u64,
+    /// The most bytes of memory that a bake takes, besides 250 for each instance. `None` is half of the machine's.
+    pub memory: Option<u64>,
+    /// The most threads. `None` is as many as the current rayon pool has.
+    pub threads: Option<usize>,
+}
+
+/// What a [`Packer`] returns.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Packed {
+    /// Ready to draw or to save. Its model has the warnings.
+    pub pack: Pack,
+    /// The settings that were given, completed by a scene file's.
+    pub settings: BakeSettings,
+    /// How many meshes had to be baked. The others were in the cache, or in packs.
+    pub meshes_baked: usize,
+    /// How long that took.
+    pub bake_time: Duration,
+}
+
+impl Default for Packer {
+    fn default() -> Self {
+        let chosen = std::env::var_os("GRAINWORK_CACHE").filter(|folder| !folder.is_empty());
+        let cache_folder = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("grainwork")));
+        Self { cache_folder, uses_cache: true, cache_limit: 20 << 30, memory: None, threads: None }
+    }
+}
+
+impl Packer {
+    /// Reads a model, a scene or a pack, and bakes what is not baked yet.
+    ///
+    /// `progress` is called from any thread with the triangles that are done, and how many there are to do.
+    pub fn pack_file(
+        &self,
+        path: impl AsRef<Path>,
+        settings: &BakeSettings,
+        progress: impl Fn(u64, u64) + Sync,
+    ) -> Result<Packed> {
+        self.pack_path(path.as_ref(), settings, &progress)
+    }
+
+    /// Not generic, so that it is compiled once, here.
+    fn pack_path(&self, path: &Path, settings: &BakeSettings, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<Packed> {
+        settings.check()?;
+        if is_pack(path) && !settings.changes_meshes() && settings.up.is_none() && settings.unit_scale.is_none() {
+            let (pack, settings) = (Pack::open(path)?, settings.clone());
+            return Ok(Packed { pack, settings, meshes_baked: 0, bake_time: Duration::ZERO });
+        }
+        self.pack(progress, |batch, plan| {
+            load_input(path, settings, &mut |path, settings| {
+                if is_pack(path) {
+                    return Pack::open(path)?.model.convert(|mesh| Ok(Ticket::FromPack(mesh)));
+                }
+                batch.add(path, load_columns(path, &batch.scratch, plan.working)?, settings)
+            })
+        })
+    }
+
+    /// The same for a model in memory. `name` stands for it in messages.
+    pub fn pack_model(
+        &self,
+        name: &str,
+        model: Model,
+        settings: &BakeSettings,
+        progress: impl Fn(u64, u64) + Sync,
+    ) -> Result<Packed> {
+        settings.check()?;
+        if let Some(instance) = model.instances.iter().position(|instance| instance.mesh >= model.meshes.len()) {
+            return Err(Error::InvalidArgument(format!(
+                "{name}: instance {instance} names a mesh that does not exist"
+            )));
+        }
+        self.pack(&progress, |batch, _| {
+            let model = model.convert(|mesh| MeshColumns::of(mesh, &batch.scratch))?;
+            let mut model = batch.add(name.as_ref(), model, settings)?;
+            settings.orient(&mut model);
+            Ok((model, settings.clone()))
+        })
+    }
+
+    fn pack(
+        &self,
+        progress: &(dyn Fn(u64, u64) + Sync),
+        load: impl FnOnce(&mut Batch, MemoryPlan) -> Result<(Model<Ticket>, BakeSettings)> + Send,
+    ) -> Result<Packed> {
+        let plan = MemoryPlan::new(self.memory, self.threads.unwrap_or_else(rayon::current_num_threads).max(1))?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(plan.threads).thread_name(|index| format!("bake {index}"));
+        let pool = pool.build().map_err(|cause| Error::OutOfMemory(format!("{} threads ({cause})", plan.threads)))?;
+        let mut warnings = Vec::new();
+        let cache = self.open_cache(&mut warnings)?;
+        pool.install(|| {
+            let mut batch = Batch::new(&cache, plan);
+            let (model, settings) = load(&mut batch, plan)?;
+            let start = Instant::now();
+            let meshes_baked = batch.run(progress);
+            let bake_time = start.elapsed();
+            warnings
+                .extend(cache.evict(self.cache_limit).err().map(|cause| format!("the cache was not tidied: {cause}")));
+            let mut model = batch.finish(model)?;
+            model.warnings.append(&mut warnings);
+            Ok(Packed { pack: Pack::of_model(model)?, settings, meshes_baked, bake_time })
+        })
+    }
+
+    fn open_cache(&self, warnings: &mut Vec<String>) -> Result<Cache> {
+        if let Some(folder) = &self.cache_folder {
+            match Cache::open(folder, self.uses_cache) {
+                Ok(cache) => return Ok(cache),
+                Err(cause) => warnings.push(format!("{}: nothing is cached: {cause}", folder.display())),
+            }
+        }
+        Cache::temporary().map_err(|cause| Error::Io { path: std::env::temp_dir(), cause })
+    }
+}
+
+impl Pack {
+    /// A pack of meshes that are baked already. Finding its bounds may read a few of their pages.
+    pub fn of_model(model: Model<BakedMesh>) -> Result<Self> {
+        let mut pack = Self { model, bounds: crate::Bounds::EMPTY };
+        pack.check().map_err(Error::InvalidArgument)?;
+        let failure = OnceLock::new();
+        pack.bounds = bounds_of(&pack.model, |mesh, _| BakedReach::boxed(mesh, &failure));
+        failure.into_inner().map_or(Ok(pack), Err)
+    }
+}

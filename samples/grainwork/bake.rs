@@ -1,0 +1,63 @@
+//! `grainwork bake`: an input as one pack.
+
+use std::fs;
+use std::path::Path;
+use std::time::Instant;
+
+use grainwork::Packed;
+use indicatif::{HumanBytes, HumanCount};
+
+use crate::arguments::{BakeOptions, FallbackOptions};
+use crate::failure::{Failure, Outcome};
+use crate::input::Input;
+use crate::{output, terminal};
+
+/// In percent.
+const DEFAULT_FALLBACK_KEEP: f64 = 1.0;
+
+pub fn run(input: &Input, path: &Path, options: &BakeOptions, fallback: &FallbackOptions) -> Outcome {
+    if !output::has_extension(path, "grain") {
+        return Err(Failure::usage(format_args!("{}: a pack's name must end in .grain", path.display())));
+    }
+    let settings = options.settings(Some(fallback))?;
+    output::check_writable(path)?;
+    settings.fallback.as_deref().map_or(Ok(()), |fallback| check_fallback(input, fallback))?;
+
+    let start = Instant::now();
+    let Packed { pack, settings, meshes_baked, .. } = input.pack(options, &settings)?;
+    // Made first, so that its failure leaves both older files as they were.
+    let gltf = match (&settings.fallback, settings.fallback_keep) {
+        (Some(fallback), keep) => {
+            check_fallback(input, fallback)?;
+            Some((
+                fallback,
+                pack.fallback_gltf(keep.unwrap_or(DEFAULT_FALLBACK_KEEP), output::has_extension(fallback, "glb"))?,
+            ))
+        }
+        (None, Some(_)) => {
+            return Err(Failure::usage("a share for the fallback needs a file for it; add --fallback FILE.glb"));
+        }
+        (None, None) => None,
+    };
+    pack.save(path)?;
+    gltf.map_or(Ok(()), |(fallback, bytes)| output::replace(fallback, &bytes))?;
+
+    let meshes = &pack.model.meshes;
+    terminal::note(format_args!(
+        "{}: {} triangles in {}, after {:.1} s; baked {meshes_baked} of {} meshes",
+        path.display(),
+        HumanCount(meshes.iter().map(|part| part.mesh.triangle_count()).sum()),
+        HumanBytes(fs::metadata(path).map_or(0, |metadata| metadata.len())),
+        start.elapsed().as_secs_f64(),
+        meshes.len(),
+    ));
+    Ok(())
+}
+
+fn check_fallback(input: &Input, fallback: &Path) -> Outcome {
+    let place = fs::canonicalize(fallback).ok();
+    if matches!(input, Input::File(path) if place.is_some() && fs::canonicalize(path).ok() == place) {
+        return Err(Failure::usage(format_args!("{}: the fallback would replace the input", fallback.display())));
+    }
+    output::check_writable(fallback)
+}
