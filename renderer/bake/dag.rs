@@ -126,27 +126,25 @@ impl DagBuilder<'_> {
     }
 
     /// `finest` and its ever smaller versions.
+    ///
+    /// With so few triangles, one unlucky collapse can double the error, and with it the triangles of a distant crowd.
+    /// So each version is tried from every finer one, and the best is taken.
     fn whole_clusters(&self, finest: LooseCluster) -> Vec<StoredCluster> {
-        let mut patch = Patch::from_clusters(std::slice::from_ref(&finest));
-        let mut origin = finest.origin;
+        let mut versions = vec![(Patch::from_clusters(std::slice::from_ref(&finest)), finest.origin)];
         let mut chain = vec![self.encode(finest)];
-        while patch.triangles.len() > ROOT_TRIANGLES {
-            let target = patch.triangles.len().div_ceil(2).max(LEAST_ROOT_TRIANGLES);
-            let (simplified, deviation) = simplify(&patch, target, self.streams, self.grid);
-            if simplified.triangles.len() == patch.triangles.len()
-                || simplified.area() <= patch.area() * LEAST_AREA_SHARE
-            {
-                break;
-            }
-            origin = Origin {
-                group: NO_GROUP,
-                error: accumulate(origin.error, deviation),
-                level: origin.level + 1,
-                ..origin
-            };
+        while let Some((last, origin)) = versions.last().filter(|(last, _)| last.triangles.len() > ROOT_TRIANGLES) {
+            let target = last.triangles.len().div_ceil(2).max(LEAST_ROOT_TRIANGLES);
+            let attempts = versions.iter().rev().filter_map(|(finer, from)| {
+                let (simplified, deviation) = simplify(finer, target, self.streams, self.grid);
+                let is_useful = simplified.triangles.len() < last.triangles.len()
+                    && simplified.area() > last.area() * LEAST_AREA_SHARE;
+                is_useful.then(|| (simplified, accumulate(from.error, deviation).max(origin.error * LEAST_ERROR_GROWTH)))
+            });
+            let Some((simplified, error)) = attempts.min_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+            let origin = Origin { group: NO_GROUP, error, level: origin.level + 1, ..*origin };
             let Ok([cluster]) = <[_; 1]>::try_from(split(&simplified, origin)) else { break };
             chain.push(self.encode(cluster));
-            patch = simplified;
+            versions.push((simplified, origin));
         }
         chain
     }
