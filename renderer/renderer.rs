@@ -13,6 +13,7 @@ use crate::passes::Paths;
 use crate::passes::cull::ListSizes;
 use crate::scene::Scene;
 use crate::shaders::CullState;
+use crate::stream::FinishedFrame;
 use crate::{
     BakedMesh, Camera, Crossover, DeviceInfo, DeviceSettings, Error, GeometryStats, Instance, InstanceId, Material,
     MaterialId, MeshId, Picture, RasterMode, Result, Settings, Stats, SurfaceSource, calibration, figures,
@@ -35,10 +36,11 @@ pub struct Renderer {
     /// Oldest first.
     in_flight: VecDeque<Unfinished>,
     /// What finished frames have cost the CPU since the last was submitted.
-    planning_time: Duration,
+    finishing_time: Duration,
     submitted: u64,
-    /// Of the frames that the last wait found finished.
+    /// Of the frames that were last found complete.
     stats: Vec<Stats>,
+    streaming_errors: Vec<Error>,
     calibrated: Option<Crossover>,
     runner: Runner,
     /// Last, so that its window outlives everything else.
@@ -63,9 +65,10 @@ impl Renderer {
             frames: Frames::new(),
             foresight: Foresight::default(),
             in_flight: VecDeque::new(),
-            planning_time: Duration::ZERO,
+            finishing_time: Duration::ZERO,
             submitted: 0,
             stats: Vec::new(),
+            streaming_errors: Vec::new(),
             calibrated: None,
             runner: Runner::new(device)?,
             swapchain,
@@ -139,7 +142,7 @@ impl Renderer {
     /// The errors of pages that could not be read since the last call. Each is reported once, and not tried again.
     /// Frames go on, with the page's parents in its place.
     pub fn take_streaming_errors(&mut self) -> Vec<Error> {
-        std::mem::take(&mut self.scene.meshes.streamer.errors)
+        std::mem::take(&mut self.streaming_errors)
     }
 
     /// The most instances that this device's buffers can hold.
@@ -168,7 +171,7 @@ impl Renderer {
             if self.stats().is_some_and(|stats| stats.settled) {
                 return Ok(());
             }
-            self.scene.meshes.streamer.wait_for_pages()?;
+            self.scene.meshes.planner.streamer().wait_for_pages()?;
         }
     }
 
@@ -199,10 +202,15 @@ impl Renderer {
     /// Waits until every submitted frame has finished.
     pub fn wait(&mut self) -> Result<()> {
         self.finish_all_but(0)?;
+        let start = Instant::now();
+        self.scene.meshes.planner.plan_now();
+        self.take_planned();
+        self.finishing_time += start.elapsed();
         self.runner.device().validation_log().check()
     }
 
-    /// The figures of the newest frame that is known to have finished.
+    /// The figures of the newest frame that is known to have finished. After [`Self::render`] that is two or
+    /// three frames back, and after [`Self::wait`] it is the last.
     pub fn stats(&self) -> Option<&Stats> {
         self.stats.last()
     }
@@ -235,6 +243,7 @@ impl Renderer {
         let target = swapchain.map(|swapchain| swapchain.acquire(settings.size)).transpose()?.flatten();
 
         let start = Instant::now();
+        self.take_planned();
         let cameras = self.foresight.next_frame(camera, settings, is_live);
         let recorded = self.runner.run(target.as_ref(), |graph| {
             let (picture, history) = self.frames.record(graph, &mut self.scene, &cameras, settings, &paths)?;
@@ -250,8 +259,9 @@ impl Renderer {
         self.frames.history = Some(history);
         let tidied = self.scene.submitted();
         self.submitted += 1;
-        let cpu_time = std::mem::take(&mut self.planning_time) + start.elapsed();
-        let stats = self.known_figures(crossover, cpu_time);
+        let mut stats = self.known_figures(crossover);
+        self.scene.meshes.planner.plan_in_background();
+        stats.cpu_ms = (std::mem::take(&mut self.finishing_time) + start.elapsed()).as_secs_f64() * 1e3;
         self.in_flight.push_back(Unfinished { stats, lists: history.lists, rest: self.foresight.rest });
 
         if let (Some(swapchain), Some(target)) = (&mut self.swapchain, target) {
@@ -260,8 +270,8 @@ impl Renderer {
         tidied.and_then(|()| self.runner.device().validation_log().check())
     }
 
-    fn known_figures(&self, crossover: Option<Crossover>, cpu_time: Duration) -> Stats {
-        let Scene { meshes, instances, .. } = &self.scene;
+    fn known_figures(&mut self, crossover: Option<Crossover>) -> Stats {
+        let Scene { meshes, instances, .. } = &mut self.scene;
         let mut stats = Stats {
             frame: self.submitted,
             device_bytes: self.runner.device().allocated_bytes(),
@@ -271,16 +281,14 @@ impl Renderer {
                 ..GeometryStats::default()
             },
             crossover,
-            cpu_ms: cpu_time.as_secs_f64() * 1e3,
             ..Stats::default()
         };
-        meshes.streamer.describe(&mut stats);
+        meshes.planner.streamer().describe(&mut stats);
         stats
     }
 
     /// Waits for the oldest frames, and lets what they and any other finished ones report steer the next.
     fn finish_all_but(&mut self, unfinished: usize) -> Result<()> {
-        let newest = self.stats().map_or(0, |stats| stats.frame);
         while self.in_flight.len() > unfinished || (!self.in_flight.is_empty() && self.runner.oldest_is_finished()?) {
             let Unfinished { mut stats, lists, rest } = self.in_flight.pop_front().expect("it is not empty");
             let finished = self.runner.finish_oldest()?;
@@ -289,12 +297,19 @@ impl Renderer {
             self.frames.list_capacity = self.frames.list_capacity.max(lists.wanted_after(&state));
             stats.gpu_ms = figures::gpu_times(&finished.times);
             figures::count_drawn(&mut stats.geometry, &state);
-            let has_streamed = self.scene.meshes.streamer.frame_finished(state.report_count, rest, &mut stats);
-            stats.settled = has_streamed && (state.drawn_rung == 0 || lists.is_at_limit);
-            self.planning_time += start.elapsed();
-            self.stats.retain(|earlier| earlier.frame > newest);
-            self.stats.push(stats);
+            stats.settled = state.drawn_rung == 0 || lists.is_at_limit;
+            self.scene.meshes.planner.add(FinishedFrame { stats, report_count: state.report_count, rest });
+            self.finishing_time += start.elapsed();
         }
         Ok(())
+    }
+
+    fn take_planned(&mut self) {
+        let planner = &mut self.scene.meshes.planner;
+        self.streaming_errors.append(&mut planner.streamer().errors);
+        let planned = planner.take_planned();
+        if !planned.is_empty() {
+            self.stats = planned;
+        }
     }
 }

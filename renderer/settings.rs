@@ -93,7 +93,7 @@ impl Settings {
         require(is_amount(error), format_args!("the error must be zero or more pixels, not {error}"))?;
         require(
             sun_direction.try_normalize().is_some(),
-            format_args!("the sun's direction must be finite and at least 1e-15 long, not {sun_direction}"),
+            format_args!("the sun's direction must be finite and not zero or nearly so, not {sun_direction}"),
         )?;
         require(
             sun_color.to_array().into_iter().all(is_amount),

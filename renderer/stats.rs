@@ -11,7 +11,7 @@ pub struct Stats {
     /// Whether another frame of the same view would show no more detail: this one asked for nothing new, and
     /// nothing is on its way.
     pub settled: bool,
-    /// The CPU's time to schedule streaming, upload changes, record and submit, without any waiting for the GPU.
+    /// The calling thread's time to place pages, upload changes, record and submit, without any waiting for the GPU.
     pub cpu_ms: f64,
     /// All device memory that the renderer has allocated.
     pub device_bytes: u64,

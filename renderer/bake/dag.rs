@@ -138,7 +138,8 @@ impl DagBuilder<'_> {
                 let (simplified, deviation) = simplify(finer, target, self.streams, self.grid);
                 let is_useful = simplified.triangles.len() < last.triangles.len()
                     && simplified.area() > last.area() * LEAST_AREA_SHARE;
-                is_useful.then(|| (simplified, accumulate(from.error, deviation).max(origin.error * LEAST_ERROR_GROWTH)))
+                is_useful
+                    .then(|| (simplified, accumulate(from.error, deviation).max(origin.error * LEAST_ERROR_GROWTH)))
             });
             let Some((simplified, error)) = attempts.min_by(|a, b| a.1.total_cmp(&b.1)) else { break };
             let origin = Origin { group: NO_GROUP, error, level: origin.level + 1, ..*origin };

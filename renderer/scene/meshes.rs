@@ -9,7 +9,7 @@ use super::handles::{Generations, MaterialId, MeshId};
 use super::materials::{Materials, Slots};
 use crate::graph::Table;
 use crate::shaders::{Level, MeshRecord, NODE_INNER, Node, WholeCluster};
-use crate::stream::Streamer;
+use crate::stream::Planner;
 use crate::{BakedMesh, Error, Result};
 
 /// What the CPU keeps of a mesh.
@@ -29,7 +29,7 @@ pub struct Meshes {
     pub whole_clusters: Table<WholeCluster>,
     pub levels: Table<Level>,
     pub nodes: Table<Node>,
-    pub streamer: Streamer,
+    pub planner: Planner,
     /// Indexed like `records`.
     pub entries: Vec<MeshEntry>,
     /// The greatest of any mesh.
@@ -39,13 +39,13 @@ pub struct Meshes {
 }
 
 impl Meshes {
-    pub fn new(streamer: Streamer) -> Self {
+    pub fn new(planner: Planner) -> Self {
         Self {
             records: Table::new("meshes"),
             whole_clusters: Table::new("whole clusters"),
             levels: Table::new("levels"),
             nodes: Table::new("hierarchy nodes"),
-            streamer,
+            planner,
             entries: Vec::new(),
             hierarchy_depth: 0,
             level_count: 0,
@@ -78,7 +78,7 @@ impl Meshes {
 
         // A baked mesh counts its pages, groups and nodes from 0. The tables count them across all meshes.
         let index = self.records.insert_one(MeshRecord::zeroed());
-        let [pages, groups] = self.streamer.add(index, mesh, pinned);
+        let [pages, groups] = self.planner.streamer().add(index, mesh, pinned);
         let nodes = self.nodes.insert(tables.nodes.iter().copied());
         for index in nodes.clone() {
             let node = self.nodes.edit(index);
@@ -134,7 +134,7 @@ impl Meshes {
         }
         let (entry, record) = (std::mem::take(&mut self.entries[index as usize]), self.records[index]);
         materials.remove_slots(entry.slots);
-        self.streamer.remove(index);
+        self.planner.streamer().remove(index);
         self.nodes.remove(entry.nodes);
         self.levels.remove(record.first_level..record.first_level + record.level_count);
         self.whole_clusters.remove(record.first_whole_cluster..record.first_whole_cluster + record.whole_cluster_count);

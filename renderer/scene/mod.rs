@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use crate::gpu::{Buffer, Device};
 use crate::graph::Graph;
-use crate::stream::{StreamBuffers, Streamer};
+use crate::stream::{Planner, StreamBuffers, Streamer};
 use crate::{Result, Settings};
 
 pub struct Scene {
@@ -57,7 +57,7 @@ impl Scene {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         Ok(Self {
             materials: materials::Materials::new(),
-            meshes: meshes::Meshes::new(Streamer::new(device)?),
+            meshes: meshes::Meshes::new(Planner::new(Streamer::new(device)?)?),
             instances: instances::Instances::new(device.largest_buffer()),
         })
     }
@@ -66,8 +66,8 @@ impl Scene {
     pub fn upload(&mut self, graph: &mut Graph, settings: &Settings) -> Result<SceneBuffers> {
         let Self { materials, meshes, instances } = self;
         instances.cells.refresh(&instances.records, &meshes.records);
-        let stream = meshes.streamer.update(graph, settings)?;
-        for (mesh, missing_error) in meshes.streamer.take_changes() {
+        let stream = meshes.planner.streamer().update(graph, settings)?;
+        for (mesh, missing_error) in meshes.planner.streamer().take_changes() {
             meshes.records.edit(mesh).missing_error = missing_error;
         }
         Ok(SceneBuffers {
@@ -98,6 +98,6 @@ impl Scene {
         meshes.levels.submitted();
         meshes.nodes.submitted();
         instances.submitted();
-        meshes.streamer.submitted()
+        meshes.planner.streamer().submitted()
     }
 }

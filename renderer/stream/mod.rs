@@ -1,11 +1,12 @@
 //! Brings the pages that frames ask for from their packs into a pool, without ever making a frame wait.
 //!
-//! A frame reports the groups that it wants. The `scheduler` turns those into pages (`demand`), admits as many as fit
+//! A frame reports the groups that it wants. On the `planner`'s thread, the `scheduler` turns those into pages (`demand`), admits as many as fit
 //! (`pressure`) and orders them. `workers` read and decode them, and `uploads` carries them to the device. A later
 //! frame copies them into the `pool`, and updates the tables that say which groups can be drawn (`residency`).
 
 mod assets;
 mod demand;
+mod planner;
 mod pool;
 mod pressure;
 mod residency;
@@ -20,6 +21,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use self::assets::Presence;
+pub use self::planner::{FinishedFrame, Planner};
 use self::pool::Pool;
 use self::scheduler::Scheduler;
 use self::slots::SLOT_BYTES;
@@ -35,6 +37,8 @@ const MOST_DEFAULT_BUDGET: u64 = 2 << 30;
 const DEFAULT_SHARE_OF_MEMORY: u64 = 8;
 /// A staging slot is busy for about this many frames: being filled, crossing the bus, and being copied.
 const FRAMES_A_SLOT_IS_BUSY: usize = 3;
+/// One for each frame in flight, and one that is being planned from.
+const REPORT_BUFFERS: usize = FRAMES_IN_FLIGHT + 1;
 /// Whatever the upload budget is.
 const MOST_STAGING_BYTES: u64 = 384 << 20;
 
@@ -56,9 +60,8 @@ pub struct Streamer {
     uploads: Uploads,
     scheduler: Scheduler,
     pool: Pool,
-    /// One for each frame in flight.
-    reports: [Option<OwnedBuffer>; FRAMES_IN_FLIGHT],
-    /// Frames that have been submitted, frames that have finished, and the last one that changed what is resident.
+    reports: [Option<OwnedBuffer>; REPORT_BUFFERS],
+    /// Frames that have been submitted, frames that have been planned from, and the last one that changed what is resident.
     submitted: u64,
     finished: u64,
     last_change: u64,
@@ -172,13 +175,12 @@ impl Streamer {
         streaming.evicted_pages = self.scheduler.evicted_pages;
     }
 
-    /// Plans from the reports of the oldest unfinished frame, and fills in the rest of its figures.
-    /// `rest` must change whenever the view or the scene did. Returns whether streaming has settled.
-    pub fn frame_finished(&mut self, report_count: u32, rest: u32, Stats { streaming, .. }: &mut Stats) -> bool {
+    /// Sets pages on their way from the reports of the next frame in turn, and returns its complete figures.
+    fn plan(&mut self, FinishedFrame { mut stats, report_count, rest }: FinishedFrame) -> Stats {
         // What has not begun takes its turn by the new priorities, if it is still wanted.
         self.recall(|_| true);
         self.collect();
-        let bytes = self.reports[self.finished as usize % FRAMES_IN_FLIGHT].as_mut().map_or(&[][..], |it| it.mapped());
+        let bytes = self.reports[self.finished as usize % REPORT_BUFFERS].as_mut().map_or(&[][..], |it| it.mapped());
         let reports: &[Report] = bytemuck::cast_slice(bytes);
         let reports = &reports[..reports.len().min(report_count as usize)];
         self.scheduler.plan(reports, (self.budget / SLOT_BYTES) as u32, rest);
@@ -186,11 +188,14 @@ impl Streamer {
         self.uploads.frame_finished(self.finished);
         self.dispatch();
 
+        let streaming = &mut stats.streaming;
         streaming.wanted_bytes = self.scheduler.wanted_bytes;
         streaming.pending_pages = (self.scheduler.missing_count() + self.loading) as u64;
         streaming.failed_pages = self.failed_pages;
         streaming.pool_error = self.scheduler.pressure.error();
-        streaming.pending_pages == 0 && self.last_change <= self.finished && self.scheduler.pressure.is_steady
+        stats.settled &=
+            streaming.pending_pages == 0 && self.last_change <= self.finished && self.scheduler.pressure.is_steady;
+        stats
     }
 
     /// Waits until the pages that the workers were given are ready for the next frame.
@@ -286,7 +291,7 @@ impl Streamer {
         let assets = &mut self.scheduler.assets;
         let group_count = assets.group_table.end();
         let (reports, needed) = (
-            &mut self.reports[self.submitted as usize % FRAMES_IN_FLIGHT],
+            &mut self.reports[self.submitted as usize % REPORT_BUFFERS],
             size_of::<Report>() as u64 * u64::from(group_count),
         );
         let reports = match reports.take().filter(|buffer| buffer.handle().size >= needed) {

@@ -12,7 +12,7 @@ const FILL: f64 = 0.88;
 /// In degrees. It distorts a single object less than the usual 60.
 const FRAMING_ANGLE: f64 = 40.0;
 /// A scene whose outline would have more points is framed by its box.
-const MOST_POINTS: usize = 1 << 20;
+const MOST_POINTS: usize = 1 << 19;
 
 /// The rough shape of everything placed.
 pub struct Outline {
@@ -29,40 +29,20 @@ pub struct Viewpoint {
 
 impl Outline {
     /// Takes the shape from a coarse level of detail, since a box leaves wide margins around anything round.
-    pub fn of(Model { instances, meshes, .. }: &Model<BakedMesh>, grid: Option<&Grid>) -> Self {
+    pub fn of(model: &Model<BakedMesh>, grid: Option<&Grid>) -> Self {
+        let Model { instances, meshes, .. } = model;
         let boxes =
             instances.iter().map(|instance| meshes[instance.mesh].mesh.bounds().transformed(&instance.transform));
         let bounds = grid.map_or_else(|| boxes.fold(Bounds::EMPTY, Bounds::union), Grid::bounds);
 
-        // Streaming reports a damaged page, if a frame needs it.
-        let coarse =
-            |mesh: &BakedMesh| mesh.triangles_within(mesh.bounds().size().max_element() / 100.0).unwrap_or_default();
-        let mut room = MOST_POINTS;
-        let shapes = meshes.iter().map(|part| {
-            Some(coarse(&part.mesh)).filter(|shape| room.checked_sub(3 * shape.len()).map(|left| room = left).is_some())
-        });
-        let shapes = shapes.collect::<Option<Vec<_>>>().unwrap_or_default();
-        let one_copy = || {
-            instances.iter().flat_map(|instance| {
-                shapes
-                    .get(instance.mesh)
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .map(|&point| instance.transform.transform_point3(point))
-            })
-        };
-        let mut points: Vec<_> = match grid {
-            Some(grid) => {
-                let place = |copy: DAffine3| one_copy().map(move |point| copy.transform_point3(point));
-                grid.copies().flat_map(place).take(MOST_POINTS).collect()
-            }
-            None => one_copy().take(MOST_POINTS).collect(),
-        };
-        if points.is_empty() || points.len() == MOST_POINTS {
-            let corner = |index: u32| UVec3::new(index % 2, index / 2 % 2, index / 4).as_dvec3();
-            points = (0..8).map(|index| bounds.min + bounds.size() * corner(index)).collect();
-        }
+        let corner =
+            |index: u32| bounds.min + bounds.size() * UVec3::new(index % 2, index / 2 % 2, index / 4).as_dvec3();
+        // The copies inside a grid are never what touches the edge of the picture.
+        let copies = grid.map_or_else(|| vec![DAffine3::IDENTITY], Grid::outer_copies);
+        let points = coarse_points(model, MOST_POINTS / copies.len()).map_or_else(
+            || (0..8).map(corner).collect(),
+            |points| copies.iter().flat_map(|copy| points.iter().map(|&point| copy.transform_point3(point))).collect(),
+        );
         Self { bounds, points }
     }
 
@@ -87,6 +67,24 @@ impl Outline {
             DVec3::new(0.4, 0.35, 1.0)
         }
     }
+}
+
+/// `None` if there would be more than `most`, or a page is damaged. Streaming reports that, if a frame needs it.
+fn coarse_points(model: &Model<BakedMesh>, most: usize) -> Option<Vec<DVec3>> {
+    let (mut shapes, mut points) = (vec![Vec::new(); model.meshes.len()], Vec::new());
+    for instance in &model.instances {
+        let (mesh, shape) = (&model.meshes[instance.mesh].mesh, &mut shapes[instance.mesh]);
+        if shape.is_empty() {
+            *shape = mesh.triangles_within(mesh.bounds().size().max_element() / 100.0).ok()?.into_flattened();
+            shape.sort_unstable_by_key(|point| point.to_array().map(f64::to_bits));
+            shape.dedup();
+        }
+        if points.len() + shape.len() > most {
+            return None;
+        }
+        points.extend(shape.iter().map(|&point| instance.transform.transform_point3(point)));
+    }
+    Some(points)
 }
 
 impl Viewpoint {

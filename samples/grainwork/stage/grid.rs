@@ -29,14 +29,23 @@ impl Grid {
     }
 
     /// From the input's space to the world, for each copy.
-    pub fn copies(&self) -> impl Iterator<Item = DAffine3> + use<> {
+    pub fn copies(&self) -> impl Iterator<Item = DAffine3> {
+        (0..self.side * self.side).map(|index| self.copy(index))
+    }
+
+    /// The same for the copies along the four edges. Those at the corners come twice.
+    pub fn outer_copies(&self) -> Vec<DAffine3> {
+        let (side, last) = (self.side, self.side - 1);
+        let at_edges = |step: u32| [step, last * side + step, step * side, step * side + last];
+        (0..side).flat_map(at_edges).map(|index| self.copy(index)).collect()
+    }
+
+    fn copy(&self, index: u32) -> DAffine3 {
         let unit_from_input =
             DAffine3::from_scale(DVec3::splat(self.scale())) * DAffine3::from_translation(-self.input.center());
-        let (side, middle) = (u64::from(self.side), self.middle());
-        (0..side * side).map(move |index| {
-            let place = DVec3::new((index % side) as f64 - middle, 0.0, (index / side) as f64 - middle);
-            DAffine3::from_rotation_translation(DQuat::from_rotation_y(index as f64 * TURN), place) * unit_from_input
-        })
+        let [x, z] = [index % self.side, index / self.side].map(|step| f64::from(step) - self.middle());
+        let turn = DQuat::from_rotation_y(f64::from(index) * TURN);
+        DAffine3::from_rotation_translation(turn, DVec3::new(x, 0.0, z)) * unit_from_input
     }
 
     /// A box around all copies, however they are turned.
