@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::named_enum::named_enum;
-use crate::{Error, Model, Projection, Result};
+use crate::{Error, Model, Paging, Projection, Result};
 
 /// How a model is baked. What is `None` is left to a scene file, or else to its default.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +22,12 @@ pub struct BakeSettings {
     pub up: Option<UpAxis>,
     /// The length of the file's unit, such as 0.01 for centimetres; 1 by default.
     pub unit_scale: Option<f64>,
+    /// The texels along the side of a texture's pages: 128, the default, or 256.
+    pub page_size: Option<u32>,
+    /// The border of a texture's pages, which is also its greatest anisotropy: 4, the default, 8 or 16.
+    pub page_border: Option<u32>,
+    /// Whether an image that is missing or cannot be decoded is an error. By default it is a warning.
+    pub strict: Option<bool>,
     /// Where the `bake` command writes a [fallback](crate::Pack::fallback_gltf), as a `.glb` or `.gltf` file.
     pub fallback: Option<PathBuf>,
     /// The percentage of the pack's triangles that the fallback may have; 1 by default.
@@ -60,6 +66,7 @@ impl BakeSettings {
         require("the relative error to trim", self.trim, |value| (0.0..=1.0).contains(&value), "0 to 1")?;
         require("the unit scale", self.unit_scale, is_length, lengths)?;
         require("the fallback's share of triangles", self.fallback_keep, is_percentage, percentages)?;
+        self.paging()?;
         let is_gltf = |path: &&PathBuf| {
             ["glb", "gltf"].iter().any(|end| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(end)))
         };
@@ -80,18 +87,26 @@ impl BakeSettings {
             trim: self.trim.or(defaults.trim),
             up: self.up.or(defaults.up),
             unit_scale: self.unit_scale.or(defaults.unit_scale),
+            page_size: self.page_size.or(defaults.page_size),
+            page_border: self.page_border.or(defaults.page_border),
+            strict: self.strict.or(defaults.strict),
             fallback: self.fallback.clone().or_else(|| defaults.fallback.clone()),
             fallback_keep: self.fallback_keep.or(defaults.fallback_keep),
         }
     }
 
-    /// Whether any of them goes into the meshes, and so comes too late for a pack.
-    pub(crate) fn changes_meshes(&self) -> bool {
-        self.precision.or(self.keep).or(self.trim).is_some()
+    pub(crate) fn paging(&self) -> Result<Paging> {
+        let default = Paging::default();
+        Paging::new(self.page_size.unwrap_or(default.size), self.page_border.unwrap_or(default.border))
+    }
+
+    /// Whether any of them goes into the pages, and so comes too late for a pack.
+    pub(crate) fn changes_pages(&self) -> bool {
+        self.precision.or(self.keep).or(self.trim).is_some() || self.page_size.or(self.page_border).is_some()
     }
 
     /// Turns and scales a model's instances and cameras. Its meshes stay as they are, and so need no new bake.
-    pub(crate) fn orient<M>(&self, model: &mut Model<M>) {
+    pub(crate) fn orient<M, T>(&self, model: &mut Model<M, T>) {
         let (x, y, z) = (DVec3::X, DVec3::Y, DVec3::Z);
         let turn = match self.up.unwrap_or(UpAxis::Y) {
             UpAxis::Y if self.unit_scale.is_none() => return,

@@ -128,8 +128,8 @@ impl Frames {
             .take()
             .filter(|(image, format)| image.handle().size == settings.size && *format == settings.format);
         let format = match settings.format {
-            PixelFormat::Rgba8 => vk::Format::R8G8B8A8_UNORM,
-            PixelFormat::Rgba32Float => vk::Format::R32G32B32A32_SFLOAT,
+            PixelFormat::Rgba8 => &vk::Format::R8G8B8A8_UNORM,
+            PixelFormat::Rgba32Float => &vk::Format::R32G32B32A32_SFLOAT,
         };
         let image = kept.map_or_else(
             || OwnedImage::new(graph.device(), "picture", settings.size, format),

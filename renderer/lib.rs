@@ -32,6 +32,7 @@ mod bake_settings;
 mod bounds;
 mod calibration;
 mod camera;
+mod environment;
 mod error;
 mod figures;
 mod foresight;
@@ -50,6 +51,8 @@ mod packer;
 mod passes;
 mod picture;
 mod renderer;
+#[cfg(feature = "bake")]
+mod rows;
 mod scene;
 #[cfg(feature = "bake")]
 mod scratch;
@@ -57,22 +60,25 @@ mod settings;
 mod shaders;
 mod stats;
 mod stream;
+mod texture;
 
 pub use {ash, glam};
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
+pub use environment::Environment;
 pub use error::{Error, Result};
 pub use gpu::{DeviceInfo, DeviceSettings, SurfaceSource, devices};
-pub use material::Material;
+pub use material::{Filter, Map, Material, Wrap};
 pub use mesh::{Mesh, MissingNormals};
-pub use model::{Model, ModelInstance, ModelMaterial, ModelMesh};
-pub use pack::{BakedMesh, Dropped, FORMAT_VERSION, Pack, PackSource};
+pub use model::{Model, ModelInstance, ModelMaterial, ModelMesh, ModelTexture};
+pub use pack::{BakedMesh, BakedTexture, Dropped, FORMAT_VERSION, Pack, PackSource};
 pub use picture::Picture;
 pub use renderer::Renderer;
-pub use scene::{Instance, InstanceId, MAX_INSTANCES, MaterialId, MeshId};
-pub use settings::{Crossover, MAX_PICTURE_SIDE, PixelFormat, PoolKind, RasterMode, Settings, Show};
+pub use scene::{Instance, InstanceId, MAX_INSTANCES, MaterialId, MeshId, TextureId};
+pub use settings::{Crossover, MAX_PICTURE_SIDE, PixelFormat, PoolKind, RasterMode, Settings, Show, ToneMapper};
 pub use stats::{GeometryStats, GpuTimes, Stats, StreamingStats};
+pub use texture::{Alpha, ImageSource, MAX_TEXTURE_SIDE, Paging, Roughening, Texture, TextureUsage};
 #[cfg(feature = "bake")]
 pub use {
     bake::bake,

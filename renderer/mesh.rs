@@ -1,6 +1,6 @@
 //! A plain triangle mesh: what import produces and the baker consumes.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 /// An indexed triangle mesh. Each optional stream is empty, or has one entry for each position.
 ///
@@ -18,6 +18,11 @@ pub struct Mesh {
     pub missing_normals: MissingNormals,
     /// Two sets of texture coordinates, with V running down as in glTF.
     pub uvs: [Vec<Vec2>; 2],
+    /// Tangents as in glTF: a direction along U, and in w the sign by which `cross(normal, tangent)` points up the image.
+    /// One whose direction is zero or not finite counts as missing.
+    pub tangents: Vec<Vec4>,
+    /// The UV set from which the baker makes MikkTSpace tangents where they are missing. A normal map needs them.
+    pub tangent_uv_set: Option<u32>,
     /// Vertex colours as sRGB, with linear alpha.
     pub colors: Vec<[u8; 4]>,
     /// Indices into `positions`, counter-clockwise seen from the front.

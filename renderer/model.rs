@@ -3,48 +3,72 @@
 use glam::DAffine3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Camera, Material, Mesh, Settings};
+use crate::{Camera, Environment, Material, Mesh, Settings, Texture};
 
-/// The content of a model or scene file. In a pack, the meshes are [`BakedMesh`](crate::BakedMesh)es.
+/// The content of a model or scene file. In a pack, the meshes and the textures are baked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Model<M = Mesh> {
+pub struct Model<M = Mesh, T = Texture> {
     /// The meshes that instances use. Each has at least one triangle.
     pub meshes: Vec<ModelMesh<M>>,
     /// The materials that meshes and instances name.
     pub materials: Vec<ModelMaterial>,
+    /// The textures that materials name.
+    pub textures: Vec<ModelTexture<T>>,
     /// The scene graph, flattened.
     pub instances: Vec<ModelInstance>,
     /// The file's cameras, in world space. The first is the default.
     pub cameras: Vec<Camera>,
     /// The default settings, changed by what a scene file says.
     pub settings: Settings,
+    /// The panorama that a scene file names.
+    pub environment: Option<Environment>,
     /// What was missing or ignored, each naming its file. The model can still be drawn.
     pub warnings: Vec<String>,
 }
 
-impl<M> Default for Model<M> {
+impl<M, T> Default for Model<M, T> {
     fn default() -> Self {
         Self {
             meshes: Vec::new(),
             materials: Vec::new(),
+            textures: Vec::new(),
             instances: Vec::new(),
             cameras: Vec::new(),
             settings: Settings::default(),
+            environment: None,
             warnings: Vec::new(),
         }
     }
 }
 
-impl<M> Model<M> {
+#[cfg(feature = "bake")]
+impl<M, T> Model<M, T> {
     /// The same model, with each mesh in another form.
-    #[cfg(feature = "bake")]
-    pub(crate) fn convert<N>(self, mut convert: impl FnMut(M) -> crate::Result<N>) -> crate::Result<Model<N>> {
-        let Self { meshes, materials, instances, cameras, settings, warnings } = self;
+    pub(crate) fn convert<N>(self, mut convert: impl FnMut(M) -> crate::Result<N>) -> crate::Result<Model<N, T>> {
+        let Self { meshes, materials, textures, instances, cameras, settings, environment, warnings } = self;
         let meshes = meshes
             .into_iter()
             .map(|ModelMesh { name, mesh, materials }| convert(mesh).map(|mesh| ModelMesh { name, mesh, materials }));
-        Ok(Model { meshes: meshes.collect::<crate::Result<_>>()?, materials, instances, cameras, settings, warnings })
+        let meshes = meshes.collect::<crate::Result<_>>()?;
+        Ok(Model { meshes, materials, textures, instances, cameras, settings, environment, warnings })
+    }
+
+    /// The same model, with each texture in another form. One that has none is left out, with the maps that name it.
+    pub(crate) fn convert_textures<U>(self, mut convert: impl FnMut(&str, T) -> Option<U>) -> Model<M, U> {
+        let Self { meshes, mut materials, textures: sources, instances, cameras, settings, environment, warnings } =
+            self;
+        let (mut textures, mut new_indices) = (Vec::new(), Vec::new());
+        for ModelTexture { name, texture, is_resident } in sources {
+            let converted = convert(&name, texture);
+            new_indices.push(converted.is_some().then_some(textures.len()));
+            textures.extend(converted.map(|texture| ModelTexture { name, texture, is_resident }));
+        }
+        for ModelMaterial { material, .. } in &mut materials {
+            // An index that is out of range stays so, for a later check to refuse.
+            *material = material.with_textures(|&index| new_indices.get(index).copied().unwrap_or(Some(index)));
+        }
+        Model { meshes, materials, textures, instances, cameras, settings, environment, warnings }
     }
 }
 
@@ -73,8 +97,27 @@ impl<M> ModelMesh<M> {
 pub struct ModelMaterial {
     /// Its name in the file.
     pub name: String,
-    /// Its factors.
-    pub material: Material,
+    /// Its factors, and its maps with indices into [`Model::textures`].
+    pub material: Material<usize>,
+}
+
+/// A texture of a model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelTexture<T = Texture> {
+    /// Its image's name as the file has it, with no folder of this machine.
+    pub name: String,
+    /// Its image and its usage.
+    pub texture: T,
+    /// Whether all its pages are to be loaded at the start, and kept.
+    pub is_resident: bool,
+}
+
+impl<T> ModelTexture<T> {
+    /// One that streams.
+    pub fn new(name: impl Into<String>, texture: T) -> Self {
+        Self { name: name.into(), texture, is_resident: false }
+    }
 }
 
 /// One placed copy of a mesh.

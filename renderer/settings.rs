@@ -41,14 +41,29 @@ pub struct Settings {
     pub sun_color: Vec3,
     /// Scales the sky, both as light and as background.
     pub sky_intensity: f32,
+    /// Turns a panorama about Y, in degrees.
+    pub sky_rotation: f32,
     /// Brightens the lit picture, in stops.
     pub exposure: f32,
+    /// How radiance becomes the bytes of the lit picture.
+    pub tone_mapper: ToneMapper,
+    /// Whether every material is drawn as if it were [unlit](crate::Material::unlit), as suits a scan.
+    pub unlit: bool,
+    /// The most samples along a texture that is seen at a slant, 1 to 16. Its pages' border limits that too.
+    pub anisotropy: u32,
+    /// Added to the mip level at which textures are sampled, -16 to 16.
+    pub mip_bias: f32,
+    /// The share of pixels that say in each frame which texture pages they need, 1/256 to 1. It is rounded to one pixel in
+    /// a square. All of them do after a cut, and when the view comes to rest.
+    pub feedback: f32,
     /// The most bytes of device memory for geometry pages. `None` takes an eighth of what the device offers, up to
     /// 2 GiB. A view that needs more is drawn coarser. The pool is never larger than the scene could fill.
     pub geometry_pool: Option<u64>,
-    /// How the pool's memory is bound.
+    /// The same for texture pages, of all formats together. A view that needs more gets coarser mips.
+    pub texture_pool: Option<u64>,
+    /// How the pools' memory is bound.
     pub pools: PoolKind,
-    /// The most bytes of streamed pages that reach the pool in one frame. At least one page does.
+    /// The most bytes of geometry pages, and of texture pages, that reach the pools in one frame. At least one page does.
     pub upload_budget: u64,
     /// Whether spare room in the pool is filled with what a moving camera is about to see.
     pub prefetch: bool,
@@ -69,8 +84,15 @@ impl Default for Settings {
             sun_direction: Vec3::new(-0.55, 0.65, 0.52),
             sun_color: Vec3::new(1.0, 0.93, 0.82),
             sky_intensity: 1.0,
+            sky_rotation: 0.0,
             exposure: 0.0,
+            tone_mapper: ToneMapper::Neutral,
+            unlit: false,
+            anisotropy: 16,
+            mip_bias: 0.0,
+            feedback: 1.0 / 16.0,
             geometry_pool: None,
+            texture_pool: None,
             pools: PoolKind::Fixed,
             upload_budget: 16 << 20,
             prefetch: true,
@@ -104,6 +126,14 @@ impl Settings {
             format_args!("the sky's intensity must be zero or more, not {sky_intensity}"),
         )?;
         require(exposure.abs() <= 64.0, format_args!("the exposure must be -64 to 64 stops, not {exposure}"))?;
+        let Self { sky_rotation, anisotropy, mip_bias, feedback, .. } = *self;
+        require(sky_rotation.is_finite(), format_args!("the sky's rotation must be finite, not {sky_rotation}"))?;
+        require((1..=16).contains(&anisotropy), format_args!("the anisotropy must be 1 to 16, not {anisotropy}"))?;
+        require(mip_bias.abs() <= 16.0, format_args!("the mip bias must be -16 to 16, not {mip_bias}"))?;
+        require(
+            (0.0039..=1.0).contains(&feedback),
+            format_args!("the share of pixels that give feedback must be 0.0039 (1/256) to 1, not {feedback}"),
+        )?;
         require(
             self.crossover.is_none_or(|crossover| crossover.tiled >= 0.0 && crossover.hardware >= 0.0),
             format_args!("a crossover must be zero or more pixels"),
@@ -188,6 +218,16 @@ named_enum! {
         Residency = "residency",
         /// Nine of the views side by side, with legends.
         Overview = "overview",
+    }
+}
+
+named_enum! {
+    /// How radiance is brought into the range of a display.
+    ToneMapper {
+        /// Khronos PBR Neutral: base colours come through unchanged, and highlights roll off to white.
+        Neutral = "neutral",
+        /// A film's look, with a long shoulder over which bright colours fade to white.
+        Filmic = "filmic",
     }
 }
 

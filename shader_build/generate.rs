@@ -75,13 +75,13 @@ impl Program {
         let reflection = reflect(&module).map_err(|error| format!("{path}: {error}"))?;
         self.workgroup_size = self.workgroup_size.max(module.workgroup_size());
         for binding in reflection.bindings.iter().filter(|binding| binding.is_used) {
-            let (name, kind) = (snake_case(&binding.name), if binding.is_image { "Image" } else { "Buffer" });
+            let (name, kind) = (snake_case(&binding.name), if binding.kind == "Buffer" { "Buffer" } else { "Image" });
             self.add_field(&name, &format!("crate::gpu::{kind}"));
             writeln!(self.statements, "arguments.bind(crate::gpu::Resource::{kind}(self.{name}));")?;
             writeln!(
                 self.bindings,
-                "crate::gpu::Binding {{ number: {}, stage: {stage}, is_image: {}, reads: {}, writes: {} }},",
-                binding.number, binding.is_image, binding.reads, binding.writes
+                "crate::gpu::Binding {{ number: {}, stage: {stage}, kind: crate::gpu::BindingKind::{}, reads: {}, writes: {} }},",
+                binding.number, binding.kind, binding.reads, binding.writes
             )?;
         }
         for Member { name, offset, rust_type, .. } in &reflection.push_constants {

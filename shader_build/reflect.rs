@@ -24,7 +24,8 @@ pub struct Binding {
     /// The block's name, or the image's.
     pub name: String,
     pub number: u32,
-    pub is_image: bool,
+    /// The name of a `gpu::BindingKind`.
+    pub kind: &'static str,
     pub is_used: bool,
     pub reads: bool,
     pub writes: bool,
@@ -61,22 +62,20 @@ unsafe fn copy_out(module: &Module, reflected: &ffi::SpvReflectShaderModule) -> 
     unsafe {
         for binding in slice(reflected.descriptor_bindings, reflected.descriptor_binding_count) {
             let description = &*binding.type_description;
-            let is_image = match binding.descriptor_type {
-                ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_STORAGE_IMAGE => true,
-                ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_STORAGE_BUFFER => false,
-                _ => {
-                    return Err(
-                        format!("{} is neither a storage buffer nor a storage image", text(binding.name)).into()
-                    );
-                }
+            let kind = match binding.descriptor_type {
+                ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_STORAGE_BUFFER => "Buffer",
+                ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_STORAGE_IMAGE => "StorageImage",
+                ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER => "SampledImage",
+                _ => return Err(format!("{} is no storage buffer, image or sampler", text(binding.name)).into()),
             };
             reflection.bindings.push(Binding {
-                name: text(if is_image { binding.name } else { description.type_name }),
+                name: text(if kind == "Buffer" { description.type_name } else { binding.name }),
                 number: binding.binding,
-                is_image,
+                kind,
                 is_used: used.contains(&binding.spirv_id),
                 reads: !module.is_decorated(binding.spirv_id, description.id, DECORATION_NON_READABLE),
-                writes: !module.is_decorated(binding.spirv_id, description.id, DECORATION_NON_WRITABLE),
+                writes: kind != "SampledImage"
+                    && !module.is_decorated(binding.spirv_id, description.id, DECORATION_NON_WRITABLE),
                 members: members(&binding.block),
             });
         }

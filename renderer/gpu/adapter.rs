@@ -223,6 +223,7 @@ fn find_missing(
             "workgroups of 256 threads",
             limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]) >= 256,
         ),
+        ("images of 16384 texels a side", limits.max_image_dimension2_d >= 16384),
         ("viewports of 16384 pixels", limits.max_viewport_dimensions.iter().all(|side| *side >= 2 * GUARD_BAND)),
     ];
     let features = features.required().map(|(name, present)| (name, *present == vk::TRUE));
@@ -302,6 +303,7 @@ mod tests {
         properties.limits.max_per_stage_descriptor_storage_buffers = 32;
         properties.limits.max_compute_work_group_invocations = 256;
         properties.limits.max_compute_work_group_size = [256; 3];
+        properties.limits.max_image_dimension2_d = 16384;
         properties.limits.max_viewport_dimensions = [4096; 2];
         let mut features = Features::default();
         features.required().into_iter().for_each(|(_, present)| *present = vk::TRUE);

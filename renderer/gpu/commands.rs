@@ -6,12 +6,14 @@
 use std::ffi::CStr;
 
 use ash::vk;
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, UVec3};
 
+use super::image::{WHOLE_IMAGE, extent, layers, offset_of};
 use super::pipeline::Pipeline;
-use super::resource::WHOLE_IMAGE;
 use super::submission::MAX_COMMANDS;
-use super::{Arguments, Buffer, Device, During, Image, Resource, Signal, Submission, SwapchainImage};
+use super::{
+    Arguments, BindingKind, Buffer, Device, During, Image, ImageCopies, Resource, Signal, Submission, SwapchainImage,
+};
 use crate::Result;
 
 /// Some pipeline stages, and what they do to memory.
@@ -36,13 +38,6 @@ impl Access {
         vk::AccessFlags2::from_raw(vk::AccessFlags2::MEMORY_READ.as_raw() | vk::AccessFlags2::MEMORY_WRITE.as_raw()),
     );
 }
-
-const FIRST_LAYER: vk::ImageSubresourceLayers = vk::ImageSubresourceLayers {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    mip_level: 0,
-    base_array_layer: 0,
-    layer_count: 1,
-};
 
 pub struct Commands<'a> {
     submission: &'a mut Submission,
@@ -143,11 +138,35 @@ impl<'a> Commands<'a> {
         unsafe { self.device().raw.cmd_copy_buffer(self.raw, from.raw, to.raw, regions) };
     }
 
+    pub fn copy_buffer_to_image(&mut self, ImageCopies { from, to, regions }: &ImageCopies) {
+        // SAFETY: see the module. `ImageCopies::add` checked the rectangles, and callers size the buffer by them.
+        unsafe {
+            self.device().raw.cmd_copy_buffer_to_image(self.raw, from.raw, to.raw, vk::ImageLayout::GENERAL, regions)
+        };
+    }
+
+    /// Each box is a corner in `from`, one in `to` and an extent, all in texels and layers.
+    pub fn copy_image(&mut self, from: Image, to: Image, boxes: &[[UVec3; 3]]) {
+        let region = |&[source, destination, size]: &[UVec3; 3]| {
+            assert!((source + size).truncate().cmple(from.size).all());
+            assert!((destination + size).truncate().cmple(to.size).all());
+            vk::ImageCopy {
+                src_subresource: layers(source.z, size.z),
+                src_offset: offset_of(source),
+                dst_subresource: layers(destination.z, size.z),
+                dst_offset: offset_of(destination),
+                extent: extent(size.truncate()),
+            }
+        };
+        let (regions, layout) = (Vec::from_iter(boxes.iter().map(region)), vk::ImageLayout::GENERAL);
+        // SAFETY: see the module. The rectangles were just checked.
+        unsafe { self.device().raw.cmd_copy_image(self.raw, from.raw, layout, to.raw, layout, &regions) };
+    }
+
     /// Copies the pixels row by row, without gaps.
     pub fn copy_image_to_buffer(&mut self, from: Image, to: Buffer, bytes_a_pixel: u64) {
         assert!(from.size.as_u64vec2().element_product() * bytes_a_pixel <= to.size);
-        let extent = vk::Extent3D { width: from.size.x, height: from.size.y, depth: 1 };
-        let region = vk::BufferImageCopy::default().image_subresource(FIRST_LAYER).image_extent(extent);
+        let region = vk::BufferImageCopy::default().image_subresource(layers(0, 1)).image_extent(extent(from.size));
         // SAFETY: see the module. The size was just checked.
         unsafe {
             self.device().raw.cmd_copy_image_to_buffer(self.raw, from.raw, vk::ImageLayout::GENERAL, to.raw, &[region])
@@ -158,9 +177,9 @@ impl<'a> Commands<'a> {
     pub fn copy_to_swapchain(&mut self, from: Image, to: &SwapchainImage) {
         let whole = |size: UVec2| [vk::Offset3D::default(), vk::Offset3D { x: size.x as i32, y: size.y as i32, z: 1 }];
         let region = vk::ImageBlit {
-            src_subresource: FIRST_LAYER,
+            src_subresource: layers(0, 1),
             src_offsets: whole(from.size),
-            dst_subresource: FIRST_LAYER,
+            dst_subresource: layers(0, 1),
             dst_offsets: whole(to.size),
         };
         // The submission waits for the image at the transfer stage, and this chains to that wait.
@@ -201,7 +220,11 @@ impl<'a> Commands<'a> {
                 ),
                 Resource::Image(image) => (
                     Default::default(),
-                    [vk::DescriptorImageInfo::default().image_view(image.view).image_layout(vk::ImageLayout::GENERAL)],
+                    [vk::DescriptorImageInfo {
+                        sampler: self.device().sampler,
+                        image_view: image.view,
+                        image_layout: vk::ImageLayout::GENERAL,
+                    }],
                 ),
             })
             .collect();
@@ -211,7 +234,7 @@ impl<'a> Commands<'a> {
                     .dst_set(sets[0])
                     .dst_binding(binding.number)
                     .descriptor_type(binding.descriptor_type());
-                if binding.is_image { write.image_info(image) } else { write.buffer_info(buffer) }
+                if binding.kind == BindingKind::Buffer { write.buffer_info(buffer) } else { write.image_info(image) }
             })
             .collect();
         let point =

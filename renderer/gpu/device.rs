@@ -45,6 +45,7 @@ pub struct Device {
     pub(super) binds: AtomicU64,
     /// Memory that is bound sparsely, which the allocator does not know of.
     pub(super) sparse_bytes: AtomicU64,
+    pub(super) sampler: vk::Sampler,
     heap: Mutex<Heap>,
     pub(super) instance: Instance,
 }
@@ -65,6 +66,7 @@ impl Device {
             bind_timeline: vk::Semaphore::null(),
             binds: AtomicU64::new(0),
             sparse_bytes: AtomicU64::new(0),
+            sampler: vk::Sampler::null(),
             heap: Mutex::new(Heap { allocator: None, garbage: Vec::new() }),
             raw,
             adapter,
@@ -72,6 +74,7 @@ impl Device {
         };
         device.timeline = device.create_semaphore(vk::SemaphoreType::TIMELINE, "frames")?;
         device.bind_timeline = device.create_semaphore(vk::SemaphoreType::TIMELINE, "sparse binds")?;
+        device.sampler = super::image::create_sampler(&device)?;
         device.name(device.queue, "main queue");
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: device.instance.raw.clone(),
@@ -181,6 +184,7 @@ impl Drop for Device {
         unsafe {
             self.raw.destroy_semaphore(self.timeline, None);
             self.raw.destroy_semaphore(self.bind_timeline, None);
+            self.raw.destroy_sampler(self.sampler, None);
             self.raw.destroy_device(None);
         }
     }

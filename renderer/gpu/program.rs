@@ -23,18 +23,30 @@ pub struct ProgramLayout {
     pub bindings: &'static [Binding],
 }
 
-/// A storage buffer or storage image, and what the shader may do to it.
+/// A buffer or an image, and what the shader may do to it.
 pub struct Binding {
     pub number: u32,
     pub stage: vk::ShaderStageFlags,
-    pub is_image: bool,
+    pub kind: BindingKind,
     pub reads: bool,
     pub writes: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BindingKind {
+    Buffer,
+    StorageImage,
+    /// With the device's one sampler, which filters linearly within and between levels, and clamps.
+    SampledImage,
+}
+
 impl Binding {
     pub(super) fn descriptor_type(&self) -> vk::DescriptorType {
-        if self.is_image { vk::DescriptorType::STORAGE_IMAGE } else { vk::DescriptorType::STORAGE_BUFFER }
+        match self.kind {
+            BindingKind::Buffer => vk::DescriptorType::STORAGE_BUFFER,
+            BindingKind::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
+            BindingKind::SampledImage => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+        }
     }
 }
 
@@ -42,6 +54,16 @@ impl Binding {
 pub enum Resource {
     Buffer(Buffer),
     Image(Image),
+}
+
+impl Resource {
+    /// Whether both name the same memory, as two views of one image do.
+    pub fn is_same_as(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Image(image), Self::Image(other)) => image.raw == other.raw,
+            _ => self == other,
+        }
+    }
 }
 
 /// The values of one dispatch or draw.

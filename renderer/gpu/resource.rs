@@ -1,9 +1,8 @@
-//! Buffers and images: owners that free them late enough, and the plain handles that passes name.
+//! Owners that free buffers and images late enough, and the plain handles by which passes name buffers.
 
 use std::sync::Arc;
 
 use ash::vk;
-use glam::UVec2;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator};
 use gpu_allocator::{AllocationError, MemoryLocation};
 
@@ -15,14 +14,6 @@ use crate::{Error, Result};
 pub struct Buffer {
     pub(super) raw: vk::Buffer,
     pub size: u64,
-}
-
-/// Names a 2D image, which is always in the general layout, within the frame that is being recorded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Image {
-    pub(super) raw: vk::Image,
-    pub(super) view: vk::ImageView,
-    pub size: UVec2,
 }
 
 /// Where a buffer lives.
@@ -41,10 +32,10 @@ pub enum Memory {
 #[derive(Default)]
 pub(super) struct Garbage {
     pub buffer: vk::Buffer,
-    /// A block of a sparse buffer.
+    /// A block of a sparse buffer or image.
     pub memory: vk::DeviceMemory,
-    image: vk::Image,
-    view: vk::ImageView,
+    pub image: vk::Image,
+    pub views: Vec<vk::ImageView>,
     allocation: Allocation,
 }
 
@@ -55,7 +46,7 @@ impl Garbage {
         // SAFETY: the caller's promise. Destroying a null handle does nothing.
         unsafe {
             device.destroy_buffer(self.buffer, None);
-            device.destroy_image_view(self.view, None);
+            self.views.iter().for_each(|view| device.destroy_image_view(*view, None));
             device.destroy_image(self.image, None);
             device.free_memory(self.memory, None);
         }
@@ -75,7 +66,7 @@ impl Owner {
         Self { device: device.clone(), parts: Garbage::default() }
     }
 
-    fn allocate(
+    pub fn allocate(
         &mut self,
         name: &str,
         requirements: vk::MemoryRequirements,
@@ -167,62 +158,5 @@ impl OwnedBuffer {
     /// The bytes of an upload or readback buffer, which no running submission may be using.
     pub fn mapped(&mut self) -> &mut [u8] {
         self.owner.parts.allocation.mapped_slice_mut().map_or(&mut [], |bytes| &mut bytes[..self.size as usize])
-    }
-}
-
-pub struct OwnedImage {
-    owner: Owner,
-    size: UVec2,
-}
-
-pub(super) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    base_mip_level: 0,
-    level_count: 1,
-    base_array_layer: 0,
-    layer_count: 1,
-};
-
-impl OwnedImage {
-    /// An image that shaders write and transfers read.
-    pub fn new(device: &Arc<Device>, name: &str, size: UVec2, format: vk::Format) -> Result<Self> {
-        let limits = &device.adapter.limits;
-        let longest =
-            limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
-        if size.max_element() > longest {
-            return Err(Error::LimitExceeded(format!(
-                "{} allows pictures of {longest} pixels a side",
-                device.info().name
-            )));
-        }
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
-            .format(format)
-            .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
-            .mip_levels(1)
-            .array_layers(1)
-            .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::TRANSFER_SRC);
-        let mut owner = Owner::new(device);
-        // SAFETY: the image is new, and is bound to memory that was allocated for it before its view is made.
-        unsafe {
-            let image = device.name(device.raw.create_image(&info, None).during("vkCreateImage")?, name);
-            owner.parts.image = image;
-            let (block, offset) =
-                owner.allocate(name, device.raw.get_image_memory_requirements(image), Memory::Device)?;
-            device.raw.bind_image_memory(image, block, offset).during("vkBindImageMemory")?;
-            let view = vk::ImageViewCreateInfo::default()
-                .image(image)
-                .view_type(vk::ImageViewType::TYPE_2D)
-                .format(format)
-                .subresource_range(WHOLE_IMAGE);
-            owner.parts.view =
-                device.name(device.raw.create_image_view(&view, None).during("vkCreateImageView")?, name);
-        }
-        Ok(Self { owner, size })
-    }
-
-    pub fn handle(&self) -> Image {
-        Image { raw: self.owner.parts.image, view: self.owner.parts.view, size: self.size }
     }
 }

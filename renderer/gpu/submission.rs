@@ -32,8 +32,12 @@ impl Submission {
             query_pool: vk::QueryPool::null(),
             signal: 0,
         };
-        let sizes = [(vk::DescriptorType::STORAGE_BUFFER, 24), (vk::DescriptorType::STORAGE_IMAGE, 1)]
-            .map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: each * MAX_COMMANDS });
+        let sizes = [
+            (vk::DescriptorType::STORAGE_BUFFER, 24),
+            (vk::DescriptorType::STORAGE_IMAGE, 1),
+            (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 4),
+        ]
+        .map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: each * MAX_COMMANDS });
         // SAFETY: each info points only at locals, and the pool is made before its command buffer.
         unsafe {
             let info = vk::CommandPoolCreateInfo::default()

@@ -59,7 +59,7 @@ impl Hazards {
     }
 
     fn history(&mut self, resource: Resource) -> &mut History {
-        let index = self.histories.iter().position(|(known, _)| *known == resource).unwrap_or_else(|| {
+        let index = self.histories.iter().position(|(known, _)| known.is_same_as(resource)).unwrap_or_else(|| {
             self.histories.push((resource, History::default()));
             self.histories.len() - 1
         });

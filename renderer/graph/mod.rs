@@ -16,12 +16,12 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, UVec3};
 
 use crate::Result;
 use crate::gpu::{
-    Access, Arguments, Binding, Buffer, Commands, Copies, Device, Image, Pipelines, Program, Resource, Signal,
-    SwapchainImage,
+    Access, Arguments, Binding, BindingKind, Buffer, Commands, Copies, Device, Image, ImageCopies, Pipelines, Program,
+    Resource, Signal, SwapchainImage,
 };
 use hazards::Hazards;
 pub use persistent::PersistentBuffers;
@@ -149,6 +149,32 @@ impl Graph<'_> {
         self.commands.copy_buffer(from, to, regions);
     }
 
+    /// Puts bytes where a copy of this frame can read them.
+    pub fn stage(&mut self, bytes: &[u8]) -> Result<(Buffer, u64)> {
+        let (buffer, offset, room) = self.staging.allocate(self.device, bytes.len() as u64)?;
+        room.copy_from_slice(bytes);
+        Ok((buffer, offset))
+    }
+
+    pub fn copy_to_image(&mut self, copies: &ImageCopies) {
+        self.synchronize(&[
+            (Resource::Buffer(copies.from), Access::TRANSFER_READ),
+            (Resource::Image(copies.to), Access::TRANSFER_WRITE),
+        ]);
+        self.commands.copy_buffer_to_image(copies);
+    }
+
+    /// Each box is a corner in `from`, one in `to` and an extent, all in texels and layers.
+    pub fn copy_image(&mut self, from: Image, to: Image, boxes: &[[UVec3; 3]]) {
+        if !boxes.is_empty() {
+            self.synchronize(&[
+                (Resource::Image(from), Access::TRANSFER_READ),
+                (Resource::Image(to), Access::TRANSFER_WRITE),
+            ]);
+            self.commands.copy_image(from, to, boxes);
+        }
+    }
+
     /// Makes the whole submission follow a transfer, and every earlier one.
     pub fn follow(&mut self, transfer: Signal) {
         self.after = Some(transfer);
@@ -203,6 +229,9 @@ fn shader_access(binding: &Binding) -> Access {
         vk::ShaderStageFlags::FRAGMENT => vk::PipelineStageFlags2::FRAGMENT_SHADER,
         _ => vk::PipelineStageFlags2::COMPUTE_SHADER,
     };
+    if binding.kind == BindingKind::SampledImage {
+        return Access::new(stage, vk::AccessFlags2::SHADER_SAMPLED_READ);
+    }
     let only_if = |is_so: bool, kind: vk::AccessFlags2| if is_so { kind } else { vk::AccessFlags2::NONE };
     let reads = only_if(binding.reads, vk::AccessFlags2::SHADER_STORAGE_READ);
     Access::new(stage, reads | only_if(binding.writes, vk::AccessFlags2::SHADER_STORAGE_WRITE))

@@ -45,8 +45,8 @@ pub(crate) fn reach_of_mesh(mesh: &Mesh, uses: usize) -> Box<dyn Reach + '_> {
 }
 
 /// `shape_of` is given each mesh, and how many instances place it.
-pub(crate) fn bounds_of<'a, M: Sync>(
-    model: &'a Model<M>,
+pub(crate) fn bounds_of<'a, M: Sync, T: Sync>(
+    model: &'a Model<M, T>,
     shape_of: impl Fn(&'a M, usize) -> Box<dyn Reach + 'a> + Sync,
 ) -> Bounds {
     let mut uses = vec![0; model.meshes.len()];

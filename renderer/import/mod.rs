@@ -9,6 +9,7 @@ pub(crate) mod color;
 mod fault;
 mod file;
 mod gltf;
+mod image;
 mod input;
 mod large;
 mod measure;
@@ -28,9 +29,10 @@ use std::path::Path;
 use glam::{DAffine3, Vec3};
 
 use crate::scratch::{MeshColumns, Scratch};
-use crate::{BakeSettings, Error, Material, Model, ModelInstance, ModelMaterial, ModelMesh, Result};
+use crate::{BakeSettings, Error, Material, Model, ModelInstance, ModelMaterial, ModelMesh, Result, Texture};
 pub use camera_path::CameraPath;
 use fault::{Checked, Fault};
+pub(crate) use image::open_image;
 pub(crate) use large::load_columns;
 pub(crate) use measure::{Reach, bounds_of, reach_of_mesh};
 
@@ -71,15 +73,15 @@ pub(crate) fn is_pack(path: &Path) -> bool {
 }
 
 /// Reads one file that is no scene, to be baked with these settings.
-pub(crate) type LoadFile<'a, M> = dyn FnMut(&Path, &BakeSettings) -> Result<Model<M>> + 'a;
+pub(crate) type LoadFile<'a, M, T> = dyn FnMut(&Path, &BakeSettings) -> Result<Model<M, T>> + 'a;
 
 /// Reads a model, or a scene and all its models, through `load_file`, and turns and scales each as its settings say.
 /// Also returns `settings`, completed by a scene's own.
-pub(crate) fn load_input<M>(
+pub(crate) fn load_input<M, T: From<Texture>>(
     path: &Path,
     settings: &BakeSettings,
-    load_file: &mut LoadFile<M>,
-) -> Result<(Model<M>, BakeSettings)> {
+    load_file: &mut LoadFile<M, T>,
+) -> Result<(Model<M, T>, BakeSettings)> {
     let mut load_upright = |path: &Path, settings: &BakeSettings| {
         let mut model = load_file(path, settings)?;
         settings.orient(&mut model);
@@ -87,9 +89,7 @@ pub(crate) fn load_input<M>(
     };
     match Format::of(path) {
         Some(Format::Scene) => scene_file::load(path, settings, &mut load_upright),
-        Some(Format::Pack) if settings.changes_meshes() => {
-            Err(Fault::new("settings", ALREADY_BAKED).in_file(path, &[]))
-        }
+        Some(Format::Pack) if settings.changes_pages() => Err(Fault::new("settings", ALREADY_BAKED).in_file(path, &[])),
         _ => Ok((load_upright(path, settings)?, settings.clone())),
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{Contents, Header, InstanceEntry, MAGIC, MeshEntry};
 use super::source::{DAMAGED, Store};
-use super::{BakedMesh, Checked, MeshTables, PackSource};
+use super::{BakedMesh, BakedTexture, Checked, MeshTables, PackSource};
 use crate::{Bounds, Error, Model, ModelInstance, ModelMesh, Result};
 
 /// The version of the pack format that is written, and the newest that is read.
@@ -19,7 +19,7 @@ pub(super) const HEADER_BYTES: u64 = size_of::<Header>() as u64;
 #[non_exhaustive]
 pub struct Pack {
     /// Its meshes, materials, instances, cameras and settings.
-    pub model: Model<BakedMesh>,
+    pub model: Model<BakedMesh, BakedTexture>,
     /// The box in world space around the vertices that triangles use.
     pub bounds: Bounds,
 }

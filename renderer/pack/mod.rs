@@ -3,6 +3,7 @@
 //! A cluster has four forms: `geometry` (floats), `cluster` (integers), `compress` (on disk) and `page` (on the GPU).
 
 mod baked_mesh;
+mod baked_texture;
 mod bits;
 mod cluster;
 mod compress;
@@ -16,8 +17,11 @@ mod source;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod texture_layout;
 
 pub use baked_mesh::BakedMesh;
+pub use baked_texture::BakedTexture;
+pub(crate) use baked_texture::{TexturePages, Tile};
 pub(crate) use cluster::{ClusterCodes, ClusterLod};
 #[cfg(feature = "bake")]
 pub(crate) use compress::{StoredCluster, StoredPage};
@@ -33,6 +37,7 @@ pub use tables::Dropped;
 pub(crate) use tables::MeshTables;
 #[cfg(feature = "bake")]
 pub(crate) use tables::{GroupEntry, MeshHead};
+pub(crate) use texture_layout::{BLOCK_SIDE, PageAddress, PageFormat, TileLayout};
 
 /// The result of a step that knows the cause of a failure, but not the file.
 type Checked<T> = Result<T, String>;

@@ -33,11 +33,17 @@ impl Job {
         let mut hasher = blake3::Hasher::new();
         hasher.update(concat!("grainwork ", env!("CARGO_PKG_VERSION"), "\n").as_bytes());
         let is_flat = mesh.missing_normals == MissingNormals::Flat;
-        hasher.update(bytemuck::cast_slice(&[FORMAT_VERSION, BAKER_REVISION, is_flat.into()]));
+        hasher.update(bytemuck::cast_slice(&[
+            FORMAT_VERSION,
+            BAKER_REVISION,
+            is_flat.into(),
+            mesh.tangent_uv_set.unwrap_or(u32::MAX),
+        ]));
         hasher.update(bytemuck::bytes_of(&mesh.origin.extend(precision.unwrap_or(0.0))));
         hash_column(&mut hasher, &mesh.positions)?;
         hash_column(&mut hasher, &mesh.normals)?;
         mesh.uvs.iter().try_for_each(|set| hash_column(&mut hasher, set))?;
+        hash_column(&mut hasher, &mesh.tangents)?;
         hash_column(&mut hasher, &mesh.colors)?;
         hash_column(&mut hasher, &mesh.triangles)?;
         hash_column(&mut hasher, &mesh.material_slots)?;

@@ -76,14 +76,17 @@ impl Packer {
     /// Not generic, so that it is compiled once, here.
     fn pack_path(&self, path: &Path, settings: &BakeSettings, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<Packed> {
         settings.check()?;
-        if is_pack(path) && !settings.changes_meshes() && settings.up.is_none() && settings.unit_scale.is_none() {
+        if is_pack(path) && !settings.changes_pages() && settings.up.is_none() && settings.unit_scale.is_none() {
             let (pack, settings) = (Pack::open(path)?, settings.clone());
             return Ok(Packed { pack, settings, meshes_baked: 0, bake_time: Duration::ZERO });
         }
         self.pack(progress, |batch, plan| {
             load_input(path, settings, &mut |path, settings| {
                 if is_pack(path) {
-                    return Pack::open(path)?.model.convert(|mesh| Ok(Ticket::FromPack(mesh)));
+                    return Pack::open(path)?
+                        .model
+                        .convert_textures(|_, _| None)
+                        .convert(|mesh| Ok(Ticket::FromPack(mesh)));
                 }
                 batch.add(path, load_columns(path, &batch.scratch, plan.working)?, settings)
             })
@@ -133,7 +136,7 @@ impl Packer {
                 .extend(cache.evict(self.cache_limit).err().map(|cause| format!("the cache was not tidied: {cause}")));
             let mut model = batch.finish(model)?;
             model.warnings.append(&mut warnings);
-            Ok(Packed { pack: Pack::of_model(model)?, settings, meshes_baked, bake_time })
+            Ok(Packed { pack: Pack::of_model(model.convert_textures(|_, _| None))?, settings, meshes_baked, bake_time })
         })
     }
 
@@ -150,7 +153,7 @@ impl Packer {
 
 impl Pack {
     /// A pack of meshes that are baked already. Finding its bounds may read a few of their pages.
-    pub fn of_model(model: Model<BakedMesh>) -> Result<Self> {
+    pub fn of_model(model: Model<BakedMesh, crate::BakedTexture>) -> Result<Self> {
         let mut pack = Self { model, bounds: crate::Bounds::EMPTY };
         pack.check().map_err(Error::InvalidArgument)?;
         let failure = OnceLock::new();

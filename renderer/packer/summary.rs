@@ -32,10 +32,13 @@ impl Summary {
         let path = path.as_ref();
         if is_pack(path) {
             let Pack { model, bounds } = Pack::open(path)?;
-            return Self::new(model.convert(|mesh| Ok(AnyMesh::Baked(mesh)))?, Some(bounds));
+            return Self::new(
+                model.convert_textures(|_, _| None).convert(|mesh| Ok(AnyMesh::Baked(mesh)))?,
+                Some(bounds),
+            );
         }
         let (model, _) = load_input(path, &BakeSettings::default(), &mut |path, _| match is_pack(path) {
-            true => Pack::open(path)?.model.convert(|mesh| Ok(AnyMesh::Baked(mesh))),
+            true => Pack::open(path)?.model.convert_textures(|_, _| None).convert(|mesh| Ok(AnyMesh::Baked(mesh))),
             false => Model::load(path)?.convert(|mesh| Ok(AnyMesh::Plain(mesh.into()))),
         })?;
         Self::new(model, None)

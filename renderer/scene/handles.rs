@@ -12,6 +12,10 @@ pub struct Handle {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MaterialId(pub(super) Handle);
 
+/// Names a texture of a renderer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureId(pub(super) Handle);
+
 /// Names a mesh of a renderer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MeshId(pub(super) Handle);

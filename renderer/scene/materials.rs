@@ -85,7 +85,7 @@ impl Materials {
 
 fn record(material: &Material) -> Result<MaterialRecord> {
     material.check()?;
-    let Material { base_color, metallic, roughness, emissive, double_sided } = *material;
+    let Material { base_color, metallic, roughness, emissive, double_sided, .. } = *material;
     Ok(MaterialRecord {
         base_color,
         metallic,

@@ -10,7 +10,7 @@ mod meshes;
 mod placement;
 mod viewpoint;
 
-pub use handles::{InstanceId, MaterialId, MeshId};
+pub use handles::{InstanceId, MaterialId, MeshId, TextureId};
 pub use instances::{Instance, MAX_INSTANCES};
 pub(crate) use viewpoint::Viewpoint;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::{Parcel, Scratch};
 use crate::{Mesh, MissingNormals, Result};
@@ -143,6 +143,8 @@ pub struct MeshColumns<'a> {
     pub normals: Column<'a, Vec3>,
     pub missing_normals: MissingNormals,
     pub uvs: [Column<'a, Vec2>; 2],
+    pub tangents: Column<'a, Vec4>,
+    pub tangent_uv_set: Option<u32>,
     pub colors: Column<'a, [u8; 4]>,
     pub triangles: Column<'a, [u32; 3]>,
     pub material_slots: Column<'a, u16>,
@@ -156,6 +158,8 @@ impl<'a> From<&'a Mesh> for MeshColumns<'a> {
             normals: mesh.normals[..].into(),
             missing_normals: mesh.missing_normals,
             uvs: mesh.uvs.each_ref().map(|set| set[..].into()),
+            tangents: mesh.tangents[..].into(),
+            tangent_uv_set: mesh.tangent_uv_set,
             colors: mesh.colors[..].into(),
             triangles: mesh.triangles[..].into(),
             material_slots: mesh.material_slots[..].into(),
@@ -172,6 +176,8 @@ impl MeshColumns<'static> {
             normals: Column::of(mesh.normals, scratch)?,
             missing_normals: mesh.missing_normals,
             uvs: [Column::of(first_uvs, scratch)?, Column::of(second_uvs, scratch)?],
+            tangents: Column::of(mesh.tangents, scratch)?,
+            tangent_uv_set: mesh.tangent_uv_set,
             colors: Column::of(mesh.colors, scratch)?,
             triangles: Column::of(mesh.triangles, scratch)?,
             material_slots: Column::of(mesh.material_slots, scratch)?,
@@ -186,6 +192,8 @@ impl MeshColumns<'static> {
             normals: self.normals.into_vec()?,
             missing_normals: self.missing_normals,
             uvs: [first_uvs.into_vec()?, second_uvs.into_vec()?],
+            tangents: self.tangents.into_vec()?,
+            tangent_uv_set: self.tangent_uv_set,
             colors: self.colors.into_vec()?,
             triangles: self.triangles.into_vec()?,
             material_slots: self.material_slots.into_vec()?,

@@ -25,6 +25,12 @@ struct Surface {
     float metallic;
     float roughness;
     vec3 emissive;
+    // The share of the sky's light that arrives.
+    float occlusion;
+    // As in KHR_materials_specular.
+    float specular;
+    vec3 specular_color;
+    bool is_unlit;
 };
 
 float cross_2d(vec2 a, vec2 b) { return a.x * b.y - a.y * b.x; }
@@ -90,5 +96,5 @@ Surface find_surface(Hit hit, vec3 to_eye) {
         }
         base_color *= colors * hit.barycentrics;
     }
-    return Surface(normal, base_color, material.metallic, material.roughness, material.emissive);
+    return Surface(normal, base_color, material.metallic, material.roughness, material.emissive, 1.0, 1.0, vec3(1.0), false);
 }

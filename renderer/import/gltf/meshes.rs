@@ -155,6 +155,7 @@ fn convert_material(described: &document::Material, unnamed: String) -> ModelMat
         roughness: factors.roughness_factor.clamp(0.0, 1.0) as f32,
         emissive: emissive.clamp(DVec3::ZERO, DVec3::splat(f32::MAX.into())).as_vec3(),
         double_sided: described.double_sided,
+        ..Material::default()
     };
     ModelMaterial { name: described.name.clone().unwrap_or(unnamed), material }
 }

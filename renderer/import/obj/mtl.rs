@@ -15,7 +15,7 @@ use crate::{Material, Result};
 #[derive(Default)]
 pub(super) struct Library {
     /// Names are compared as bytes, so their encoding does not matter.
-    pub materials: HashMap<Vec<u8>, Material>,
+    pub materials: HashMap<Vec<u8>, Material<usize>>,
     /// Whether a file could not be read, which explains any material that is not found.
     pub is_incomplete: bool,
     has_textures: bool,
@@ -24,7 +24,12 @@ pub(super) struct Library {
 
 impl Library {
     /// Reads what each `mtllib` names. What a material leaves unsaid comes from `plain`.
-    pub fn load(folder: &Path, arguments: &[&str], plain: &Material, warnings: &mut Vec<String>) -> Result<Self> {
+    pub fn load(
+        folder: &Path,
+        arguments: &[&str],
+        plain: &Material<usize>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
         let mut library = Self::default();
         for path in arguments.iter().flat_map(|argument| paths(folder, argument)) {
             match file::read(&path) {
@@ -40,8 +45,8 @@ impl Library {
         Ok(library)
     }
 
-    fn parse(&mut self, bytes: &[u8], plain: &Material) -> Parsed<()> {
-        let mut materials: Vec<(Vec<u8>, Material)> = Vec::new();
+    fn parse(&mut self, bytes: &[u8], plain: &Material<usize>) -> Parsed<()> {
+        let mut materials: Vec<(Vec<u8>, Material<usize>)> = Vec::new();
         let mut has_roughness = false;
         statement::for_each(Text::of_file(bytes)?, |keyword, mut arguments| {
             if keyword == b"newmtl" {

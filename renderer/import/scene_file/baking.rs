@@ -17,7 +17,7 @@ pub(super) fn of_model(value: Value) -> Parsed<(String, BakeSettings)> {
     }
     let table = value.table(&[&["path"], &MODEL_KEYS[..]].concat())?;
     let (path, settings) = (table.require("path")?.path()?, read(&table)?);
-    if crate::import::is_pack(path.as_ref()) && settings.changes_meshes() {
+    if crate::import::is_pack(path.as_ref()) && settings.changes_pages() {
         return Err(value.fault(crate::import::ALREADY_BAKED));
     }
     Ok((path, settings))

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::fault::Fault;
 use super::text::Text;
 use super::{Format, LoadFile, file};
-use crate::{BakeSettings, Error, Model, ModelInstance, Result};
+use crate::{BakeSettings, Error, Model, ModelInstance, Result, Texture};
 use description::{Description, Placement};
 
 /// The longest chain of scene files that place each other, counting the first.
@@ -43,10 +43,10 @@ struct Placed {
     first_instance: usize,
 }
 
-struct Loader<'a, 'b, M> {
-    load_file: &'a mut LoadFile<'b, M>,
+struct Loader<'a, 'b, M, T> {
+    load_file: &'a mut LoadFile<'b, M, T>,
     /// Gathers the meshes, materials and warnings of all files.
-    model: Model<M>,
+    model: Model<M, T>,
     groups: Vec<Group>,
     /// A file may be placed with several settings.
     groups_of_file: HashMap<PathBuf, Vec<(BakeSettings, usize)>>,
@@ -55,11 +55,11 @@ struct Loader<'a, 'b, M> {
 }
 
 /// `settings` override the scene's `[bake]` table, and are returned completed by it.
-pub(super) fn load<M>(
+pub(super) fn load<M, T: From<Texture>>(
     path: &Path,
     settings: &BakeSettings,
-    load_file: &mut LoadFile<M>,
-) -> Result<(Model<M>, BakeSettings)> {
+    load_file: &mut LoadFile<M, T>,
+) -> Result<(Model<M, T>, BakeSettings)> {
     let mut loader = Loader {
         load_file,
         model: Model::default(),
@@ -83,7 +83,7 @@ pub(super) fn read_text(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(text.bytes).into_owned())
 }
 
-impl<M> Loader<'_, '_, M> {
+impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
     fn load_scene(&mut self, path: &Path, overrides: &BakeSettings) -> Result<(Group, BakeSettings)> {
         let text = read_text(path)?;
         let in_file = |fault: Fault| fault.in_file(path, text.as_bytes());
@@ -151,7 +151,7 @@ impl<M> Loader<'_, '_, M> {
     }
 
     /// Moves a model's meshes and materials behind those already gathered.
-    fn absorb(&mut self, mut model: Model<M>) -> Group {
+    fn absorb(&mut self, mut model: Model<M, T>) -> Group {
         let (first_mesh, first_material) = (self.model.meshes.len(), self.model.materials.len());
         model.meshes.iter_mut().flat_map(|mesh| &mut mesh.materials).for_each(|material| *material += first_material);
         for instance in &mut model.instances {

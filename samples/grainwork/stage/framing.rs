@@ -1,7 +1,7 @@
 //! Chooses the camera: from the options, from the input, or so that the input fills the picture.
 
 use grainwork::glam::{DAffine3, DVec2, DVec3, UVec2, UVec3, Vec3Swizzles};
-use grainwork::{BakedMesh, Bounds, Camera, Model, Projection};
+use grainwork::{BakedMesh, BakedTexture, Bounds, Camera, Model, Projection};
 
 use super::Grid;
 use crate::arguments::CameraOptions;
@@ -29,7 +29,7 @@ pub struct Viewpoint {
 
 impl Outline {
     /// Takes the shape from a coarse level of detail, since a box leaves wide margins around anything round.
-    pub fn of(model: &Model<BakedMesh>, grid: Option<&Grid>) -> Self {
+    pub fn of(model: &Model<BakedMesh, BakedTexture>, grid: Option<&Grid>) -> Self {
         let Model { instances, meshes, .. } = model;
         let boxes =
             instances.iter().map(|instance| meshes[instance.mesh].mesh.bounds().transformed(&instance.transform));
@@ -70,7 +70,7 @@ impl Outline {
 }
 
 /// `None` if there would be more than `most`, or a page is damaged. Streaming reports that, if a frame needs it.
-fn coarse_points(model: &Model<BakedMesh>, most: usize) -> Option<Vec<DVec3>> {
+fn coarse_points(model: &Model<BakedMesh, BakedTexture>, most: usize) -> Option<Vec<DVec3>> {
     let (mut shapes, mut points) = (vec![Vec::new(); model.meshes.len()], Vec::new());
     for instance in &model.instances {
         let (mesh, shape) = (&model.meshes[instance.mesh].mesh, &mut shapes[instance.mesh]);

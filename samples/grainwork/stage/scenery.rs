@@ -1,6 +1,6 @@
 //! Puts a model's materials, meshes and instances into a renderer.
 
-use grainwork::{BakedMesh, Instance, InstanceId, Model, ModelMesh, Renderer, Result};
+use grainwork::{BakedMesh, BakedTexture, Instance, InstanceId, Model, ModelMesh, Renderer, Result};
 
 use super::Grid;
 
@@ -14,9 +14,17 @@ pub struct Scenery {
 
 impl Scenery {
     /// Adds the model's materials, and its meshes `distinct` times over. Nothing is placed yet.
-    pub fn upload(renderer: &mut Renderer, model: &Model<BakedMesh>, distinct: u32, resident: bool) -> Result<Self> {
-        let materials =
-            model.materials.iter().map(|named| renderer.add_material(&named.material)).collect::<Result<Vec<_>>>()?;
+    pub fn upload(
+        renderer: &mut Renderer,
+        model: &Model<BakedMesh, BakedTexture>,
+        distinct: u32,
+        resident: bool,
+    ) -> Result<Self> {
+        let materials = model
+            .materials
+            .iter()
+            .map(|named| renderer.add_material(&named.material.with_textures(|_| None)))
+            .collect::<Result<Vec<_>>>()?;
         let add = if resident { Renderer::add_resident_mesh } else { Renderer::add_mesh };
         let mut add_mesh = |part: &ModelMesh<BakedMesh>| {
             add(renderer, &part.mesh, &Vec::from_iter(part.materials.iter().map(|&index| materials[index])))
