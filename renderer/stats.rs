@@ -8,8 +8,8 @@ use crate::Crossover;
 pub struct Stats {
     /// Counts frames, from 1.
     pub frame: u64,
-    /// Whether another frame of the same view would show no more detail: this one asked for nothing new, and
-    /// nothing is on its way.
+    /// Whether another frame of the same view would show no more detail: feedback from all pixels has asked for nothing
+    /// new, and nothing is on its way.
     pub settled: bool,
     /// The calling thread's time to place pages, upload changes, record and submit, without any waiting for the GPU.
     pub cpu_ms: f64,
@@ -19,8 +19,10 @@ pub struct Stats {
     pub gpu_ms: GpuTimes,
     /// What was drawn.
     pub geometry: GeometryStats,
-    /// What streaming did.
+    /// What the streaming of geometry did.
     pub streaming: StreamingStats,
+    /// What that of textures did.
+    pub textures: TextureStats,
     /// The crossover in force, unless one path was forced.
     pub crossover: Option<Crossover>,
 }
@@ -37,7 +39,7 @@ pub struct GpuTimes {
     pub raster_compute: f64,
     /// The part of `visibility` spent in the hardware rasteriser.
     pub raster_hardware: f64,
-    /// Turning the visibility buffer into the picture.
+    /// Turning the visibility buffer into the picture, texture feedback included.
     pub shading: f64,
     /// Each pass by name, in the order in which they first ran. Passes that share a name are summed.
     pub passes: Vec<(String, f64)>,
@@ -91,4 +93,50 @@ pub struct StreamingStats {
     pub evicted_pages: u64,
     /// Pages that could not be read so far.
     pub failed_pages: u64,
+}
+
+/// The state of texture streaming, for all formats together.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TextureStats {
+    /// The most that the pools may take.
+    pub budget_bytes: u64,
+    /// The memory that they have.
+    pub pool_bytes: u64,
+    /// Whether it is bound sparsely.
+    pub is_sparse: bool,
+    /// Bytes of pages in them.
+    pub resident_bytes: u64,
+    /// Pages in them.
+    pub resident_pages: u64,
+    /// The streamed pages that this frame wanted, resident or not, with their ancestors.
+    pub requested_pages: u64,
+    /// The working set: the room that those take, whether they fit or not.
+    pub wanted_bytes: u64,
+    /// How many levels coarser the frame was drawn so that they fit. Zero when all that is wanted does.
+    pub mip_bias: f32,
+    /// Pages that are waiting to be read, or are on their way.
+    pub pending_pages: u64,
+    /// The bytes of streamed pages that reached the pools in this frame.
+    pub uploaded_bytes: u64,
+    /// The same, in all frames so far.
+    pub total_uploaded_bytes: u64,
+    /// Pages that have made room for others so far.
+    pub evicted_pages: u64,
+    /// Pages that could not be read so far.
+    pub failed_pages: u64,
+    /// Each format's pool.
+    pub pools: Vec<TexturePoolStats>,
+}
+
+/// The pool of one texture format.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TexturePoolStats {
+    /// `bc7`, `bc5`, `bc4` or `r16`.
+    pub format: &'static str,
+    /// The memory that it has.
+    pub bytes: u64,
+    /// Bytes of pages in it.
+    pub resident_bytes: u64,
 }

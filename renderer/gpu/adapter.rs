@@ -82,6 +82,7 @@ pub struct Adapter {
     pub limits: vk::PhysicalDeviceLimits,
     /// The largest buffer that can be both allocated and bound whole.
     pub largest_buffer: u64,
+    pub largest_allocation: u64,
     /// A family that can draw, dispatch and take timestamps.
     pub queue_family: u32,
     pub timestamp_bits: u32,
@@ -193,6 +194,7 @@ impl Adapter {
             limits: properties.limits,
             largest_buffer: v11.max_memory_allocation_size.min(properties.limits.max_storage_buffer_range.into())
                 & !0xffff,
+            largest_allocation: v11.max_memory_allocation_size.min(4 << 30),
             queue_family: family.unwrap_or(0) as u32,
             timestamp_bits: family.map_or(0, |family| families[family].timestamp_valid_bits),
             transfer_family: transfer_family.map(|family| family as u32),

@@ -97,6 +97,15 @@ impl Device {
         self.adapter.largest_buffer
     }
 
+    /// With room for an image's padding.
+    pub fn largest_allocation(&self) -> u64 {
+        self.adapter.largest_allocation.min(self.adapter.memory_budget) / 16 * 15
+    }
+
+    pub fn most_image_layers(&self) -> u32 {
+        self.adapter.limits.max_image_array_layers
+    }
+
     /// The bits below the pixel to which the hardware rasteriser snaps vertices.
     pub fn subpixel_bits(&self) -> u32 {
         self.adapter.limits.sub_pixel_precision_bits
@@ -198,7 +207,8 @@ fn create_device(instance: &Instance, adapter: &Adapter, presents: bool) -> Resu
     features.core = features
         .core
         .sparse_binding(adapter.info.sparse_residency)
-        .sparse_residency_buffer(adapter.info.sparse_residency);
+        .sparse_residency_buffer(adapter.info.sparse_residency)
+        .sparse_residency_image2_d(adapter.info.sparse_residency);
     let queue = |family: u32| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]);
     let queues = Vec::from_iter([adapter.queue_family].into_iter().chain(adapter.transfer_family).map(queue));
     let mut info = vk::DeviceCreateInfo::default()

@@ -35,13 +35,9 @@ impl SparseBuffer {
             owner.parts.buffer = device.name(buffer.during("vkCreateBuffer")?, name);
             device.raw.get_buffer_memory_requirements(owner.parts.buffer)
         };
-        let is_suitable = |(index, kind): &(u32, &vk::MemoryType)| {
-            requirements.memory_type_bits >> index & 1 == 1
-                && kind.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
-        };
-        let memory_type = (0..).zip(device.adapter.memory.memory_types_as_slice()).find(is_suitable);
+        let memory_type = device_local_type(device, &requirements);
         let memory_type = memory_type.filter(|_| granule.is_multiple_of(requirements.alignment));
-        Ok(memory_type.map(|(memory_type, _)| Self { owner, size, name, memory_type, blocks: Vec::new() }))
+        Ok(memory_type.map(|memory_type| Self { owner, size, name, memory_type, blocks: Vec::new() }))
     }
 
     pub fn handle(&self) -> Buffer {
@@ -58,12 +54,7 @@ impl SparseBuffer {
         let (mut start, mut blocks, mut binds) = (self.bound_bytes(), Vec::new(), Vec::new());
         for end in ends {
             assert!(start < end && end <= self.size);
-            let info =
-                vk::MemoryAllocateInfo::default().allocation_size(end - start).memory_type_index(self.memory_type);
-            let mut block = Owner::new(device);
-            // SAFETY: the type is one of the device's.
-            let memory = unsafe { device.raw.allocate_memory(&info, None) }.during("vkAllocateMemory");
-            block.parts.memory = device.name(memory.map_err(|error| self.with_name(error))?, self.name);
+            let block = allocate_block(device, self.name, self.memory_type, end - start)?;
             binds.push(
                 vk::SparseMemoryBind::default().resource_offset(start).size(end - start).memory(block.parts.memory),
             );
@@ -98,26 +89,9 @@ impl SparseBuffer {
         if binds.is_empty() {
             return Ok(());
         }
-        let device = &self.owner.device;
-        let earlier = device.binds.load(Relaxed);
-        let (waits, wait_values) = ([device.bind_timeline, device.timeline], [earlier, after]);
-        let (signals, signal_values) = ([device.bind_timeline], [earlier + 1]);
-        let mut values = vk::TimelineSemaphoreSubmitInfo::default()
-            .wait_semaphore_values(&wait_values)
-            .signal_semaphore_values(&signal_values);
         let buffers = [vk::SparseBufferMemoryBindInfo::default().buffer(self.owner.parts.buffer).binds(binds)];
-        let info =
-            vk::BindSparseInfo::default().wait_semaphores(&waits).buffer_binds(&buffers).signal_semaphores(&signals);
-        // SAFETY: the ranges lie in the buffer and are whole granules, and the main queue's family can bind.
-        // The queue is used through `&mut Renderer` alone.
-        unsafe { device.raw.queue_bind_sparse(device.queue, &[info.push_next(&mut values)], vk::Fence::null()) }
-            .during("vkQueueBindSparse")?;
-        device.binds.store(earlier + 1, Relaxed);
-        Ok(())
-    }
-
-    fn with_name(&self, error: Error) -> Error {
-        if let Error::OutOfMemory(_) = error { Error::OutOfMemory(format!("the {}", self.name)) } else { error }
+        // SAFETY: the ranges lie in the buffer and are whole granules.
+        unsafe { submit_binds(&self.owner.device, vk::BindSparseInfo::default().buffer_binds(&buffers), after) }
     }
 }
 
@@ -125,4 +99,40 @@ impl Drop for SparseBuffer {
     fn drop(&mut self) {
         self.owner.device.sparse_bytes.fetch_sub(self.bound_bytes(), Relaxed);
     }
+}
+
+pub(super) fn device_local_type(device: &Device, requirements: &vk::MemoryRequirements) -> Option<u32> {
+    let is_suitable = |(index, kind): &(u32, &vk::MemoryType)| {
+        requirements.memory_type_bits >> index & 1 == 1
+            && kind.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
+    };
+    (0..).zip(device.adapter.memory.memory_types_as_slice()).find(is_suitable).map(|(index, _)| index)
+}
+
+pub(super) fn allocate_block(device: &Arc<Device>, name: &str, memory_type: u32, bytes: u64) -> Result<Owner> {
+    let info = vk::MemoryAllocateInfo::default().allocation_size(bytes).memory_type_index(memory_type);
+    // SAFETY: the type is one of the device's.
+    let memory = unsafe { device.raw.allocate_memory(&info, None) }.during("vkAllocateMemory");
+    let named = |error| if let Error::OutOfMemory(_) = error { Error::OutOfMemory(format!("the {name}")) } else { error };
+    let mut block = Owner::new(device);
+    block.parts.memory = device.name(memory.map_err(named)?, name);
+    Ok(block)
+}
+
+/// They follow the earlier binds, and the submission numbered `after`.
+///
+/// # Safety
+/// The binds must be valid for their resources.
+pub(super) unsafe fn submit_binds(device: &Device, binds: vk::BindSparseInfo, after: u64) -> Result<()> {
+    let earlier = device.binds.load(Relaxed);
+    let (waits, wait_values) = ([device.bind_timeline, device.timeline], [earlier, after]);
+    let (signals, signal_values) = ([device.bind_timeline], [earlier + 1]);
+    let mut values = vk::TimelineSemaphoreSubmitInfo::default()
+        .wait_semaphore_values(&wait_values)
+        .signal_semaphore_values(&signal_values);
+    let info = binds.wait_semaphores(&waits).signal_semaphores(&signals).push_next(&mut values);
+    // SAFETY: the caller's promise. The main queue's family can bind, and it is used through `&mut Renderer` alone.
+    unsafe { device.raw.queue_bind_sparse(device.queue, &[info], vk::Fence::null()) }.during("vkQueueBindSparse")?;
+    device.binds.store(earlier + 1, Relaxed);
+    Ok(())
 }

@@ -48,6 +48,10 @@ impl StagingSlot {
         };
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.ring.slot_bytes as u64
+    }
+
     pub fn host(&self) -> Buffer {
         self.ring.host.handle()
     }

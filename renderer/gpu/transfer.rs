@@ -120,6 +120,11 @@ impl TransferQueue {
 }
 
 impl Signal {
+    /// Both must be on one timeline.
+    pub fn or_later(self, other: Self) -> Self {
+        Self { value: self.value.max(other.value), ..self }
+    }
+
     pub(super) fn info(self) -> vk::SemaphoreSubmitInfo<'static> {
         vk::SemaphoreSubmitInfo::default()
             .semaphore(self.timeline)

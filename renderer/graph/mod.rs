@@ -177,7 +177,7 @@ impl Graph<'_> {
 
     /// Makes the whole submission follow a transfer, and every earlier one.
     pub fn follow(&mut self, transfer: Signal) {
-        self.after = Some(transfer);
+        self.after = Some(self.after.map_or(transfer, |earlier| earlier.or_later(transfer)));
     }
 
     /// Lets the CPU read what has been written to a readback buffer, once the submission has finished.

@@ -13,6 +13,9 @@ use crate::{Error, Result, Stats};
 pub struct FinishedFrame {
     pub stats: Stats,
     pub report_count: u32,
+    pub texture_report_count: u32,
+    /// The share of its pixels for which its texture reports speak.
+    pub feedback_share: f32,
     /// Changes whenever the view or the scene did.
     pub rest: u32,
 }

@@ -1,4 +1,5 @@
-//! Decides how much of what a frame wants may stay in the pool. When not all fits, this is what raises the error.
+//! Decides how much of what a frame wants may stay in the pool. When not all fits, this is what raises the error
+//! or the mip bias.
 
 use crate::shaders::{GRADE_DRAWN, GRADE_OF_ONE_PIXEL, GRADES_PER_OCTAVE};
 
@@ -46,9 +47,14 @@ impl Pressure {
         if self.floor == GRADE_DRAWN { comfortable.min(GRADE_DRAWN) } else { self.floor }
     }
 
+    /// How many grades of a drawn view are left out.
+    pub fn raised_by(&self) -> u32 {
+        self.floor - GRADE_DRAWN
+    }
+
     /// In pixels, the error that the pool has room for. Zero when it has room for all that is wanted.
     pub fn error(&self) -> f32 {
-        let octaves = ((self.floor - GRADE_DRAWN) as f32 - GRADE_OF_ONE_PIXEL as f32) / GRADES_PER_OCTAVE as f32;
+        let octaves = (self.raised_by() as f32 - GRADE_OF_ONE_PIXEL as f32) / GRADES_PER_OCTAVE as f32;
         if self.floor == GRADE_DRAWN { 0.0 } else { octaves.exp2() }
     }
 }

@@ -7,18 +7,15 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::assets::{Asset, Assets, PageId, Presence};
-use super::demand::Demand;
-use super::pressure::{GRADES, Pressure};
+use super::catalog::{Catalog, PageId, Presence};
+use super::pressure::GRADES;
 use super::slots::{SLOT_BYTES, Slots};
-use crate::BakedMesh;
-use crate::pack::Page;
-use crate::shaders::{CENTRALITY_BITS, GRADE_DRAWN, Report};
+use crate::shaders::CENTRALITY_BITS;
 
 /// A page that a resting view has had to load this often is left out, which ends any circle of evictions.
 const MOST_LOADS_IN_A_REST: u8 = 2;
 
-/// How a new limit or new meshes have rearranged the pool.
+/// How a new limit or new assets have rearranged the pool.
 #[derive(Default)]
 pub struct Rearrangement {
     /// The old offset, the new one, and the bytes. No new place overlaps an old one.
@@ -27,34 +24,31 @@ pub struct Rearrangement {
     pub pinned: Vec<(PageId, u64)>,
 }
 
-pub struct Scheduler {
-    pub assets: Assets,
+/// Pages, each with its priority.
+pub type Wanted = Vec<(PageId, u16)>;
+
+/// There is one for each pool. Its offsets and bytes are those of [`Slots`].
+pub struct Scheduler<C> {
+    pub assets: C,
     pub slots: Slots,
-    pub pressure: Pressure,
-    /// What drawn views wanted in the newest round, whether it fits or not.
-    pub wanted_bytes: u64,
     pub evicted_pages: u64,
-    demand: Demand,
-    round: u32,
+    pub round: u32,
     /// Changes whenever the view or the scene does.
     rest: u32,
     admitted: Vec<PageId>,
     /// Those of them that are absent, with the most urgent last.
-    missing: Vec<PageId>,
+    missing: Wanted,
     /// Each with the last round that wanted it. An entry is void once that has changed.
     idle: VecDeque<(PageId, u32)>,
     unplaced_pinned: Vec<PageId>,
 }
 
-impl Scheduler {
-    pub fn new() -> Self {
+impl<C: Catalog> Scheduler<C> {
+    pub fn new(assets: C) -> Self {
         Self {
-            assets: Assets::new(),
+            assets,
             slots: Slots::default(),
-            pressure: Pressure::default(),
-            wanted_bytes: 0,
             evicted_pages: 0,
-            demand: Demand::default(),
             round: 1,
             rest: 0,
             admitted: Vec::new(),
@@ -64,22 +58,20 @@ impl Scheduler {
         }
     }
 
-    pub fn add(&mut self, index: u32, mesh: &BakedMesh, pinned: Vec<Page>) -> &Asset {
-        self.assets.add(index, mesh, pinned);
+    /// Has the next [`Self::arrange`] place the pinned pages of an asset that is new in the catalog.
+    pub fn welcome(&mut self, asset: u32) {
         self.unplaced_pinned
-            .extend(self.assets.pages_of(index).filter(|(_, state)| state.kind.is_pinned).map(|(id, _)| id));
-        self.assets.get(index).expect("it was just added")
+            .extend(self.assets.pages_of(asset).filter(|(_, state)| state.kind.is_pinned).map(|(id, _)| id));
     }
 
-    pub fn remove(&mut self, index: u32) {
-        let resident = self.assets.pages_of(index).filter(|(_, state)| matches!(state.presence, Presence::Resident(_)));
+    /// Frees the places of an asset that is about to leave the catalog.
+    pub fn dismiss(&mut self, asset: u32) {
+        let resident = self.assets.pages_of(asset).filter(|(_, state)| state.is_resident());
         Vec::from_iter(resident.map(|(id, _)| id)).into_iter().for_each(|id| self.unplace(id));
-        self.assets.remove(index);
     }
 
-    /// Starts a round. `budget` is in slots.
-    pub fn plan(&mut self, reports: &[Report], budget: u32, rest: u32) {
-        let mut wanted = self.demand.pages(reports, &self.assets);
+    /// Keeps those of `wanted` that can stream, and returns the bytes that they take at each grade.
+    pub fn weigh(&mut self, wanted: &mut Wanted) -> [u64; GRADES] {
         let mut bytes_by_grade = [0; GRADES];
         wanted.retain(|&(id, priority)| {
             let state =
@@ -88,11 +80,18 @@ impl Scheduler {
                 .map(|state| bytes_by_grade[usize::from(priority >> CENTRALITY_BITS) % GRADES] += state.kind.bytes())
                 .is_some()
         });
-        self.wanted_bytes = bytes_by_grade[GRADE_DRAWN as usize..].iter().sum();
-        let capacity = (u64::from(budget) * SLOT_BYTES).saturating_sub(self.slots.overhead());
-        let floor = self.pressure.admit(&bytes_by_grade, capacity, std::mem::replace(&mut self.rest, rest) == rest);
-        wanted.retain(|&(_, priority)| u32::from(priority >> CENTRALITY_BITS) >= floor);
+        bytes_by_grade
+    }
 
+    /// Whether the last round had this rest too.
+    pub fn is_resting(&self, rest: u32) -> bool {
+        self.rest == rest
+    }
+
+    /// Starts a round that admits those of `wanted` whose grade is at least `floor`.
+    pub fn admit(&mut self, mut wanted: Wanted, floor: u32, rest: u32) {
+        wanted.retain(|&(_, priority)| u32::from(priority >> CENTRALITY_BITS) >= floor);
+        self.rest = rest;
         let last_round = self.round;
         self.round = last_round.wrapping_add(1);
         let mut missing = Vec::new();
@@ -108,12 +107,12 @@ impl Scheduler {
         }
         // Among equals the oldest goes first, and then the coarsest.
         missing.sort_unstable();
-        self.missing = missing.into_iter().map(|(.., id)| id).collect();
+        self.missing = missing.into_iter().map(|(priority, _, id)| (id, priority)).collect();
 
         let before = std::mem::replace(&mut self.admitted, wanted.into_iter().map(|(id, _)| id).collect());
         self.idle
             .extend(before.into_iter().map(|id| (id, last_round)).filter(|&entry| is_idle(&mut self.assets, entry)));
-        if self.idle.len() as u64 > 2 * self.assets.resident_pages {
+        if self.idle.len() as u64 > 2 * self.assets.resident_pages() {
             self.idle.retain(|&entry| is_idle(&mut self.assets, entry));
         }
     }
@@ -123,14 +122,18 @@ impl Scheduler {
         self.missing.len()
     }
 
-    /// The most urgent missing page, which now counts as loading.
-    pub fn next_load(&mut self) -> Option<(PageId, BakedMesh)> {
-        let id = std::iter::from_fn(|| self.missing.pop()).find(|&id| self.assets.asset_of(id).is_some())?;
-        self.assets.set_presence(id, Presence::Loading);
-        Some((id, self.assets.asset_of(id)?.mesh.clone()))
+    /// The priority of the most urgent of them.
+    pub fn urgency(&self) -> Option<u16> {
+        self.missing.last().map(|(_, priority)| *priority)
     }
 
-    /// For a page whose load was given up before it began, or has failed. Returns whether its mesh is still there.
+    /// The most urgent missing page, which now counts as loading.
+    pub fn next_load(&mut self) -> Option<PageId> {
+        let mut missing = std::iter::from_fn(|| self.missing.pop()).map(|(id, _)| id);
+        missing.find(|&id| self.assets.set_presence(id, Presence::Loading).is_some())
+    }
+
+    /// For a page whose load was given up before it began, or has failed. Returns whether its asset is still there.
     pub fn abandon(&mut self, id: PageId, presence: Presence) -> bool {
         self.assets.set_presence(id, presence).is_some()
     }
@@ -148,7 +151,7 @@ impl Scheduler {
         while offset.is_none() && wanted_until == self.round && self.evict_idle() {
             offset = self.slots.allocate(kind);
         }
-        self.assets.set_presence(id, offset.map_or(Presence::Absent, |offset| Presence::Resident(offset as u32)));
+        self.assets.set_presence(id, offset.map_or(Presence::Absent, Presence::Resident));
         self.idle.extend(offset.filter(|_| wanted_until != self.round).map(|_| (id, wanted_until)));
         offset.map(|offset| offset..offset + kind.bytes())
     }
@@ -160,7 +163,7 @@ impl Scheduler {
         let must_move = self.slots.end() > limit;
         if must_move {
             self.unplace_where(true);
-            let mut room = (u64::from(limit) - self.assets.census.slots(true)) * SLOT_BYTES;
+            let mut room = (u64::from(limit) - self.assets.pinned_slots()) * SLOT_BYTES;
             let mut ranked = self.ranked();
             let fits = |id: &&PageId| {
                 let bytes = self.assets.state(**id).map_or(0, |state| state.kind.bytes());
@@ -172,7 +175,7 @@ impl Scheduler {
         while let Some(id) = self.unplaced_pinned.pop() {
             let Some(kind) = self.assets.state(id).map(|state| state.kind) else { continue };
             if let Some(offset) = self.slots.allocate(kind) {
-                self.assets.set_presence(id, Presence::Resident(offset as u32));
+                self.assets.set_presence(id, Presence::Resident(offset));
                 rearrangement.pinned.push((id, offset));
                 continue;
             }
@@ -204,16 +207,16 @@ impl Scheduler {
     fn move_below_limit(&mut self, id: PageId) -> Option<[u64; 3]> {
         let state = *self.assets.state(id)?;
         let Presence::Resident(from) = state.presence else { return None };
-        if u64::from(from) / SLOT_BYTES < self.slots.limit.into() {
+        if from / SLOT_BYTES < self.slots.limit.into() {
             return None;
         }
         let Some(to) = self.slots.allocate(state.kind) else {
             self.evict(id);
             return None;
         };
-        self.slots.free(state.kind, from.into());
-        self.assets.set_presence(id, Presence::Resident(to as u32));
-        Some([from.into(), to, state.kind.bytes()])
+        self.slots.free(state.kind, from);
+        self.assets.set_presence(id, Presence::Resident(to));
+        Some([from, to, state.kind.bytes()])
     }
 
     /// The resident pages that are not pinned, from the most to the least needed.
@@ -221,7 +224,7 @@ impl Scheduler {
         let resident = self
             .assets
             .all_pages()
-            .filter(|(_, it)| !it.kind.is_pinned && matches!(it.presence, Presence::Resident(_)));
+            .filter(|(_, it)| !it.kind.is_pinned && it.is_resident());
         let mut ranked = Vec::from_iter(
             resident.map(|(id, it)| (self.round.wrapping_sub(it.wanted_until), Reverse((it.priority, id)))),
         );
@@ -244,7 +247,7 @@ impl Scheduler {
         let pages = self
             .assets
             .all_pages()
-            .filter(|(_, it)| it.kind.is_pinned == is_pinned && matches!(it.presence, Presence::Resident(_)));
+            .filter(|(_, it)| it.kind.is_pinned == is_pinned && it.is_resident());
         for id in Vec::from_iter(pages.map(|(id, _)| id)) {
             self.unplace(id);
             self.unplaced_pinned.extend(is_pinned.then_some(id));
@@ -254,13 +257,13 @@ impl Scheduler {
     fn unplace(&mut self, id: PageId) {
         let kind = self.assets.state(id).map(|state| state.kind);
         if let (Some(kind), Some(Presence::Resident(offset))) = (kind, self.assets.set_presence(id, Presence::Absent)) {
-            self.slots.free(kind, offset.into());
+            self.slots.free(kind, offset);
         }
     }
 }
 
-fn is_idle(assets: &mut Assets, (id, last_round): (PageId, u32)) -> bool {
+fn is_idle(assets: &mut impl Catalog, (id, last_round): (PageId, u32)) -> bool {
     assets
         .state(id)
-        .is_some_and(|state| state.wanted_until == last_round && matches!(state.presence, Presence::Resident(_)))
+        .is_some_and(|state| state.wanted_until == last_round && state.is_resident())
 }

@@ -2,6 +2,8 @@
 //!
 //! Pinned pages never share with others, so evicting can always free a whole slot. Low places go first, so a sparse
 //! pool needs memory only for its start.
+//!
+//! Offsets and sizes are bytes in the geometry pool. A texture pool takes them as shares of its square slots.
 
 use std::collections::{BTreeMap, BTreeSet};
 

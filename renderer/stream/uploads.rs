@@ -7,19 +7,24 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::assets::PageId;
-use super::slots::SLOT_BYTES;
+use super::catalog::PageId;
 use crate::Result;
 use crate::gpu::{Buffer, Copies, Device, Signal, StagingSlot, TransferQueue};
 use crate::graph::Graph;
 
 pub type Parcel = (PageId, StagingSlot);
 
+#[derive(Clone, Copy)]
+struct Ring {
+    host: Buffer,
+    count: usize,
+    slot_bytes: u64,
+}
+
+#[derive(Default)]
 pub struct Uploads {
-    /// First, so that it waits for its copies before their slots are dropped.
-    transfers: Option<TransferQueue>,
-    /// The ring that is in use, and its slots. Those of an earlier one are dropped as they come back.
-    ring: Option<(Buffer, usize)>,
+    /// The one that is in use. The slots of an earlier one are dropped as they come back.
+    ring: Option<Ring>,
     free: Vec<StagingSlot>,
     filled: VecDeque<Parcel>,
     crossing: VecDeque<(Signal, Vec<Parcel>)>,
@@ -28,24 +33,14 @@ pub struct Uploads {
 }
 
 impl Uploads {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
-        Ok(Self {
-            transfers: TransferQueue::new(device)?,
-            ring: None,
-            free: Vec::new(),
-            filled: VecDeque::new(),
-            crossing: VecDeque::new(),
-            copied: VecDeque::new(),
-        })
-    }
-
-    /// Makes sure of about `wanted` slots, and at most `most`.
-    pub fn reserve(&mut self, device: &Arc<Device>, wanted: usize, most: usize) -> Result<()> {
-        let (wanted, count) = (wanted.min(most), self.ring.map_or(0, |(_, count)| count));
-        if !(wanted..=(4 * wanted).min(most)).contains(&count) {
+    /// Makes sure of about `wanted` slots of `slot_bytes`, and at most `most`.
+    pub fn reserve(&mut self, device: &Arc<Device>, slot_bytes: u64, wanted: usize, most: usize) -> Result<()> {
+        let count = self.ring.filter(|ring| ring.slot_bytes == slot_bytes).map_or(0, |ring| ring.count);
+        let wanted = wanted.min(most);
+        if !(wanted..=(4 * wanted).min(most)).contains(&count) || (count == 0 && self.ring.is_some()) {
             let count = if wanted > count { wanted.max(2 * count).min(most) } else { wanted };
-            self.free = if count == 0 { Vec::new() } else { StagingSlot::ring(device, count, SLOT_BYTES as usize)? };
-            self.ring = self.free.first().map(|slot| (slot.host(), count));
+            self.free = if count == 0 { Vec::new() } else { StagingSlot::ring(device, count, slot_bytes as usize)? };
+            self.ring = self.free.first().map(|slot| Ring { host: slot.host(), count, slot_bytes });
         }
         Ok(())
     }
@@ -59,7 +54,7 @@ impl Uploads {
     }
 
     pub fn release(&mut self, slot: StagingSlot) {
-        self.free.extend(self.ring.is_some_and(|(host, _)| host == slot.host()).then_some(slot));
+        self.free.extend(self.ring.is_some_and(|ring| ring.host == slot.host()).then_some(slot));
     }
 
     pub fn add_filled(&mut self, parcel: Parcel) {
@@ -67,27 +62,23 @@ impl Uploads {
     }
 
     /// Sends up to `budget` filled slots over the bus.
-    pub fn send(&mut self, budget: usize) -> Result<()> {
+    pub fn send(&mut self, transfers: Option<&mut TransferQueue>, budget: usize) -> Result<()> {
         let count = budget.min(self.filled.len());
-        let Some(transfers) = self.transfers.as_mut().filter(|_| count > 0) else { return Ok(()) };
+        let Some(transfers) = transfers.filter(|_| count > 0) else { return Ok(()) };
         let mut slots: Vec<&StagingSlot> = self.filled.range(..count).map(|(_, slot)| slot).collect();
         slots.sort_unstable_by_key(|slot| slot.offset);
         let mut copies = Vec::new();
         for slot in slots {
-            Copies::add(&mut copies, (slot.host(), slot.offset), (slot.for_frames(), slot.offset), SLOT_BYTES);
+            Copies::add(&mut copies, (slot.host(), slot.offset), (slot.for_frames(), slot.offset), slot.bytes());
         }
         let signal = transfers.submit(&copies)?;
         self.crossing.push_back((signal, self.filled.drain(..count).collect()));
         Ok(())
     }
 
-    pub fn wait_for_transfers(&self) -> Result<()> {
-        self.transfers.as_ref().map_or(Ok(()), TransferQueue::wait)
-    }
-
     /// Up to `budget` pages that `graph` can copy without waiting.
-    pub fn take_arrived(&mut self, graph: &mut Graph, budget: usize) -> Result<Vec<Parcel>> {
-        let Some(transfers) = &self.transfers else {
+    pub fn take_arrived(&mut self, graph: &mut Graph, transfers: Option<&TransferQueue>, budget: usize) -> Result<Vec<Parcel>> {
+        let Some(transfers) = transfers else {
             return Ok(self.filled.drain(..budget.min(self.filled.len())).collect());
         };
         let mut arrived = Vec::new();

@@ -5,20 +5,44 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::assets::PageId;
+use super::catalog::PageId;
 use crate::gpu::StagingSlot;
-use crate::{BakedMesh, Error, Result};
+use crate::pack::PageAddress;
+use crate::{BakedMesh, BakedTexture, Error, Result};
 
 /// Enough to decode a frame's budget within a frame.
 const MOST_THREADS: usize = 14;
 
+/// Where a page comes from.
+pub enum Producer {
+    Mesh(BakedMesh, u32),
+    /// With the index of a tile.
+    Texture(BakedTexture, usize, PageAddress),
+}
+
+impl Producer {
+    /// A source may be the host's code, and a job that was lost to a panic would keep the view from settling.
+    fn fill(self, slot: &mut StagingSlot) -> Result<()> {
+        let filled = catch_unwind(AssertUnwindSafe(|| match &self {
+            Self::Mesh(mesh, page) => mesh.page(*page).map(|page| slot.fill(page.bytes())),
+            Self::Texture(texture, tile, page) => texture.page(*tile, *page).map(|blocks| slot.fill(&blocks)),
+        }));
+        filled.unwrap_or_else(|_| match self {
+            Self::Mesh(mesh, page) => Err(mesh.page_fault(page, "reading it panicked")),
+            Self::Texture(_, _, PageAddress { level, position }) => {
+                Err(Error::InvalidArgument(format!("reading page {position} of a texture's level {level} panicked")))
+            }
+        })
+    }
+}
+
 pub struct Job {
     pub id: PageId,
-    pub mesh: BakedMesh,
+    pub producer: Producer,
     pub slot: StagingSlot,
 }
 
-/// A job that has ended. It has let go of its mesh.
+/// A job that has ended. It has let go of its producer.
 pub type Outcome = (PageId, StagingSlot, Result<()>);
 
 #[derive(Default)]
@@ -62,11 +86,8 @@ impl Shared {
     }
 
     fn work(&self) {
-        while let Some(Job { id, mesh, mut slot }) = self.next_job() {
-            // A source may be the host's code, and a lost job would keep the view from settling.
-            let result = catch_unwind(AssertUnwindSafe(|| mesh.page(id.page).map(|page| slot.fill(page.bytes()))));
-            let result = result.unwrap_or_else(|_| Err(mesh.page_fault(id.page, "reading it panicked")));
-            drop(mesh);
+        while let Some(Job { id, producer, mut slot }) = self.next_job() {
+            let result = producer.fill(&mut slot);
             let mut queues = self.queues();
             queues.running -= 1;
             queues.ended.push((id, slot, result));

@@ -5,43 +5,12 @@ use std::iter::repeat_n;
 use std::ops::Range;
 
 use super::residency::Residency;
-use super::slots::{Census, Kind};
 use crate::BakedMesh;
 use crate::graph::Table;
 use crate::pack::Page;
 use crate::shaders::Cluster;
-
-/// Names a page. It stays safe to look up after its mesh has gone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PageId {
-    pub mesh: u32,
-    /// Tells apart the meshes that have had this index.
-    pub serial: u32,
-    pub page: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Presence {
-    Absent,
-    Loading,
-    /// At this offset in the pool.
-    Resident(u32),
-    /// It could not be read, and is not tried again.
-    Failed,
-}
-
-#[derive(Clone, Copy)]
-pub struct PageState {
-    pub presence: Presence,
-    pub kind: Kind,
-    /// What it had in the last round that wanted it.
-    pub priority: u16,
-    /// The first and the last of the rounds in a row that have wanted it.
-    pub wanted_since: u32,
-    pub wanted_until: u32,
-    /// The last rest in which it was loaded, and how often.
-    pub loads: (u32, u8),
-}
+use crate::stream::catalog::{Catalog, PageId, PageState, Presence};
+use crate::stream::slots::{Census, Kind};
 
 pub struct Asset {
     pub mesh: BakedMesh,
@@ -97,14 +66,7 @@ impl Assets {
     /// `pinned` are the mesh's last pages.
     pub fn add(&mut self, index: u32, mesh: &BakedMesh, pinned: Vec<Page>) {
         let tables = mesh.tables();
-        let state = |page: usize| PageState {
-            presence: Presence::Absent,
-            kind: Kind::new(tables.pages[page].memory_bytes, page + pinned.len() >= tables.pages.len()),
-            priority: 0,
-            wanted_since: 0,
-            wanted_until: 0,
-            loads: (0, 0),
-        };
+        let state = |page: usize| PageState::absent(Kind::new(tables.pages[page].memory_bytes, page + pinned.len() >= tables.pages.len()));
         self.serials = self.serials.wrapping_add(1);
         let asset = Asset {
             mesh: mesh.clone(),
@@ -145,31 +107,39 @@ impl Assets {
     }
 
     pub fn asset_of(&self, id: PageId) -> Option<&Asset> {
-        self.get(id.mesh).filter(|asset| asset.serial == id.serial)
+        self.get(id.asset).filter(|asset| asset.serial == id.serial)
     }
+}
 
-    pub fn state(&mut self, id: PageId) -> Option<&mut PageState> {
-        let asset = self.list[id.mesh as usize].as_mut().filter(|asset| asset.serial == id.serial)?;
+impl Catalog for Assets {
+    fn state(&mut self, id: PageId) -> Option<&mut PageState> {
+        let asset = self.list[id.asset as usize].as_mut().filter(|asset| asset.serial == id.serial)?;
         Some(&mut asset.pages[id.page as usize])
     }
 
-    /// The pages of one mesh.
-    pub fn pages_of(&self, mesh: u32) -> impl Iterator<Item = (PageId, &PageState)> {
+    fn pages_of(&self, mesh: u32) -> impl Iterator<Item = (PageId, &PageState)> {
         let asset = self.get(mesh).into_iter();
         asset
-            .flat_map(move |asset| (0..).map(move |page| PageId { mesh, serial: asset.serial, page }).zip(&asset.pages))
+            .flat_map(move |asset| (0..).map(move |page| PageId { asset: mesh, serial: asset.serial, page }).zip(&asset.pages))
     }
 
-    pub fn all_pages(&self) -> impl Iterator<Item = (PageId, &PageState)> {
-        (0..self.list.len() as u32).flat_map(|mesh| self.pages_of(mesh))
+    fn asset_end(&self) -> u32 {
+        self.list.len() as u32
     }
 
-    /// Also brings the tables up to date. Returns what the presence was.
-    pub fn set_presence(&mut self, id: PageId, presence: Presence) -> Option<Presence> {
-        let asset = self.list[id.mesh as usize].as_mut().filter(|asset| asset.serial == id.serial)?;
+    fn pinned_slots(&self) -> u64 {
+        self.census.slots(true)
+    }
+
+    fn resident_pages(&self) -> u64 {
+        self.resident_pages
+    }
+
+    fn set_presence(&mut self, id: PageId, presence: Presence) -> Option<Presence> {
+        let asset = self.list[id.asset as usize].as_mut().filter(|asset| asset.serial == id.serial)?;
         let before = std::mem::replace(&mut asset.pages[id.page as usize].presence, presence);
         if let Presence::Resident(offset) = presence {
-            *self.page_table.edit(asset.page_range.start + id.page) = offset / size_of::<Cluster>() as u32;
+            *self.page_table.edit(asset.page_range.start + id.page) = (offset / size_of::<Cluster>() as u64) as u32;
         }
         let [was_resident, is_resident] = [before, presence].map(|it| matches!(it, Presence::Resident(_)));
         if was_resident != is_resident {
@@ -179,7 +149,7 @@ impl Assets {
             asset.residency.set_page(asset.mesh.tables(), id.page, is_resident, |group| {
                 *self.group_table.edit(asset.group_range.start + group) = is_resident.into();
             });
-            self.changed.insert(id.mesh);
+            self.changed.insert(id.asset);
         }
         Some(before)
     }

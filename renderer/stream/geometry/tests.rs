@@ -5,14 +5,15 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 
-use super::assets::{Asset, PageId, Presence};
-use super::scheduler::Scheduler;
-use super::slots::SLOT_BYTES;
+use super::assets::Asset;
+use super::plan::Plan;
 use crate::BakedMesh;
 use crate::bake::tests::shapes::{ball, noise, plain};
 use crate::bake::tests::{Pages, baked, open_edges, pages_of};
 use crate::pack::MeshTables;
 use crate::shaders::{CENTRALITY_BITS, GRADE_DRAWN, Report};
+use crate::stream::catalog::{Catalog, PageId, Presence};
+use crate::stream::slots::SLOT_BYTES;
 
 /// Closed meshes of many pages, of a few, of one small one, and of nothing but a root.
 static MESHES: LazyLock<[(BakedMesh, Pages); 4]> = LazyLock::new(|| {
@@ -21,7 +22,7 @@ static MESHES: LazyLock<[(BakedMesh, Pages); 4]> = LazyLock::new(|| {
 const PLACES: u32 = 6;
 
 struct World {
-    scheduler: Scheduler,
+    plan: Plan,
     /// By place in the scene, an index into `MESHES`.
     shapes: [Option<usize>; PLACES as usize],
     /// What has been written at each offset, and how many bytes.
@@ -34,7 +35,7 @@ struct World {
 impl World {
     fn new(limit: u32) -> Self {
         let mut world = Self {
-            scheduler: Scheduler::new(),
+            plan: Plan::new(),
             shapes: [None; _],
             pool: BTreeMap::new(),
             loading: Vec::new(),
@@ -48,10 +49,10 @@ impl World {
 
     fn toggle(&mut self, place: u32, shape: usize) {
         if self.shapes[place as usize].take().is_some() {
-            return self.scheduler.remove(place);
+            return self.plan.remove(place);
         }
         let mesh = &MESHES[shape].0;
-        self.scheduler.add(place, mesh, vec![mesh.page(mesh.tables().root_page()).unwrap()]);
+        self.plan.add(place, mesh, vec![mesh.page(mesh.tables().root_page()).unwrap()]);
         self.shapes[place as usize] = Some(shape);
     }
 
@@ -61,21 +62,21 @@ impl World {
     }
 
     fn set_limit(&mut self, limit: u32) {
-        self.limit = limit.max(self.scheduler.assets.census.slots(true) as u32);
-        let rearrangement = self.scheduler.arrange(self.limit);
+        self.limit = limit.max(self.plan.scheduler.assets.census.slots(true) as u32);
+        let rearrangement = self.plan.scheduler.arrange(self.limit);
         let before = self.pool.clone();
         for [from, to, bytes] in rearrangement.moves {
             assert!(from >= u64::from(self.limit) * SLOT_BYTES);
             self.write(to, before[&from].0, bytes);
         }
         for (id, offset) in rearrangement.pinned {
-            self.write(offset, id, self.scheduler.assets.asset_of(id).unwrap().bytes_of(id.page));
+            self.write(offset, id, self.plan.scheduler.assets.asset_of(id).unwrap().bytes_of(id.page));
         }
     }
 
     /// A random `share` of the groups, whose priorities follow their errors as the GPU's do.
     fn reports(&self, seed: u32, share: f32) -> Vec<Report> {
-        let assets = (0..PLACES).filter_map(|place| self.scheduler.assets.get(place));
+        let assets = (0..PLACES).filter_map(|place| self.plan.scheduler.assets.get(place));
         let groups = assets.flat_map(|asset| asset.group_range.clone().zip(&asset.mesh.tables().groups));
         let wanted = groups.filter(|&(group, _)| noise(seed, group) < share);
         let grade = |error: f32| GRADE_DRAWN + (40.0 + error.log2() * 8.0) as u32;
@@ -84,36 +85,36 @@ impl World {
 
     /// Loads end at random, and so out of order.
     fn frame(&mut self, reports: &[Report], rest: u32, seed: u32) {
-        self.scheduler.plan(reports, self.limit, rest);
-        self.loading.extend(std::iter::from_fn(|| self.scheduler.next_load()).take(6).map(|(id, _)| id));
+        self.plan.follow(reports, self.limit, rest);
+        self.loading.extend(std::iter::from_fn(|| self.plan.scheduler.next_load()).take(6));
         let resident =
-            self.scheduler.assets.all_pages().filter(|(_, state)| matches!(state.presence, Presence::Resident(_)));
+            self.plan.scheduler.assets.all_pages().filter(|(_, state)| matches!(state.presence, Presence::Resident(_)));
         let mut needed = Vec::from_iter(resident.map(|(id, _)| id));
-        needed.retain(|&id| self.scheduler.is_admitted(id));
+        needed.retain(|&id| self.plan.scheduler.is_admitted(id));
 
         let mut chance = (0..).map(|index| noise(seed, index));
         for id in Vec::from_iter(self.loading.extract_if(.., |_| chance.next() < Some(0.4))) {
             self.loads += 1;
-            if let Some(place) = self.scheduler.install(id) {
+            if let Some(place) = self.plan.scheduler.install(id) {
                 self.write(place.start, id, place.end - place.start);
             }
         }
-        let is_resident = |id| matches!(self.scheduler.assets.state(id).unwrap().presence, Presence::Resident(_));
+        let is_resident = |id| matches!(self.plan.scheduler.assets.state(id).unwrap().presence, Presence::Resident(_));
         assert!(needed.into_iter().all(is_resident), "a page in use was evicted");
     }
 
     fn usable(&self, asset: &Asset) -> Vec<bool> {
-        asset.group_range.clone().map(|group| self.scheduler.assets.group_table[group] != 0).collect()
+        asset.group_range.clone().map(|group| self.plan.scheduler.assets.group_table[group] != 0).collect()
     }
 
     fn check(&self) {
-        let assets = &self.scheduler.assets;
+        let assets = &self.plan.scheduler.assets;
         for (id, state) in assets.all_pages() {
             let Presence::Resident(offset) = state.presence else {
                 assert!(!state.kind.is_pinned, "a root is missing");
                 continue;
             };
-            let (offset, asset) = (u64::from(offset), assets.asset_of(id).unwrap());
+            let asset = assets.asset_of(id).unwrap();
             assert_eq!(self.pool.get(&offset).map(|written| written.0), Some(id), "the page was written over");
             assert!(offset + asset.bytes_of(id.page) <= u64::from(self.limit) * SLOT_BYTES);
             assert_eq!(u64::from(assets.page_table[asset.page_range.start + id.page]) * 64, offset);
@@ -133,7 +134,7 @@ impl World {
     /// What an error of zero would draw.
     fn check_closed(&self) {
         for (place, shape) in (0..).zip(self.shapes) {
-            let (Some(shape), Some(asset)) = (shape, self.scheduler.assets.get(place)) else { continue };
+            let (Some(shape), Some(asset)) = (shape, self.plan.scheduler.assets.get(place)) else { continue };
             let (pages, usable) = (&MESHES[shape].1, self.usable(asset));
             let leaves = asset.mesh.tables().leaves().filter(|leaf| usable[leaf.group as usize]);
             let clusters =
@@ -157,7 +158,7 @@ proptest! {
             match action {
                 0 => world.toggle(seed % PLACES, seed as usize / 8 % 4),
                 1 => world.limit = (share * share * 50.0) as u32,
-                2 if seed % 8 == 0 => world.scheduler.empty_pool(),
+                2 if seed % 8 == 0 => world.plan.scheduler.empty_pool(),
                 _ => {}
             }
             world.set_limit(world.limit);
@@ -177,13 +178,13 @@ proptest! {
         (0..100).for_each(|frame| world.frame(&reports, 2, frame));
         let loads = world.loads;
         (0..10).for_each(|frame| world.frame(&reports, 2, frame));
-        prop_assert!(world.loads == loads && world.loading.is_empty() && world.scheduler.pressure.is_steady);
+        prop_assert!(world.loads == loads && world.loading.is_empty() && world.plan.pressure.is_steady);
 
         // Small pages of three sizes may each leave a slot partly empty.
-        let fits = world.scheduler.wanted_bytes + (world.scheduler.assets.census.slots(true) + 3) * SLOT_BYTES <= u64::from(world.limit) * SLOT_BYTES;
-        let is_complete = reports.iter().all(|report| world.scheduler.assets.group_table[report.group] != 0);
+        let fits = world.plan.wanted_bytes + (world.plan.scheduler.assets.census.slots(true) + 3) * SLOT_BYTES <= u64::from(world.limit) * SLOT_BYTES;
+        let is_complete = reports.iter().all(|report| world.plan.scheduler.assets.group_table[report.group] != 0);
         prop_assert!(is_complete || !fits);
-        prop_assert!(is_complete || world.scheduler.pressure.error() > 0.0, "missing detail must be reported");
+        prop_assert!(is_complete || world.plan.pressure.error() > 0.0, "missing detail must be reported");
         world.check_closed();
     }
 
@@ -223,12 +224,12 @@ proptest! {
 fn coarse_pages_come_first_and_a_whole_chain_is_asked_for_at_once() {
     let mut world = World::new(100);
     let finest = world.reports(0, 1.0)[0];
-    world.scheduler.plan(&[finest], 100, 1);
-    let chain = Vec::from_iter(std::iter::from_fn(|| world.scheduler.next_load()).map(|(id, _)| id));
+    world.plan.follow(&[finest], 100, 1);
+    let chain = Vec::from_iter(std::iter::from_fn(|| world.plan.scheduler.next_load()));
     assert!(chain.len() > 5 && chain.is_sorted_by(|coarse, fine| coarse.page > fine.page), "{chain:?}");
     for id in chain {
-        assert_eq!(world.scheduler.assets.group_table[finest.group], 0);
-        world.scheduler.install(id).unwrap();
+        assert_eq!(world.plan.scheduler.assets.group_table[finest.group], 0);
+        world.plan.scheduler.install(id).unwrap();
     }
-    assert_eq!(world.scheduler.assets.group_table[finest.group], 1);
+    assert_eq!(world.plan.scheduler.assets.group_table[finest.group], 1);
 }

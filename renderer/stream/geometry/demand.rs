@@ -1,7 +1,8 @@
 //! From the groups that a frame reports to the pages that it needs, with those of all their ancestors.
 
-use super::assets::{Asset, Assets, PageId};
+use super::assets::{Asset, Assets};
 use crate::shaders::Report;
+use crate::stream::catalog::PageId;
 
 /// Zero between calls. It is kept only to spare clearing it.
 #[derive(Default)]
@@ -39,7 +40,7 @@ impl Demand {
                     self.raise(asset.group_range.start + parent, priority);
                 }
                 for page in asset.mesh.tables().groups[in_mesh].pages() {
-                    let id = PageId { mesh, serial: asset.serial, page };
+                    let id = PageId { asset: mesh, serial: asset.serial, page };
                     match pages.last_mut() {
                         Some((last, highest)) if *last == id => *highest = priority.max(*highest),
                         _ => pages.push((id, priority)),

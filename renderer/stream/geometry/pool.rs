@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::slots::SLOT_BYTES;
 use crate::gpu::{Buffer, Copies, Device, Memory, OwnedBuffer, SparseBuffer};
 use crate::graph::Graph;
+use crate::stream::slots::SLOT_BYTES;
 use crate::{PoolKind, Result};
 
 const NAME: &str = "geometry pool";

@@ -1,0 +1,96 @@
+// The records of virtual textures, and of the maps through which materials use them.
+#ifndef TEXTURE_RECORDS_GLSL
+#define TEXTURE_RECORDS_GLSL
+
+// The page table has two levels. The directory has an entry for each block of 8 x 8 pages, level by level and row by
+// row, which names a leaf with an entry for each of those pages. Blocks without a resident page share the empty leaf 0.
+const uint BLOCK_SHIFT = 3;
+const uint BLOCK_PAGES = 64;
+
+// A leaf's entry is 0 for a missing page. Otherwise it is where the page's texels start in their pool, after the
+// border: `x / 4 | y / 4 << PLACE_BITS | layer << 2 * PLACE_BITS`.
+const uint PLACE_BITS = 10;
+const uint MOST_POOL_LAYERS = 2048;
+
+// The views of the pools. The first four are in the order of `PageFormat`.
+const uint POOL_BC7 = 0;
+const uint POOL_BC5 = 1;
+const uint POOL_BC4 = 2;
+const uint POOL_R16 = 3;
+const uint POOL_BC7_SRGB = 4;
+
+// A texture, or one image of a UDIM set.
+struct TileRecord {
+    // Zero for a gap in a set.
+    ivec2 size;
+    // Its row of the level table, which has each level's first entry of the directory.
+    uint first_level;
+    // `last level | first pinned level << 8 | log2(page size) << 16 | border << 24`
+    uint paging;
+};
+
+// A material with maps has a record for each of these.
+const uint MAP_BASE_COLOR = 0;
+const uint MAP_NORMAL = 1;
+const uint MAP_OCCLUSION = 2;
+const uint MAP_ROUGHNESS = 3;
+const uint MAP_METALLIC = 4;
+const uint MAP_EMISSIVE = 5;
+const uint MAP_SPECULAR = 6;
+const uint MAP_SPECULAR_COLOR = 7;
+const uint MAP_COUNT = 8;
+
+// The bits of `MapRecord::sampling`. Those for V are one above those for U.
+const uint SAMPLE_CLAMP_U = 1;
+const uint SAMPLE_MIRROR_U = 4;
+const uint SAMPLE_MAGNIFY_NEAREST = 16;
+const uint SAMPLE_MINIFY_NEAREST = 32;
+const uint SAMPLE_NEAREST_MIP = 64;
+const uint SAMPLE_SECOND_UV_SET = 128;
+// Above them are the texture's `POOL_` in four bits, and then the length of a UDIM set or 0.
+const uint SAMPLE_POOL_SHIFT = 8;
+const uint SAMPLE_UDIM_SHIFT = 12;
+const uint UDIM_COLUMNS = 10;
+
+struct MapRecord {
+    // The columns of the UV transform.
+    vec4 axes;
+    vec2 offset;
+    uint sampling;
+    // Where the tiles of a UDIM set start in the tile table.
+    uint first_tile;
+    // A copy, which spares any other texture that load.
+    TileRecord tile;
+};
+
+struct TextureSetup {
+    // One over the side of the pools' layers.
+    float pool_texel;
+    float mip_bias;
+    // Whole levels, which are added because the pools are full.
+    float pool_bias;
+    float anisotropy;
+    // For the view of the pools.
+    uvec4 used_slots;
+    uint slot_side;
+    uint slots_across;
+    uvec2 reserved;
+};
+
+// Why a page is wanted, from the most to the least urgent.
+const uint WANT_MIDDLE = 0;
+const uint WANT_RIM = 1;
+const uint WANT_AHEAD = 2;
+const uint WANT_KINDS = 3;
+
+// A block of which pages were wanted, with a bit for each.
+struct TextureReport {
+    uint64_t pages[WANT_KINDS];
+    uint block;
+    uint reserved;
+};
+
+// A frame that wants pages of more blocks wants more than any pool holds.
+const uint MOST_TEXTURE_REPORTS = 1 << 17;
+
+#endif
