@@ -1,10 +1,14 @@
 //! Finds files, and reads small ones whole.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::input::Input;
 use crate::{Error, Result};
+
+/// The most folders of a written path that are looked for beside a model.
+const LONGEST_TAIL: usize = 16;
 
 /// The metadata of `path`, if that is a regular file.
 pub(super) fn check_is_regular(path: &Path) -> Result<fs::Metadata> {
@@ -37,15 +41,62 @@ pub(super) fn identity(path: &Path) -> PathBuf {
 }
 
 /// The file that an exporter meant by `name`, which may have its machine's slashes, folders and letter case.
+/// If there is none, the path as it is written.
 pub(super) fn find(folder: &Path, name: &str) -> PathBuf {
-    let written = folder.join(name.replace('\\', "/"));
-    if written.exists() {
-        return written;
-    }
-    let lookalike_in = |folder: &Path| {
-        let name = written.file_name()?;
-        let entries = Path::new(".").join(folder).read_dir().ok()?.flatten().map(|entry| entry.file_name());
-        entries.filter(|entry| entry.eq_ignore_ascii_case(name)).min().map(|entry| folder.join(entry))
+    let name = name.replace('\\', "/");
+    let (parents, file_name) = split_file_name(&name);
+    let found = likely_folders(folder, parents).find_map(|folder| entry(&folder, file_name, Path::is_file));
+    found.unwrap_or_else(|| folder.join(&name))
+}
+
+/// The tiles of a UDIM set, by number, if the file's name has `<UDIM>` in it. They are looked for as by [`find`].
+pub(super) fn find_tiles(folder: &Path, name: &str) -> BTreeMap<u32, PathBuf> {
+    let name = name.replace('\\', "/");
+    let (parents, pattern) = split_file_name(&name);
+    let pattern = pattern.to_lowercase();
+    let Some((before, after)) = pattern.split_once("<udim>") else { return BTreeMap::new() };
+    let tile = |path: PathBuf| {
+        let name = lowercase_name(&path);
+        let digits = name.strip_prefix(before)?.strip_suffix(after).filter(|digits| digits.len() == 4)?;
+        digits.parse().ok().filter(|number| (1001..=1999).contains(number)).map(|number| (number, path))
     };
-    lookalike_in(folder_of(&written)).or_else(|| lookalike_in(folder)).unwrap_or(written)
+    let tiles_in = |folder: PathBuf| entries(&folder).into_iter().filter_map(tile).collect::<BTreeMap<_, _>>();
+    likely_folders(folder, parents).map(tiles_in).find(|tiles| !tiles.is_empty()).unwrap_or_default()
+}
+
+fn split_file_name(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}
+
+/// The folders that `written` may mean, best first: itself, then ever shorter tails of it, down to `folder` alone.
+fn likely_folders(folder: &Path, written: &str) -> impl Iterator<Item = PathBuf> {
+    let names: Vec<&str> = written.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+    let descend = |start: &Path, names: &[&str]| {
+        names.iter().try_fold(start.to_owned(), |folder, name| entry(&folder, name, Path::is_dir))
+    };
+    let start = if written.starts_with('/') { Path::new("/") } else { folder };
+    let whole = Some(folder.join(written)).filter(|_| Path::new(written).is_absolute()).filter(|path| path.is_dir());
+    let whole = whole.or_else(|| descend(start, &names));
+    let tails = (0..=names.len().min(LONGEST_TAIL)).rev();
+    whole.into_iter().chain(tails.filter_map(move |length| descend(folder, &names[names.len() - length..])))
+}
+
+/// The entry of this name and kind, in another letter case if need be.
+fn entry(folder: &Path, name: &str, is_of_kind: fn(&Path) -> bool) -> Option<PathBuf> {
+    Some(folder.join(name)).filter(|path| is_of_kind(path)).or_else(|| {
+        let name = name.to_lowercase();
+        entries(folder).into_iter().find(|path| lowercase_name(path) == name && is_of_kind(path))
+    })
+}
+
+/// Sorted, so that what is found does not depend on the file system.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let listed = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = listed.map(|entry| folder.join(entry.file_name())).collect();
+    paths.sort();
+    paths
+}
+
+fn lowercase_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }

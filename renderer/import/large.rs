@@ -13,9 +13,9 @@ use std::path::Path;
 use super::fault::{Fault, Parsed};
 use super::input::Input;
 use super::workspace::Workspace;
-use super::{Format, file, gltf, is_pack, no_triangles, obj, plain_material, ply, single_mesh, stl};
+use super::{Format, ask_for_tangents, file, gltf, is_pack, no_triangles, obj, plain_material, ply, single_mesh, stl};
 use crate::scratch::{MeshColumns, Scratch};
-use crate::{Model, Result};
+use crate::{Model, ModelMesh, Result};
 
 /// Reads one model file (PLY, OBJ, STL, glTF or GLB; never a scene) with about `working_bytes` of memory besides what
 /// `scratch` holds.
@@ -34,6 +34,10 @@ pub(crate) fn load_columns(path: &Path, scratch: &Scratch, working_bytes: u64) -
     if model.instances.iter().all(|instance| model.meshes[instance.mesh].mesh.triangles.is_empty()) {
         return Err(no_triangles(path, warnings));
     }
+    for ModelMesh { mesh, materials, .. } in &mut model.meshes {
+        let normal_maps = materials.iter().filter_map(|&index| model.materials[index].material.normal_map);
+        ask_for_tangents(mesh, normal_maps.map(|map| map.uv_set));
+    }
     model.warnings.extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
     Ok(model)
 }
@@ -45,12 +49,14 @@ fn parse(
     workspace: Workspace,
     warnings: &mut Vec<String>,
 ) -> Parsed<Model<MeshColumns<'static>>> {
-    let mesh = match format {
-        Format::Ply => ply::parse(input, workspace, warnings)?,
-        Format::Stl => stl::parse(input, workspace, warnings)?,
-        Format::Obj => return obj::parse(path, input, workspace, warnings),
-        _ => return gltf::parse(path, input, workspace, warnings),
-    };
-    let material = plain_material(&mesh);
-    Ok(single_mesh(workspace.finish(mesh)?, vec![material]))
+    match format {
+        Format::Ply => ply::parse(path, input, workspace, warnings),
+        Format::Obj => obj::parse(path, input, workspace, warnings),
+        Format::Stl => {
+            let mesh = stl::parse(input, workspace, warnings)?;
+            let material = plain_material(&mesh);
+            Ok(single_mesh(workspace.finish(mesh)?, vec![material]))
+        }
+        _ => gltf::parse(path, input, workspace, warnings),
+    }
 }

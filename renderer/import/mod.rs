@@ -22,8 +22,10 @@ mod scene_file;
 mod seams;
 mod stl;
 mod text;
+mod textures;
 mod workspace;
 
+use std::ops::Deref;
 use std::path::Path;
 
 use glam::{DAffine3, Vec3};
@@ -36,7 +38,6 @@ pub(crate) use image::open_image;
 pub(crate) use large::load_columns;
 pub(crate) use measure::{Reach, bounds_of, reach_of_mesh};
 
-const TEXTURES_IGNORED: &str = "textures are ignored; materials are drawn with their factors alone";
 const ALREADY_BAKED: &str = "a pack is baked already, so its precision and its triangles cannot be changed";
 const DRAWN_OPAQUE: &str = "transparent and masked materials are drawn opaque";
 const POINTS_AND_LINES_IGNORED: &str = "points and lines are left out; only triangles are drawn";
@@ -72,8 +73,44 @@ pub(crate) fn is_pack(path: &Path) -> bool {
     Format::of(path) == Some(Format::Pack)
 }
 
-/// Reads one file that is no scene, to be baked with these settings.
-pub(crate) type LoadFile<'a, M, T> = dyn FnMut(&Path, &BakeSettings) -> Result<Model<M, T>> + 'a;
+/// What is asked of one file: its bake settings, and what a scene's own materials need of its meshes.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Request {
+    settings: BakeSettings,
+    /// The UV set of a normal map that a scene lays on it.
+    tangent_uv_set: Option<u32>,
+}
+
+impl Deref for Request {
+    type Target = BakeSettings;
+
+    fn deref(&self) -> &BakeSettings {
+        &self.settings
+    }
+}
+
+impl Request {
+    /// [`load_columns`], with the tangents asked for that the scene needs.
+    pub fn load_columns(
+        &self,
+        path: &Path,
+        scratch: &Scratch,
+        working_bytes: u64,
+    ) -> Result<Model<MeshColumns<'static>>> {
+        let mut model = load_columns(path, scratch, working_bytes)?;
+        model.meshes.iter_mut().for_each(|entry| ask_for_tangents(&mut entry.mesh, self.tangent_uv_set));
+        Ok(model)
+    }
+}
+
+/// A mesh has one set of tangents, so the first of `uv_sets` that it has decides, unless one did before.
+fn ask_for_tangents(mesh: &mut MeshColumns, uv_sets: impl IntoIterator<Item = u32>) {
+    let present = uv_sets.into_iter().find(|&set| !mesh.uvs[set as usize].is_empty());
+    mesh.tangent_uv_set = mesh.tangent_uv_set.or(present);
+}
+
+/// Reads one file that is no scene.
+pub(crate) type LoadFile<'a, M, T> = dyn FnMut(&Path, &Request) -> Result<Model<M, T>> + 'a;
 
 /// Reads a model, or a scene and all its models, through `load_file`, and turns and scales each as its settings say.
 /// Also returns `settings`, completed by a scene's own.
@@ -82,15 +119,16 @@ pub(crate) fn load_input<M, T: From<Texture>>(
     settings: &BakeSettings,
     load_file: &mut LoadFile<M, T>,
 ) -> Result<(Model<M, T>, BakeSettings)> {
-    let mut load_upright = |path: &Path, settings: &BakeSettings| {
-        let mut model = load_file(path, settings)?;
-        settings.orient(&mut model);
+    let mut load_upright = |path: &Path, request: &Request| {
+        let mut model = load_file(path, request)?;
+        request.orient(&mut model);
         Ok(model)
     };
+    let request = Request { settings: settings.clone(), tangent_uv_set: None };
     match Format::of(path) {
-        Some(Format::Scene) => scene_file::load(path, settings, &mut load_upright),
+        Some(Format::Scene) => scene_file::load(path, &request, &mut load_upright),
         Some(Format::Pack) if settings.changes_pages() => Err(Fault::new("settings", ALREADY_BAKED).in_file(path, &[])),
-        _ => Ok((load_upright(path, settings)?, settings.clone())),
+        _ => Ok((load_upright(path, &request)?, request.settings)),
     }
 }
 
@@ -100,8 +138,8 @@ impl Model {
     /// A file that is damaged or has no triangles is an error. What can be drawn without is one of the
     /// [warnings](Self::warnings).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let mut load_file = |path: &Path, _: &BakeSettings| {
-            load_columns(path, &Scratch::in_memory(), u64::MAX)?.convert(MeshColumns::into_mesh)
+        let mut load_file = |path: &Path, request: &Request| {
+            request.load_columns(path, &Scratch::in_memory(), u64::MAX)?.convert(MeshColumns::into_mesh)
         };
         Ok(load_input(path.as_ref(), &BakeSettings::default(), &mut load_file)?.0)
     }

@@ -51,7 +51,8 @@ where
     }
     drop(seams);
     let (positions, normals) = (gather(&vertices.positions, &sources)?, gather(&vertices.normals, &sources)?);
-    Ok((Mesh { positions, normals, colors: gather(&vertices.colors, &sources)?, ..Mesh::default() }, values))
+    let (tangents, colors) = (gather(&vertices.tangents, &sources)?, gather(&vertices.colors, &sources)?);
+    Ok((Mesh { positions, normals, tangents, colors, ..Mesh::default() }, values))
 }
 
 /// Of `count` vertices, those that `corners` need, in order. The corners then index that list.

@@ -82,6 +82,7 @@ impl<'a> Workspace<'a> {
         }
         self.append(&mut mesh.positions, part.positions)?;
         self.append_optional(&mut mesh.normals, &added, part.normals, Default::default())?;
+        self.append_optional(&mut mesh.tangents, &added, part.tangents, Default::default())?;
         self.append_optional(&mut mesh.colors, &added, part.colors, [255; 4])?;
         for (column, uvs) in mesh.uvs.iter_mut().zip(part.uvs) {
             self.append_optional(column, &added, uvs, Default::default())?;
@@ -125,6 +126,7 @@ impl<'a> Workspace<'a> {
             positions: mesh.positions.joined(most_bytes, self.scratch)?,
             normals: mesh.normals.joined(most_bytes, self.scratch)?,
             uvs: [first_uvs.joined(most_bytes, self.scratch)?, second_uvs.joined(most_bytes, self.scratch)?],
+            tangents: mesh.tangents.joined(most_bytes, self.scratch)?,
             colors: mesh.colors.joined(most_bytes, self.scratch)?,
             triangles: mesh.triangles.joined(most_bytes, self.scratch)?,
             material_slots: mesh.material_slots.joined(most_bytes, self.scratch)?,

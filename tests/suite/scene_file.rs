@@ -1,9 +1,9 @@
 //! Scene files: every key, nesting, and the messages for mistakes.
 
-use grainwork::glam::{DVec3, UVec2, Vec3};
-use grainwork::{Crossover, Model, Projection, RasterMode, Settings, Show};
+use grainwork::glam::{DVec3, UVec2, Vec2, Vec3};
+use grainwork::{Crossover, Filter, Model, Projection, RasterMode, Settings, Show, TextureUsage, ToneMapper, Wrap};
 
-use crate::import::{Folder, assert_near, assert_refused, assert_warnings};
+use crate::import::{Folder, assert_near, assert_refused, assert_warnings, texture_of};
 
 pub const EVERY_KEY: &str = r##"
 [models]
@@ -15,6 +15,12 @@ metallic = 1
 roughness = 0.25
 emissive = [0, 2, 0]
 double_sided = false
+specular = 0.5
+specular_color = [2, 1, 0]
+normal_scale = -1
+occlusion_strength = 0.75
+unlit = true
+orm_map = { path = "a.png", scale = 2 }
 
 [[instances]]
 model = "tile"
@@ -38,6 +44,7 @@ color = [1, 0.5, 0.25]
 
 [sky]
 intensity = 0.5
+rotation = 90
 
 [render]
 size = [640, 480]
@@ -49,6 +56,14 @@ list_limit = 5000
 show = "Clusters"
 legend = true
 exposure = -1.5
+tone_mapper = "filmic"
+unlit = true
+anisotropy = 2
+mip_bias = -0.5
+
+[streaming]
+texture_pool = 3
+feedback = 0.25
 "##;
 
 /// Four lines that place one tile, open for more keys.
@@ -81,6 +96,10 @@ fn every_key_has_its_effect() {
     let gold = &model.materials[first.material.unwrap()].material;
     assert!(gold.base_color.abs_diff_eq(Vec3::new(1.0, 0.503, 0.0), 1e-3));
     assert_eq!((gold.metallic, gold.roughness, gold.emissive, gold.double_sided), (1.0, 0.25, Vec3::Y * 2.0, false));
+    assert_eq!((gold.specular, gold.specular_color, gold.unlit), (0.5, Vec3::new(2.0, 1.0, 0.0), true));
+    assert_eq!((gold.normal_scale, gold.occlusion_strength), (-1.0, 0.75));
+    assert_eq!(texture_of(&model, gold.occlusion_map), ("a.png", TextureUsage::Data, 0));
+    assert_eq!([gold.roughness_map, gold.metallic_map], [gold.occlusion_map; 2]);
 
     let camera = model.cameras[0];
     assert_near(camera.position, [0.0, 5.0, 0.0]);
@@ -92,6 +111,58 @@ fn every_key_has_its_effect() {
     assert_eq!((found.size, found.error, found.exposure), (UVec2::new(640, 480), 2.0, -1.5));
     assert_eq!((found.raster, found.crossover), (RasterMode::Tiled, Some(Crossover::new(16.0, f32::INFINITY))));
     assert_eq!((found.occlusion, found.list_limit, found.show, found.legend), (false, 5000, Show::Clusters, true));
+    assert_eq!((found.tone_mapper, found.unlit, found.anisotropy, found.mip_bias), (ToneMapper::Filmic, true, 2, -0.5));
+    assert_eq!((found.sky_rotation, found.texture_pool, found.feedback), (90.0, Some(3 << 20), 0.25));
+}
+
+#[test]
+fn a_map_is_a_path_or_a_table_and_makes_its_factor_one() {
+    let maps = "material = 'a'\n[materials.spare]\nbase_color_map = 'spare.png'\n[materials.a]\n\
+        base_color_map = 'maps\\c.<UDIM>.png'\nemissive_map = 'e.png'\nspecular_color_map = 'e.png'\n\
+        roughness_map = { path = 'm.png', channel = 'G', resident = true }\nmetallic_map = { path = 'm.png', channel = 2 }\n\
+        occlusion_map = { path = 'o.png', sixteen_bit = true, wrap = 'clamp' }\nspecular_map = { path = 'm.png', channel = 'alpha' }\n\
+        [materials.a.normal_map]\npath = 'n.png'\nuv_set = 1\nscale = [2, 3]\noffset = [0.5, 0]\nrotation = 90\n\
+        wrap = ['mirror', 'repeat']\nfilter = 'nearest'";
+    let folder = folder();
+    folder.write("maps/c.1012.png", "x");
+    let model = folder.load("scene.toml", format!("{ONE_TILE}{maps}")).unwrap();
+    let found = &model.materials[1].material;
+    assert_eq!((found.base_color, found.emissive, found.roughness, found.metallic), (Vec3::ONE, Vec3::ONE, 1.0, 1.0));
+    assert_eq!(texture_of(&model, found.base_color_map), ("maps/c.<UDIM>.png", TextureUsage::Color, 0));
+    assert_eq!(texture_of(&model, found.normal_map), ("n.png", TextureUsage::Normal, 0));
+    assert_eq!(texture_of(&model, found.occlusion_map), ("o.png", TextureUsage::Height, 0));
+    let masks = [found.roughness_map, found.metallic_map, found.specular_map].map(|map| texture_of(&model, map));
+    assert_eq!(masks, [1, 2, 3].map(|channel| ("m.png", TextureUsage::Mask, channel)));
+    assert_eq!((model.textures.len(), found.specular_color_map), (7, found.emissive_map));
+    assert_eq!(model.textures[found.base_color_map.unwrap().texture].texture.images[0].0, Some(1012));
+    let resident = (0..7).filter(|&texture| model.textures[texture].is_resident);
+    assert_eq!(Vec::from_iter(resident), [found.roughness_map.unwrap().texture]);
+
+    let map = found.normal_map.unwrap();
+    assert_eq!(
+        (map.uv_set, map.wrap, map.magnify, map.minify),
+        (1, [Wrap::Mirror, Wrap::Repeat], Filter::Nearest, Filter::Nearest)
+    );
+    assert!(map.transform.transform_point2(Vec2::ONE).abs_diff_eq(Vec2::new(3.5, -2.0), 1e-6));
+    assert_eq!(found.occlusion_map.unwrap().wrap, [Wrap::Clamp; 2]);
+}
+
+#[test]
+fn nested_files_keep_their_own_textures_and_get_tangents_for_an_outer_normal_map() {
+    let folder = Folder::new();
+    folder.write("parts/tile.obj", "mtllib a.mtl\nusemtl own\nvt 0 0\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1/1 2/1 3/1");
+    folder.write("parts/a.mtl", "newmtl own\nmap_Kd own.png");
+    let inner = "material = 'inner'\n[materials.inner]\nbase_color_map = 'inner.png'\n[sky]\npanorama = 'gone.hdr'";
+    assert_refused(folder.load("parts/inner.toml", format!("{ONE_TILE}{inner}")), "line 9", "gone.hdr");
+    let outer = ONE_TILE.replace("tile.obj", "parts/inner.toml");
+    assert_eq!(folder.load("a.toml", &outer).unwrap().meshes[0].mesh.tangent_uv_set, None);
+
+    let material = "material = 'outer'\n[materials.outer]\nbase_color_map = 'outer.png'\nnormal_map = 'n.png'";
+    let model = folder.load("a.toml", outer + material).unwrap();
+    assert_eq!((model.materials.len(), model.meshes[0].mesh.tangent_uv_set), (3, Some(0)));
+    for entry in &model.materials {
+        assert_eq!(texture_of(&model, entry.material.base_color_map).0, format!("{}.png", entry.name));
+    }
 }
 
 #[test]
@@ -180,6 +251,16 @@ fn a_mistake_is_reported_with_its_line_and_the_nearest_name() {
         ("repeat = { count = [1, 1.5, 1], spacing = 1 }", 5, "whole number"),
         ("[materials.a]\nmetallic = 1\nroughness = 2", 7, "roughness must be 0 to 1"),
         ("[materials.a]\nbase_color = 'red'", 6, "#rrggbb"),
+        ("[materials.a]\norm_map = 'a'\nmetallic_map = 'b'", 7, "not both"),
+        ("[materials.a]\nnormal_map = { path = 'a', channel = 1 }", 6, "unknown key 'channel'"),
+        ("[materials.a]\nnormal_map = { scale = 2 }", 6, "needs the key 'path'"),
+        ("[materials.a]\nnormal_map = { path = 'a', scale = 1e300 }", 6, "must be finite"),
+        ("[materials.a]\nnormal_map = { path = 'a', uv_set = 2 }", 6, "0 to 1"),
+        ("[materials.a]\nnormal_map = { path = 'a', wrap = 'clamped' }", 6, "did you mean 'clamp'?"),
+        ("[materials.a]\nmetallic_map = { path = 'a', channel = 'gren' }", 6, "did you mean 'green'?"),
+        ("[bake]\nstrict = true\npage_size = 512", 7, "128 or 256"),
+        ("[models.b]\npath = 'b.obj'\npage_border = 5", 7, "4, 8 or 16"),
+        ("[streaming]\nfeedback = 2", 6, "feedback"),
         ("[camera]\neye = [0, 0, 0]", 6, "differ"),
         ("[camera]\neye = [0, 0, 1]\nfov = 180", 7, "angle of view"),
         ("[camera]\neye = [0, 0, 1]\nfov = 40\northo = 1", 8, "not both"),

@@ -16,8 +16,9 @@ const BRIDGED_BYTES: usize = 4096;
 pub(super) struct Source<'a> {
     pub document: &'a Document,
     pub buffers: Buffers<'a>,
-    /// [`Buffers::total_bytes`], summed once.
+    /// The bytes of the file's own buffers, and of what compressed data in them has become.
     pub data_bytes: usize,
+    pub unpacked_bytes: usize,
 }
 
 pub(super) struct Accessor<'a> {
@@ -32,27 +33,21 @@ pub(super) struct Accessor<'a> {
     sparse: Option<Sparse<'a>>,
 }
 
+/// Each has glTF's code as its value.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Component {
-    I8,
-    U8,
-    I16,
-    U16,
-    U32,
-    F32,
+    I8 = 5120,
+    U8 = 5121,
+    I16 = 5122,
+    U16 = 5123,
+    U32 = 5125,
+    F32 = 5126,
 }
 
 impl Component {
-    fn from_code(code: Whole) -> Checked<Self> {
-        Ok(match code.0 {
-            5120 => Self::I8,
-            5121 => Self::U8,
-            5122 => Self::I16,
-            5123 => Self::U16,
-            5125 => Self::U32,
-            5126 => Self::F32,
-            code => return Err(format!("{code} is not a component type")),
-        })
+    fn from_code(Whole(code): Whole) -> Checked<Self> {
+        let all = [Self::I8, Self::U8, Self::I16, Self::U16, Self::U32, Self::F32];
+        all.into_iter().find(|&it| it as usize == code).ok_or_else(|| format!("{code} is not a component type"))
     }
 
     pub fn size(self) -> usize {
@@ -102,7 +97,7 @@ impl Source<'_> {
                     .elements(view, described.byte_offset, count, size)
                     .map(|(span, stride)| (Some(span), stride))?,
                 // Zeros take no room in the file, but a real mesh has at least a byte for each of its vertices.
-                None if count > self.data_bytes => {
+                None if count > self.data_bytes + self.unpacked_bytes => {
                     return Err(format!("it claims {count} elements, but has no buffer view to hold them"));
                 }
                 None => (None, size),
@@ -113,11 +108,13 @@ impl Source<'_> {
         open().map_err(|cause| format!("accessor {}: {cause}", index.0))
     }
 
+    pub fn view(&self, index: Whole) -> Checked<Span<'_>> {
+        self.buffers.view(&self.document.buffer_views, index)
+    }
+
     /// The bytes of `count` elements of `size` bytes in a buffer view, and their stride.
     fn elements(&self, index: Whole, offset: Whole, count: usize, size: usize) -> Checked<(Span<'_>, usize)> {
-        let view = index.pick(&self.document.buffer_views, "bufferViews")?;
-        let bytes = (self.buffers.get(view.buffer)?.part(view.byte_offset.0, view.byte_length.0))
-            .ok_or_else(|| format!("buffer view {} runs past the end of its buffer", index.0))?;
+        let (bytes, view) = (self.view(index)?, &self.document.buffer_views[index.0]);
         let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0).unwrap_or(size);
         if stride < size {
             return Err(format!(

@@ -9,7 +9,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
 use percent_encoding::percent_decode_str;
 
-use super::document::{Buffer, Whole};
+use super::document::{Buffer, BufferView, Whole};
+use crate::ImageSource;
 use crate::import::fault::{Checked, Fault, Parsed};
 use crate::import::file;
 use crate::import::input::Input;
@@ -39,6 +40,15 @@ impl<'a> Span<'a> {
     pub fn read(self, range: Range<usize>) -> crate::Result<Cow<'a, [u8]>> {
         debug_assert!(range.end <= self.length);
         self.input.read(self.start + range.start..self.start + range.end)
+    }
+
+    /// These bytes as an image. Those of a file stay there.
+    pub fn as_image(self) -> ImageSource {
+        let (start, end) = (self.start, self.start + self.length);
+        match self.input {
+            Input::Memory(bytes) => ImageSource::Encoded(bytes[start..end].into()),
+            Input::File { path, .. } => ImageSource::PartOfFile(path.clone(), start as u64..end as u64),
+        }
     }
 }
 
@@ -80,7 +90,7 @@ pub(super) fn unpack(input: &Input) -> Parsed<(Vec<u8>, Option<Span<'_>>)> {
     Ok((json, binary))
 }
 
-/// Where the content of every buffer lies. Only that of data URIs is in memory.
+/// Where the content of every buffer lies. Only that of data URIs, and what was unpacked, is in memory.
 #[derive(Default)]
 pub(super) struct Buffers<'a> {
     sources: Vec<Content<'a>>,
@@ -91,23 +101,34 @@ pub(super) struct Buffers<'a> {
 
 enum Content<'a> {
     BinaryChunk(Span<'a>),
-    Uri(Input),
+    Own(Input),
 }
 
 impl Content<'_> {
     fn span(&self) -> Span<'_> {
         match self {
             Self::BinaryChunk(span) => *span,
-            Self::Uri(input) => Span::whole(input),
+            Self::Own(input) => Span::whole(input),
         }
     }
 }
 
 impl<'a> Buffers<'a> {
-    pub fn load(buffers: &[Buffer], folder: &Path, mut binary_chunk: Option<Span<'a>>) -> Parsed<Self> {
+    /// A buffer that `is_fallback` marks is not looked for, and is empty.
+    pub fn load(
+        buffers: &[Buffer],
+        is_fallback: &[bool],
+        folder: &Path,
+        mut binary_chunk: Option<Span<'a>>,
+    ) -> Parsed<Self> {
         let mut loaded = Self::default();
         for (index, buffer) in buffers.iter().enumerate() {
-            (loaded.add(buffer, folder, binary_chunk.take()))
+            let binary_chunk = binary_chunk.take();
+            if is_fallback[index] {
+                loaded.add_unpacked(Vec::new());
+                continue;
+            }
+            (loaded.add(buffer, folder, binary_chunk))
                 .map_err(|cause| Fault::new(format_args!("buffer {index}"), cause))?;
         }
         Ok(loaded)
@@ -119,14 +140,12 @@ impl<'a> Buffers<'a> {
                 let span = binary_chunk.ok_or("it has no URI, and is not the binary chunk of a GLB")?;
                 self.keep(Content::BinaryChunk(span))
             }
-            Some(uri) => match uri.split_once(':') {
-                Some((scheme, data)) if scheme.eq_ignore_ascii_case("data") => {
-                    self.keep(Content::Uri(Input::Memory(decode_data(data)?)))
-                }
-                Some((_, rest)) if rest.starts_with("//") => {
+            Some(uri) => match embedded_data(uri) {
+                Some(data) => self.keep(Content::Own(Input::Memory(data?))),
+                None if uri.split_once(':').is_some_and(|(_, rest)| rest.starts_with("//")) => {
                     return Err(format!("{} is not read; only paths and data URIs are", quoted(uri.as_bytes())));
                 }
-                _ => self.keep_file(folder, uri)?,
+                None => self.keep_file(folder, uri)?,
             },
         };
         let (claimed, held) = (buffer.byte_length.0, self.sources[source].span().length);
@@ -137,13 +156,21 @@ impl<'a> Buffers<'a> {
         Ok(())
     }
 
+    /// Adds a buffer that the file does not list, and returns its index.
+    pub fn add_unpacked(&mut self, bytes: Vec<u8>) -> Whole {
+        let length = bytes.len();
+        let source = self.keep(Content::Own(Input::Memory(bytes)));
+        self.buffers.push((source, length));
+        Whole(self.buffers.len() - 1)
+    }
+
     fn keep(&mut self, source: Content<'a>) -> usize {
         self.sources.push(source);
         self.sources.len() - 1
     }
 
     fn keep_file(&mut self, folder: &Path, uri: &str) -> Checked<usize> {
-        let path = file::find(folder, &percent_decode_str(uri).decode_utf8_lossy());
+        let path = find_file(folder, uri);
         let identity = file::identity(&path);
         if let Some(&source) = self.files.get(&identity) {
             return Ok(source);
@@ -152,7 +179,7 @@ impl<'a> Buffers<'a> {
         if self.files.len() >= MOST_OPEN_FILES {
             input.close();
         }
-        let source = self.keep(Content::Uri(input));
+        let source = self.keep(Content::Own(input));
         self.files.insert(identity, source);
         Ok(source)
     }
@@ -162,10 +189,35 @@ impl<'a> Buffers<'a> {
         Ok(Span { length, ..self.sources[source].span() })
     }
 
+    pub fn view(&self, views: &[BufferView], index: Whole) -> Checked<Span<'_>> {
+        let view = index.pick(views, "bufferViews")?;
+        (self.get(view.buffer)?.part(view.byte_offset.0, view.byte_length.0))
+            .ok_or_else(|| format!("buffer view {} runs past the end of its buffer", index.0))
+    }
+
     /// All the bytes that really exist, which is the yardstick for what the JSON may claim.
     pub fn total_bytes(&self) -> usize {
         self.sources.iter().map(|source| source.span().length).sum()
     }
+}
+
+pub(super) fn decode_path(uri: &str) -> String {
+    percent_decode_str(uri).decode_utf8_lossy().into_owned()
+}
+
+/// The file that a URI names. Some exporters do not encode theirs, and then a `%` is meant as it stands.
+pub(super) fn find_file(folder: &Path, uri: &str) -> PathBuf {
+    let decoded = file::find(folder, &decode_path(uri));
+    if decoded.exists() {
+        decoded
+    } else {
+        Some(file::find(folder, uri)).filter(|path| path.exists()).unwrap_or(decoded)
+    }
+}
+
+/// The content of a data URI. `None` for any other.
+pub(super) fn embedded_data(uri: &str) -> Option<Checked<Vec<u8>>> {
+    uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data")).map(|(_, data)| decode_data(data))
 }
 
 /// Decodes what follows `data:`.

@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::error::Category;
 
+use super::appearance::{Image, Material, Sampler, Texture};
 use crate::import::fault::{Checked, Fault, Parsed};
 
 /// An index, a count or an offset. glTF allows `3.0` for `3`.
@@ -50,7 +50,9 @@ pub(super) struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
-    pub textures: Vec<IgnoredAny>,
+    pub textures: Vec<Texture>,
+    pub samplers: Vec<Sampler>,
+    pub images: Vec<Image>,
 }
 
 impl Document {
@@ -142,44 +144,21 @@ pub(super) struct Primitive {
     pub material: Option<Whole>,
     pub mode: Option<Whole>,
     pub targets: Vec<Attributes>,
+    pub extensions: PrimitiveExtensions,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Material {
-    pub name: Option<String>,
-    pub pbr_metallic_roughness: MetallicRoughness,
-    pub emissive_factor: [f64; 3],
-    pub alpha_mode: Option<String>,
-    pub double_sided: bool,
-    pub extensions: MaterialExtensions,
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Draco>,
 }
 
 #[derive(Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct MetallicRoughness {
-    pub base_color_factor: [f64; 4],
-    pub metallic_factor: f64,
-    pub roughness_factor: f64,
-}
-
-impl Default for MetallicRoughness {
-    fn default() -> Self {
-        Self { base_color_factor: [1.0; 4], metallic_factor: 1.0, roughness_factor: 1.0 }
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct MaterialExtensions {
-    #[serde(rename = "KHR_materials_emissive_strength")]
-    pub emissive: EmissiveStrength,
-}
-
-#[derive(Default, Deserialize)]
-pub(super) struct EmissiveStrength {
-    #[serde(rename = "emissiveStrength")]
-    pub strength: Option<f64>,
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub buffer_view: Whole,
+    /// These are no accessors, but the attributes' numbers in the Draco data.
+    pub attributes: BTreeMap<String, Whole>,
 }
 
 #[derive(Deserialize)]
@@ -248,6 +227,35 @@ pub(super) struct BufferView {
     pub byte_offset: Whole,
     pub byte_length: Whole,
     pub byte_stride: Option<Whole>,
+    #[serde(default)]
+    pub extensions: BufferViewExtensions,
+}
+
+impl BufferView {
+    pub fn meshopt(&self) -> Option<&Meshopt> {
+        self.extensions.ratified_meshopt.as_ref().or(self.extensions.meshopt.as_ref())
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct BufferViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression")]
+    meshopt: Option<Meshopt>,
+    #[serde(rename = "KHR_meshopt_compression")]
+    ratified_meshopt: Option<Meshopt>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    pub buffer: Whole,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    pub byte_length: Whole,
+    pub byte_stride: Whole,
+    pub count: Whole,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use glam::DVec3;
 use rayon::prelude::*;
 
 use super::accessor::Source;
 use super::document::{self, Whole};
-use super::primitive::{self, Primitive};
+use super::primitive::{self, Primitive, place};
 use crate::import::fault::{Checked, Fault, Parsed};
 use crate::import::workspace::{BYTES_PER_VALUE, Workspace};
 use crate::import::{self, origin, parts};
 use crate::scratch::MeshColumns;
-use crate::{Material, MissingNormals, ModelMaterial, ModelMesh};
+use crate::{MissingNormals, ModelMesh};
 
 /// Primitives may share accessors, so a tiny file can describe more than any memory holds. A file may unpack to
-/// this many corners, plus [`CORNERS_PER_BYTE`] for each byte of its buffers.
+/// this many corners, plus [`CORNERS_PER_BYTE`] for each byte of its buffers, plus one for each 16-bit index that
+/// its compressed data could hold.
 const FREE_CORNERS: usize = 1 << 26;
 const CORNERS_PER_BYTE: usize = 16;
 
@@ -56,22 +56,24 @@ impl<'a> Meshes<'a> {
 
     fn open(&mut self, described: &document::Primitive, weights: &[f64]) -> Checked<Option<Primitive<'a>>> {
         self.has_points_or_lines |= primitive::is_below_triangles(described);
-        described.material.map(|index| index.pick(&self.source.document.materials, "materials")).transpose()?;
-        let primitive = Primitive::open(self.source, described, weights)?;
+        let material = described.material.map(|index| index.pick(&self.source.document.materials, "materials"));
+        let has_normal_map =
+            material.transpose()?.is_some_and(|it| it.normal_texture.is_some() && it.extensions.unlit.is_none());
+        let primitive = Primitive::open(self.source, described, weights, has_normal_map)?;
         self.corners += primitive.as_ref().map_or(0, Primitive::corner_count);
         let bytes = self.source.data_bytes;
-        if self.corners > FREE_CORNERS + bytes.saturating_mul(CORNERS_PER_BYTE) {
+        if self.corners > FREE_CORNERS + bytes.saturating_mul(CORNERS_PER_BYTE) + self.source.unpacked_bytes / 2 {
             return Err(format!("{bytes} bytes would unpack to over {} corners; use instances", self.corners));
         }
         Ok(primitive)
     }
 
-    /// Decodes the meshes, and converts the materials that they use.
+    /// Decodes the meshes, and lists the glTF materials that they use. `None` is glTF's default material.
     pub fn build(
         self,
         workspace: Workspace,
         warnings: &mut Vec<String>,
-    ) -> Parsed<(Vec<ModelMesh<MeshColumns<'static>>>, Vec<ModelMaterial>)> {
+    ) -> Parsed<(Vec<ModelMesh<MeshColumns<'static>>>, Vec<Option<usize>>)> {
         let document = self.source.document;
         // Small meshes share a window, and are decoded in parallel.
         let corners =
@@ -92,20 +94,9 @@ impl<'a> Meshes<'a> {
                 materials: slots.into_iter().map(|slot| used.index_of(slot)).collect(),
             });
         }
-        let is_opaque =
-            |index: &usize| matches!(document.materials[*index].alpha_mode.as_deref(), None | Some("OPAQUE"));
         warnings.extend(self.has_points_or_lines.then(|| import::POINTS_AND_LINES_IGNORED.into()));
-        warnings.extend((!used.list.iter().flatten().all(is_opaque)).then(|| import::DRAWN_OPAQUE.into()));
-        let materials = used.list.iter().map(|&index| match index {
-            Some(index) => convert_material(&document.materials[index], format!("material {index}")),
-            None => convert_material(&document::Material::default(), "default".into()),
-        });
-        Ok((meshes, materials.collect()))
+        Ok((meshes, used.list))
     }
-}
-
-fn place(mesh: usize, primitive: usize) -> String {
-    format!("mesh {mesh}, primitive {primitive}")
 }
 
 /// glTF materials in the order of their first use. `None` is glTF's default material.
@@ -143,19 +134,4 @@ fn merge(
         primitive.append_to(&mut mesh, slot.map_err(|cause| Fault::new(&place, cause))?, &place, workspace)?;
     }
     Ok((workspace.finish(mesh)?, slots.list))
-}
-
-/// Factors are clamped, since exporters let them stray a little.
-fn convert_material(described: &document::Material, unnamed: String) -> ModelMaterial {
-    let factors = &described.pbr_metallic_roughness;
-    let emissive = DVec3::from(described.emissive_factor) * described.extensions.emissive.strength.unwrap_or(1.0);
-    let material = Material {
-        base_color: DVec3::from_slice(&factors.base_color_factor).clamp(DVec3::ZERO, DVec3::ONE).as_vec3(),
-        metallic: factors.metallic_factor.clamp(0.0, 1.0) as f32,
-        roughness: factors.roughness_factor.clamp(0.0, 1.0) as f32,
-        emissive: emissive.clamp(DVec3::ZERO, DVec3::splat(f32::MAX.into())).as_vec3(),
-        double_sided: described.double_sided,
-        ..Material::default()
-    };
-    ModelMaterial { name: described.name.clone().unwrap_or(unnamed), material }
 }

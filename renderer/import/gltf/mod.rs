@@ -1,8 +1,11 @@
-//! Reads glTF 2 and GLB: the geometry, material factors and cameras of the default scene.
+//! Reads glTF 2 and GLB: the geometry, materials and cameras of the default scene.
 
 mod accessor;
+mod appearance;
 mod buffers;
+mod compression;
 mod document;
+mod materials;
 mod meshes;
 mod nodes;
 mod primitive;
@@ -23,7 +26,19 @@ use document::{Document, Node, Whole};
 use meshes::Meshes;
 use nodes::Tree;
 
-const EXTENSIONS: [&str; 3] = ["EXT_mesh_gpu_instancing", "KHR_materials_emissive_strength", "KHR_mesh_quantization"];
+const EXTENSIONS: [&str; 11] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_specular",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+];
 
 pub(super) fn parse(
     path: &Path,
@@ -38,7 +53,6 @@ pub(super) fn parse(
         return Err(Fault::new("extensionsRequired", format!("Grainwork does not read {names}; export without it")));
     }
     warnings.extend(unsupported(&document.extensions_used).map(|names| format!("extensions are ignored: {names}")));
-    warnings.extend((!document.textures.is_empty()).then(|| super::TEXTURES_IGNORED.into()));
     // A file of meshes alone is a library, and showing each once is more use than showing nothing.
     if document.nodes.is_empty() && document.scenes.is_empty() {
         let node = |mesh| Node { mesh: Some(Whole(mesh)), ..Node::default() };
@@ -46,12 +60,19 @@ pub(super) fn parse(
     }
 
     let tree = Tree::walk(&document)?;
-    let buffers = Buffers::load(&document.buffers, file::folder_of(path), binary_chunk)?;
-    let source = Source { document: &document, data_bytes: buffers.total_bytes(), buffers };
+    let folder = file::folder_of(path);
+    let mut buffers =
+        Buffers::load(&document.buffers, &compression::fallback_buffers(&document), folder, binary_chunk)?;
+    let data_bytes = buffers.total_bytes();
+    compression::unpack(&mut document, &mut buffers)?;
+    let source =
+        Source { document: &document, data_bytes, unpacked_bytes: buffers.total_bytes() - data_bytes, buffers };
     let mut meshes = Meshes::new(&source);
     let instances = tree.instances(&source, &mut meshes)?;
-    let (meshes, materials) = meshes.build(workspace, warnings)?;
-    Ok(Model { meshes, materials, instances, cameras: tree.cameras(&document, warnings)?, ..Model::default() })
+    let (meshes, used_materials) = meshes.build(workspace, warnings)?;
+    let (materials, textures) = materials::convert(&source, folder, &used_materials, warnings)?;
+    let cameras = tree.cameras(&document, warnings)?;
+    Ok(Model { meshes, materials, textures, instances, cameras, ..Model::default() })
 }
 
 /// Those of `extensions` that are not read, as a list for a message.

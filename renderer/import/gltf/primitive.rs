@@ -18,6 +18,9 @@ const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
 
+/// The attributes that are read.
+pub(super) const ATTRIBUTES: [&str; 6] = ["POSITION", "NORMAL", "TANGENT", "TEXCOORD_0", "TEXCOORD_1", "COLOR_0"];
+
 /// A primitive whose accessors are open and agree with each other. Nothing is decoded yet.
 pub(super) struct Primitive<'a> {
     pub material: Option<Whole>,
@@ -25,6 +28,7 @@ pub(super) struct Primitive<'a> {
     indices: Option<Accessor<'a>>,
     positions: Attribute<'a>,
     normals: Option<Attribute<'a>>,
+    tangents: Option<Attribute<'a>>,
     uvs: [Option<Attribute<'a>>; 2],
     colors: Option<Attribute<'a>>,
 }
@@ -59,6 +63,10 @@ fn read_stream<T: Pod + Send>(
     })
 }
 
+pub(super) fn place(mesh: usize, primitive: usize) -> String {
+    format!("mesh {mesh}, primitive {primitive}")
+}
+
 /// Whether it is made of points or lines.
 pub(super) fn is_below_triangles(primitive: &document::Primitive) -> bool {
     primitive.mode.is_some_and(|mode| mode.0 < TRIANGLES)
@@ -66,7 +74,12 @@ pub(super) fn is_below_triangles(primitive: &document::Primitive) -> bool {
 
 impl<'a> Primitive<'a> {
     /// `None` if it has no triangles.
-    pub fn open(source: &'a Source, described: &document::Primitive, weights: &[f64]) -> Checked<Option<Self>> {
+    pub fn open(
+        source: &'a Source,
+        described: &document::Primitive,
+        weights: &[f64],
+        has_normal_map: bool,
+    ) -> Checked<Option<Self>> {
         let mode = described.mode.map_or(TRIANGLES, |mode| mode.0);
         if mode > FAN {
             return Err(format!("{mode} is not a primitive mode"));
@@ -76,24 +89,31 @@ impl<'a> Primitive<'a> {
         };
         let count = source.accessor(positions, &["VEC3"])?.count;
         let attribute = |name: &str, shapes: &[&str]| -> Checked<Option<Attribute>> {
-            let open = |attributes: &Attributes| match attributes.get(name).map(|&at| source.accessor(at, shapes)) {
+            let open = |attributes: &Attributes, shapes: &[&str]| match attributes
+                .get(name)
+                .map(|&at| source.accessor(at, shapes))
+            {
                 Some(Ok(found)) if found.count != count => {
                     Err(format!("{name} has {} elements, but there are {count} vertices", found.count))
                 }
                 found => found.transpose(),
             };
-            let mut targets = Vec::new();
+            // A morph target cannot change a tangent's sign.
+            let (mut targets, target_shapes) = (Vec::new(), if name == "TANGENT" { &["VEC3"] } else { shapes });
             for (target, &weight) in described.targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
-                targets.extend(open(target)?.map(|accessor| (weight, accessor)));
+                targets.extend(open(target, target_shapes)?.map(|accessor| (weight, accessor)));
             }
-            Ok(open(&described.attributes)?.map(|base| Attribute { base, targets }))
+            Ok(open(&described.attributes, shapes)?.map(|base| Attribute { base, targets }))
         };
+        // glTF has tangents ignored where normals are missing.
+        let needs_tangents = has_normal_map && described.attributes.contains_key("NORMAL");
         let primitive = Self {
             material: described.material,
             mode,
             indices: described.indices.map(|indices| source.accessor(indices, &["SCALAR"])).transpose()?,
             positions: attribute("POSITION", &["VEC3"])?.expect("found above"),
             normals: attribute("NORMAL", &["VEC3"])?,
+            tangents: if needs_tangents { attribute("TANGENT", &["VEC4"])? } else { None },
             uvs: [attribute("TEXCOORD_0", &["VEC2"])?, attribute("TEXCOORD_1", &["VEC2"])?],
             colors: attribute("COLOR_0", &["VEC3", "VEC4"])?,
         };
@@ -156,6 +176,7 @@ impl<'a> Primitive<'a> {
         Ok(Mesh {
             positions: read_stream(Some(&self.positions), vertices, |point| (point.truncate() - origin).as_vec3())?,
             normals: read_stream(self.normals.as_ref(), vertices, |normal| normal.truncate().as_vec3())?,
+            tangents: read_stream(self.tangents.as_ref(), vertices, |tangent| tangent.as_vec4())?,
             uvs: [read_uvs(0)?, read_uvs(1)?],
             colors: read_stream(self.colors.as_ref(), vertices, |value| {
                 let alpha = if has_alpha { value.w } else { 1.0 };

@@ -4,6 +4,7 @@
 //! which by then can resolve their indices and see the shape of their polygons.
 
 mod faces;
+mod map;
 mod mtl;
 mod slots;
 mod statement;
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 use super::fault::Parsed;
 use super::input::Input;
 use super::text::quoted;
+use super::textures::Textures;
 use super::workspace::Workspace;
 use super::{chunks, file, parts, seams};
 use crate::scratch::{Column, MeshColumns};
@@ -49,16 +51,20 @@ pub(super) fn parse(
     let mut seen = HashSet::new();
     let libraries: Vec<&str> = remarks.libraries.iter().map(String::as_str).filter(|&name| seen.insert(name)).collect();
     let plain = super::plain_material(&mesh);
-    let library = Library::load(file::folder_of(path), &libraries, &plain.material, warnings)?;
+    let library = Library::load(file::folder_of(path), &libraries, warnings)?;
     let undefined = names.iter().find(|&name| !name.is_empty() && !library.materials.contains_key(name));
     if let Some(name) = undefined.filter(|_| !library.is_incomplete) {
         warnings.push(format!("materials that no MTL file defines are drawn plain, the first being {}", quoted(name)));
     }
-    let materials = names.iter().map(|name| ModelMaterial {
+    let mut textures = Textures::default();
+    let materials = Vec::from_iter(names.iter().map(|name| ModelMaterial {
         name: if name.is_empty() { plain.name.clone() } else { String::from_utf8_lossy(name).into_owned() },
-        material: library.materials.get(name).unwrap_or(&plain.material).clone(),
-    });
-    Ok(super::single_mesh(workspace.finish(mesh)?, materials.collect()))
+        material: match library.materials.get(name) {
+            Some(definition) => definition.convert(&plain.material, &mut textures),
+            None => plain.material.clone(),
+        },
+    }));
+    Ok(Model { textures: textures.finish(&materials), ..super::single_mesh(workspace.finish(mesh)?, materials) })
 }
 
 fn read_mesh(input: &Input, workspace: Workspace) -> Parsed<(MeshColumns<'static>, Slots, Remarks)> {

@@ -5,72 +5,154 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec3};
 
+use super::map::{self, MapStatement};
 use super::statement;
 use crate::import::fault::{Checked, Parsed};
-use crate::import::text::{Text, Words};
+use crate::import::text::{Text, Words, quoted};
+use crate::import::textures::{NamedTexture, Textures};
 use crate::import::{self, file};
-use crate::{Material, Result};
+use crate::{Map, Material, Result, TextureUsage};
 
 /// The materials of all of an OBJ's MTL files.
 #[derive(Default)]
 pub(super) struct Library {
     /// Names are compared as bytes, so their encoding does not matter.
-    pub materials: HashMap<Vec<u8>, Material<usize>>,
+    pub materials: HashMap<Vec<u8>, Definition>,
     /// Whether a file could not be read, which explains any material that is not found.
     pub is_incomplete: bool,
-    has_textures: bool,
+    /// The first statement whose map is of a kind that is not drawn.
+    ignored_map: Option<String>,
+    /// The first image of a bump statement that holds heights.
+    height_map: Option<String>,
     has_transparency: bool,
 }
 
+/// What an MTL file says about one material.
+#[derive(Default)]
+pub(super) struct Definition {
+    /// Where the paths of its maps start from.
+    folder: PathBuf,
+    diffuse: Option<Vec3>,
+    emissive: Option<Vec3>,
+    metallic: Option<f32>,
+    roughness: Option<f32>,
+    exponent: Option<f32>,
+    diffuse_map: Option<Map<NamedTexture>>,
+    emissive_map: Option<Map<NamedTexture>>,
+    metallic_map: Option<Map<NamedTexture>>,
+    roughness_map: Option<Map<NamedTexture>>,
+    /// Blender writes its roughness map as this.
+    exponent_map: Option<Map<NamedTexture>>,
+    normals: Option<MapStatement>,
+    bump: Option<MapStatement>,
+}
+
+impl Definition {
+    /// What it leaves unsaid comes from `plain`.
+    pub fn convert(&self, plain: &Material<usize>, textures: &mut Textures) -> Material<usize> {
+        // A Phong lobe of this exponent is as wide as a microfacet lobe with alpha = sqrt(2 / (Ns + 2)),
+        // and perceptual roughness is the root of alpha.
+        let phong_roughness = self.exponent.map_or(plain.roughness, |exponent| (2.0 / (exponent + 2.0)).powf(0.25));
+        let roughness_map = self.roughness_map.clone().or_else(|| self.exponent_map.clone());
+        let normals = self.normals.as_ref().or(self.bump.as_ref());
+        let material = Material {
+            base_color: factor(self.diffuse, &self.diffuse_map, Vec3::ONE).unwrap_or(plain.base_color),
+            emissive: factor(self.emissive, &self.emissive_map, Vec3::ONE).unwrap_or(plain.emissive),
+            metallic: factor(self.metallic, &self.metallic_map, 1.0).unwrap_or(plain.metallic),
+            roughness: factor(self.roughness, &roughness_map, 1.0).unwrap_or(phong_roughness),
+            normal_scale: normals.map_or(1.0, |normals| normals.strength),
+            base_color_map: self.diffuse_map.clone(),
+            emissive_map: self.emissive_map.clone(),
+            metallic_map: self.metallic_map.clone(),
+            roughness_map,
+            normal_map: normals.map(|normals| normals.map.clone()),
+            ..Material::default()
+        };
+        material.with_textures(|named| Some(textures.find(&self.folder, named)))
+    }
+}
+
+/// Beside a map, exporters leave its factor out or write zero, and mean that the map stands alone.
+fn factor<T: Default + PartialEq>(written: Option<T>, map: &Option<Map<NamedTexture>>, one: T) -> Option<T> {
+    match map {
+        Some(_) => written.filter(|factor| *factor != T::default()).or(Some(one)),
+        None => written,
+    }
+}
+
 impl Library {
-    /// Reads what each `mtllib` names. What a material leaves unsaid comes from `plain`.
-    pub fn load(
-        folder: &Path,
-        arguments: &[&str],
-        plain: &Material<usize>,
-        warnings: &mut Vec<String>,
-    ) -> Result<Self> {
+    /// Reads what each `mtllib` names.
+    pub fn load(folder: &Path, arguments: &[&str], warnings: &mut Vec<String>) -> Result<Self> {
         let mut library = Self::default();
         for path in arguments.iter().flat_map(|argument| paths(folder, argument)) {
             match file::read(&path) {
-                Ok(bytes) => library.parse(&bytes, plain).map_err(|fault| fault.in_file(&path, &bytes))?,
+                Ok(bytes) => {
+                    library.parse(&bytes, file::folder_of(&path)).map_err(|fault| fault.in_file(&path, &bytes))?
+                }
                 Err(error) => {
                     library.is_incomplete = true;
                     warnings.push(format!("materials are missing, and drawn plain: {error}"));
                 }
             }
         }
-        warnings.extend(library.has_textures.then(|| import::TEXTURES_IGNORED.into()));
+        if let Some(keyword) = &library.ignored_map {
+            warnings.push(format!("some kinds of map are ignored, the first being {keyword}"));
+        }
+        if let Some(path) = &library.height_map {
+            warnings.push(format!(
+                "bump maps whose names say that they hold heights are ignored, the first being '{path}'; \
+                 write 'norm' for one that holds normals"
+            ));
+        }
         warnings.extend(library.has_transparency.then(|| import::DRAWN_OPAQUE.into()));
         Ok(library)
     }
 
-    fn parse(&mut self, bytes: &[u8], plain: &Material<usize>) -> Parsed<()> {
-        let mut materials: Vec<(Vec<u8>, Material<usize>)> = Vec::new();
-        let mut has_roughness = false;
-        statement::for_each(Text::of_file(bytes)?, |keyword, mut arguments| {
+    fn parse(&mut self, bytes: &[u8], folder: &Path) -> Parsed<()> {
+        let mut materials: Vec<(Vec<u8>, Definition)> = Vec::new();
+        statement::for_each(Text::of_file(bytes)?, |keyword, arguments| {
             if keyword == b"newmtl" {
-                materials.push((statement::name(&arguments).to_vec(), plain.clone()));
-                has_roughness = false;
+                let definition = Definition { folder: folder.to_owned(), ..Definition::default() };
+                materials.push((statement::name(&arguments).to_vec(), definition));
             }
-            let Some((_, material)) = materials.last_mut() else { return Ok(()) };
-            match keyword {
-                b"kd" => material.base_color = color(arguments)?.min(Vec3::ONE),
-                b"ke" => material.emissive = color(arguments)?,
-                b"pm" => material.metallic = amount(arguments.number()?)?.min(1.0),
-                b"pr" => (material.roughness, has_roughness) = (amount(arguments.number()?)?.min(1.0), true),
-                // A Phong lobe of this exponent is as wide as a microfacet lobe with alpha = sqrt(2 / (Ns + 2)),
-                // and perceptual roughness is the root of alpha.
-                b"ns" if !has_roughness => material.roughness = (2.0 / (amount(arguments.number()?)? + 2.0)).powf(0.25),
-                b"d" => self.has_transparency |= arguments.number().is_ok_and(|opacity| opacity < 1.0),
-                b"bump" | b"norm" | b"disp" | [b'm', b'a', b'p', b'_', ..] => self.has_textures = true,
-                _ => {}
-            }
-            Ok(())
+            materials.last_mut().map_or(Ok(()), |(_, material)| self.read(keyword, arguments, material))
         })?;
         // The first definition of a name wins.
         for (name, material) in materials {
             self.materials.entry(name).or_insert(material);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, keyword: &[u8], mut arguments: Words, material: &mut Definition) -> Checked<()> {
+        let read_map = |usage: TextureUsage| map::read(statement::name(&arguments), usage);
+        let map = |usage: TextureUsage| read_map(usage).map(|statement| statement.map(|statement| statement.map));
+        match keyword {
+            b"kd" => material.diffuse = Some(color(arguments)?.min(Vec3::ONE)),
+            b"ke" => material.emissive = Some(color(arguments)?),
+            b"pm" => material.metallic = Some(amount(arguments.number()?)?.min(1.0)),
+            b"pr" => material.roughness = Some(amount(arguments.number()?)?.min(1.0)),
+            b"ns" => material.exponent = Some(amount(arguments.number()?)?),
+            b"d" => self.has_transparency |= arguments.number().is_ok_and(|opacity| opacity < 1.0),
+            b"map_d" => self.has_transparency = true,
+            b"map_kd" => material.diffuse_map = map(TextureUsage::Color)?,
+            b"map_ke" => material.emissive_map = map(TextureUsage::Color)?,
+            b"map_pm" => material.metallic_map = map(TextureUsage::Mask)?,
+            b"map_pr" => material.roughness_map = map(TextureUsage::Mask)?,
+            b"map_ns" => material.exponent_map = map(TextureUsage::Mask)?,
+            b"norm" => material.normals = read_map(TextureUsage::Normal)?,
+            b"bump" | b"map_bump" => match read_map(TextureUsage::Normal)? {
+                Some(bump) if map::is_height_map(&bump.map.texture.path) => {
+                    self.height_map.get_or_insert(bump.map.texture.path);
+                }
+                bump => material.bump = bump,
+            },
+            // The ambient map repeats the diffuse one.
+            b"map_ka" => {}
+            b"disp" | b"decal" | b"refl" | [b'm', b'a', b'p', b'_', ..] => {
+                self.ignored_map.get_or_insert_with(|| quoted(keyword));
+            }
+            _ => {}
         }
         Ok(())
     }

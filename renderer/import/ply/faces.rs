@@ -8,7 +8,7 @@ use super::table::{Block, Table};
 use crate::import::fault::{Checked, Fault, Parsed};
 use crate::import::polygon::Polygons;
 use crate::import::workspace::Workspace;
-use crate::import::{parts, seams};
+use crate::import::{material_slot, parts, seams};
 use crate::scratch::MeshColumns;
 
 /// A corner's UV as bits, which can be sorted and compared.
@@ -22,19 +22,35 @@ pub(super) struct Faces<'a> {
     mesh: MeshColumns<'static>,
     /// The polygons' list of UVs.
     texcoord: Option<usize>,
+    /// The property by which a polygon picks one of the header's textures.
+    texnumber: Option<usize>,
+    texture_count: usize,
+    /// A slot for each texture up to the last that is used. One more is for polygons that have none.
+    pub slot_count: usize,
     workspace: Workspace<'a>,
 }
 
 impl<'a> Faces<'a> {
-    pub fn new(vertices: MeshColumns<'static>, polygons: Option<&Table>, workspace: Workspace<'a>) -> Self {
+    pub fn new(
+        vertices: MeshColumns<'static>,
+        polygons: Option<&Table>,
+        texture_count: usize,
+        workspace: Workspace<'a>,
+    ) -> Self {
         let mesh = MeshColumns { origin: vertices.origin, ..MeshColumns::default() };
-        Self { vertices, mesh, texcoord: polygons.and_then(|table| table.element.list(&["texcoord"])), workspace }
+        let texcoord = polygons.and_then(|table| table.element.list(&["texcoord"]));
+        let texnumber = polygons.and_then(|table| table.element.scalar("texnumber")).filter(|_| texture_count > 0);
+        Self { vertices, mesh, texcoord, texnumber, texture_count, slot_count: 1, workspace }
     }
 
     pub fn into_mesh(self) -> MeshColumns<'static> {
         match self.texcoord {
             Some(_) => self.mesh,
-            None => MeshColumns { triangles: self.mesh.triangles, ..self.vertices },
+            None => MeshColumns {
+                triangles: self.mesh.triangles,
+                material_slots: self.mesh.material_slots,
+                ..self.vertices
+            },
         }
     }
 
@@ -57,10 +73,17 @@ impl<'a> Faces<'a> {
             let lengths = || counts.iter().map(|&(triangles, _)| triangles);
             let mut triangles = bytemuck::zeroed_vec(lengths().sum());
             let mut uvs = self.zero_uvs(triangles.len());
-            let work = (window, parts::split(&mut triangles, lengths()), parts::split(&mut uvs, lengths()));
-            let read = |(block, triangles, uvs)| self.read_block(table, block, indices, triangles, uvs);
+            let mut slots = vec![0; self.texnumber.map_or(0, |_| triangles.len())];
+            let work = (
+                window,
+                parts::split(&mut triangles, lengths()),
+                parts::split(&mut uvs, lengths()),
+                parts::split(&mut slots, lengths()),
+            );
+            let read = |(block, triangles, uvs, slots)| self.read_block(table, block, indices, triangles, uvs, slots);
             parts::in_order(work.into_par_iter().map(read))?;
-            self.append(triangles, &uvs)?;
+            self.slot_count = slots.iter().fold(self.slot_count, |count, &slot| count.max(usize::from(slot) + 1));
+            self.append(triangles, &uvs, slots)?;
         }
         Ok(all_too_short)
     }
@@ -72,8 +95,9 @@ impl<'a> Faces<'a> {
         indices: usize,
         triangles: &mut [[u32; 3]],
         uvs: &mut [[UvBits; 3]],
+        slots: &mut [u16],
     ) -> Parsed<()> {
-        let wanted: Vec<usize> = [indices].into_iter().chain(self.texcoord).collect();
+        let wanted: Vec<usize> = [indices].into_iter().chain(self.texcoord).chain(self.texnumber).collect();
         let (mut corners, mut corner_uvs, mut polygons) = (Vec::new(), Vec::new(), Polygons::default());
         let (vertex_count, mut next) = (self.vertices.positions.len(), 0);
         table.read(block, &wanted, |record| {
@@ -97,16 +121,30 @@ impl<'a> Faces<'a> {
                 }
                 _ => polygons.add(first, &corners, &corner_uvs)?,
             }
+            if let Some(texnumber) = self.texnumber {
+                slots[first..next].fill(self.slot_of(record.value(texnumber))?);
+            }
             Ok(())
         })?;
         polygons.triangulate(&self.vertices.positions, triangles, uvs)
+    }
+
+    /// MeshLab gives a polygon without a texture the number -1.
+    fn slot_of(&self, texnumber: f64) -> Checked<u16> {
+        match self.texture_count {
+            count if texnumber < 0.0 => material_slot(count),
+            count if texnumber < count as f64 => material_slot(texnumber as usize),
+            count => {
+                Err(format!("the texnumber {texnumber} is out of range: the header names {count} textures, from 0"))
+            }
+        }
     }
 
     /// Reads the tristrips element.
     pub fn read_strips(&mut self, table: &Table) -> Parsed<()> {
         strips::read(table, self.vertices.positions.len(), |triangles| {
             let uvs = self.zero_uvs(triangles.len());
-            self.append(triangles, &uvs)
+            self.append(triangles, &uvs, Vec::new())
         })
     }
 
@@ -115,13 +153,13 @@ impl<'a> Faces<'a> {
         bytemuck::zeroed_vec(self.texcoord.map_or(0, |_| triangle_count))
     }
 
-    fn append(&mut self, mut triangles: Vec<[u32; 3]>, uvs: &[[UvBits; 3]]) -> Parsed<()> {
+    fn append(&mut self, mut triangles: Vec<[u32; 3]>, uvs: &[[UvBits; 3]], slots: Vec<u16>) -> Parsed<()> {
         if self.texcoord.is_some() {
             let (mut part, uvs) = seams::split(&self.vertices, &mut triangles, uvs)?;
             part.uvs[0] = bytemuck::cast_vec::<UvBits, Vec2>(uvs);
             seams::shift(&mut triangles, self.workspace.append_vertices(&mut self.mesh, part)?);
         }
-        self.workspace.append(&mut self.mesh.triangles, triangles)
+        self.workspace.append_triangles(&mut self.mesh, triangles, slots)
     }
 }
 

@@ -10,8 +10,8 @@ const LONGEST_HEADER_BYTES: usize = 1 << 20;
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
-    /// Whether a comment names a texture, as MeshLab's do.
-    pub names_texture: bool,
+    /// The images that comments name, as MeshLab's do.
+    pub texture_files: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,7 +109,7 @@ impl Header {
         // Where CR alone ends the lines, a line feed after the last one is already binary data.
         let breaks_at_cr = text.bytes.starts_with(b"\r") && !text.bytes.starts_with(b"\r\n");
 
-        let (mut encoding, mut elements, mut names_texture) = (None, Vec::new(), false);
+        let (mut encoding, mut elements, mut texture_files) = (None, Vec::new(), Vec::new());
         while let Some(line) = text.next().filter(|_| is_whole_file || text.bytes.len() >= b"\r\n".len()) {
             let mut words = line.words();
             let Some(word) = words.next() else { continue };
@@ -118,7 +118,10 @@ impl Header {
                 b"element" => parse_element(&mut words).map(|element| elements.push(element)),
                 b"property" => add_property(&mut words, elements.last_mut()),
                 b"comment" | b"obj_info" => {
-                    names_texture |= words.next().is_some_and(|word| word.eq_ignore_ascii_case(b"TextureFile"));
+                    if words.next().is_some_and(|word| word.eq_ignore_ascii_case(b"TextureFile")) {
+                        let path = String::from_utf8_lossy(words.rest()).replace('"', "");
+                        texture_files.extend((!path.is_empty()).then_some(path));
+                    }
                     Ok(())
                 }
                 _ => Err(format!("{} is not a header keyword, and no 'end_header' came before it", quoted(word))),
@@ -130,7 +133,7 @@ impl Header {
             let encoding = encoding.ok_or_else(|| line.fault("the header has no 'format' line"))?;
             let is_crlf = text.bytes.starts_with(b"\r\n") && !breaks_at_cr;
             text.split_front(if is_crlf { 2 } else { text.bytes.len().min(1) });
-            return Ok((Self { encoding, elements, names_texture }, text.offset));
+            return Ok((Self { encoding, elements, texture_files }, text.offset));
         }
         Err(text.fault(match is_whole_file {
             true => "the file is cut off before 'end_header'".into(),

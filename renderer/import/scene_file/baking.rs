@@ -4,7 +4,7 @@ use super::value::{Table, Value};
 use crate::import::fault::Parsed;
 use crate::{BakeSettings, UpAxis};
 
-const MODEL_KEYS: [&str; 5] = ["precision", "keep", "trim", "up", "unit_scale"];
+const MODEL_KEYS: [&str; 8] = ["precision", "keep", "trim", "up", "unit_scale", "page_size", "page_border", "strict"];
 
 pub(super) fn of_scene(value: Value) -> Parsed<BakeSettings> {
     read(&value.table(&[&MODEL_KEYS[..], &["fallback", "fallback_keep"]].concat())?)
@@ -33,6 +33,9 @@ fn read(table: &Table) -> Parsed<BakeSettings> {
             "trim" => settings.trim = Some(entry.number()?),
             "up" => settings.up = Some(entry.named("axis", UpAxis::ALL, UpAxis::name)?),
             "unit_scale" => settings.unit_scale = Some(entry.number()?),
+            "page_size" => settings.page_size = Some(entry.whole(0..=u32::MAX)?),
+            "page_border" => settings.page_border = Some(entry.whole(0..=u32::MAX)?),
+            "strict" => settings.strict = Some(entry.switch()?),
             "fallback" => settings.fallback = Some(entry.path()?.into()),
             "fallback_keep" => settings.fallback_keep = Some(entry.number()?),
             _ => unreachable!("every key has an arm"),

@@ -2,20 +2,23 @@
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot, UVec3};
 
+use super::material::{self, NamedMaterial};
 use super::value::{self, Value};
 use super::{baking, picture};
 use crate::bounds::WORLD_LIMIT;
 use crate::import::MAX_INSTANCES;
 use crate::import::fault::{Fault, Parsed};
-use crate::{BakeSettings, Camera, Material, ModelMaterial, Settings};
+use crate::{BakeSettings, Camera, Settings};
 
 pub(super) struct Description {
     pub models: Vec<NamedModel>,
-    pub materials: Vec<ModelMaterial>,
+    pub materials: Vec<NamedMaterial>,
     /// There is at least one.
     pub placements: Vec<Placement>,
     pub camera: Option<Camera>,
     pub settings: Settings,
+    /// Its path, and where that is written, in bytes.
+    pub panorama: Option<(String, usize)>,
     pub baking: BakeSettings,
 }
 
@@ -49,10 +52,11 @@ impl Description {
         let entries = |key| scene.read(key, Value::entries).map(Option::unwrap_or_default);
         let mut description = Self {
             models: entries("models")?.into_iter().map(named_model).collect::<Parsed<_>>()?,
-            materials: entries("materials")?.into_iter().map(material).collect::<Parsed<_>>()?,
+            materials: entries("materials")?.into_iter().map(material::read).collect::<Parsed<_>>()?,
             placements: Vec::new(),
             camera: scene.read("camera", picture::camera)?,
             settings: picture::settings(&scene)?,
+            panorama: scene.read("sky", picture::panorama)?.flatten(),
             baking: scene.read("bake", baking::of_scene)?.unwrap_or_default(),
         };
         let list = |value| Value::items(value).ok_or_else(|| value.must_be("a list of tables, as in [[instances]]"));
@@ -115,23 +119,6 @@ impl Placement {
 fn named_model(value: Value) -> Parsed<NamedModel> {
     let (path, baking) = baking::of_model(value)?;
     Ok(NamedModel { name: value.key.into(), path, baking, offset: value.offset })
-}
-
-fn material(value: Value) -> Parsed<ModelMaterial> {
-    let mut material = Material::default();
-    let table = value.table(&["base_color", "metallic", "roughness", "emissive", "double_sided"])?;
-    table.apply(&mut material, Material::check, |material, entry| {
-        match entry.key {
-            "base_color" => material.base_color = entry.color()?,
-            "metallic" => material.metallic = entry.number()? as f32,
-            "roughness" => material.roughness = entry.number()? as f32,
-            "emissive" => material.emissive = entry.color()?,
-            "double_sided" => material.double_sided = entry.switch()?,
-            _ => unreachable!("every key has an arm"),
-        }
-        Ok(())
-    })?;
-    Ok(ModelMaterial { name: value.key.into(), material })
 }
 
 fn scale(value: Value) -> Parsed<DVec3> {

@@ -5,19 +5,22 @@
 
 mod baking;
 mod description;
+mod material;
 mod picture;
 pub(super) mod value;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::fault::Fault;
 use super::text::Text;
-use super::{Format, LoadFile, file};
-use crate::{BakeSettings, Error, Model, ModelInstance, Result, Texture};
+use super::textures::Textures;
+use super::{Format, LoadFile, Request, file};
+use crate::{BakeSettings, Environment, Error, Model, ModelInstance, ModelMaterial, ModelTexture, Result, Texture};
 use description::{Description, Placement};
+use material::NamedMaterial;
 
 /// The longest chain of scene files that place each other, counting the first.
 const MAX_DEPTH: usize = 16;
@@ -45,19 +48,19 @@ struct Placed {
 
 struct Loader<'a, 'b, M, T> {
     load_file: &'a mut LoadFile<'b, M, T>,
-    /// Gathers the meshes, materials and warnings of all files.
+    /// Gathers the meshes, materials, textures and warnings of all files.
     model: Model<M, T>,
     groups: Vec<Group>,
     /// A file may be placed with several settings.
-    groups_of_file: HashMap<PathBuf, Vec<(BakeSettings, usize)>>,
+    groups_of_file: HashMap<PathBuf, Vec<(Request, usize)>>,
     /// The scene files being read, outermost first.
     open_files: Vec<PathBuf>,
 }
 
-/// `settings` override the scene's `[bake]` table, and are returned completed by it.
+/// The settings of `request` override the scene's `[bake]` table, and are returned completed by it.
 pub(super) fn load<M, T: From<Texture>>(
     path: &Path,
-    settings: &BakeSettings,
+    request: &Request,
     load_file: &mut LoadFile<M, T>,
 ) -> Result<(Model<M, T>, BakeSettings)> {
     let mut loader = Loader {
@@ -67,7 +70,7 @@ pub(super) fn load<M, T: From<Texture>>(
         groups_of_file: HashMap::new(),
         open_files: Vec::new(),
     };
-    let (root, settings) = loader.load_scene(path, settings)?;
+    let (root, settings) = loader.load_scene(path, request)?;
     let Loader { model, groups, .. } = loader;
     let instances: Vec<_> = (0..root.count).into_par_iter().map(|index| root.instance(index, &groups)).collect();
     if !instances.par_iter().all(|instance| instance.transform.is_finite()) {
@@ -84,18 +87,29 @@ pub(super) fn read_text(path: &Path) -> Result<String> {
 }
 
 impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
-    fn load_scene(&mut self, path: &Path, overrides: &BakeSettings) -> Result<(Group, BakeSettings)> {
+    fn load_scene(&mut self, path: &Path, request: &Request) -> Result<(Group, BakeSettings)> {
         let text = read_text(path)?;
         let in_file = |fault: Fault| fault.in_file(path, text.as_bytes());
-        let Description { models, materials, placements, camera, settings, mut baking } =
+        let Description { models, materials, placements, camera, settings, panorama, mut baking } =
             Description::parse(&text).map_err(in_file)?;
         baking.fallback = baking.fallback.map(|fallback| file::folder_of(path).join(fallback));
-        let baking = overrides.or(&baking);
+        let baking = request.or(&baking);
         if self.open_files.is_empty() {
             (self.model.cameras, self.model.settings) = (Vec::from_iter(camera), settings);
+            if let Some((name, offset)) = panorama {
+                let loaded = Environment::load(file::find(file::folder_of(path), &name));
+                self.model.environment =
+                    Some(loaded.map_err(|error| in_file(Fault::on_line(offset, error.to_string())))?);
+            }
+        }
+        let mut tangent_uv_sets = vec![request.tangent_uv_set; models.len()];
+        for placement in &placements {
+            let normal_map = placement.material.and_then(|index| materials[index].material.normal_map.as_ref());
+            let uv_set = &mut tangent_uv_sets[placement.model];
+            *uv_set = uv_set.or(normal_map.map(|map| map.uv_set));
         }
         let first_material = self.model.materials.len();
-        self.model.materials.extend(materials);
+        self.add_materials(materials, &placements, file::folder_of(path));
 
         self.open_files.push(file::identity(path));
         let mut group_of_model = vec![None; models.len()];
@@ -103,9 +117,11 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         for mut placement in placements {
             let named = &models[placement.model];
             let at_its_line = |cause| in_file(Fault::on_line(named.offset, cause));
+            let request =
+                Request { settings: named.baking.or(&baking), tangent_uv_set: tangent_uv_sets[placement.model] };
             let group = match group_of_model[placement.model] {
                 Some(group) => group,
-                None => self.group(&file::folder_of(path).join(&named.path), named.baking.or(&baking), &at_its_line)?,
+                None => self.group(&file::folder_of(path).join(&named.path), request, &at_its_line)?,
             };
             group_of_model[placement.model] = Some(group);
             let first_instance = count;
@@ -122,14 +138,32 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         Ok((Group { count, depth: depth + 1, content: Content::Placed(placed) }, baking))
     }
 
+    /// Adds a scene's own materials. As with models, the images of one that nothing places are not read.
+    fn add_materials(&mut self, named: Vec<NamedMaterial>, placements: &[Placement], folder: &Path) {
+        let placed: HashSet<usize> = placements.iter().filter_map(|placement| placement.material).collect();
+        let (mut textures, mut materials) = (Textures::default(), Vec::new());
+        for (index, NamedMaterial { name, material }) in named.into_iter().enumerate() {
+            let material =
+                material.with_textures(|named| placed.contains(&index).then(|| textures.find(folder, named)));
+            materials.push(ModelMaterial { name, material });
+        }
+        let textures = textures.finish(&materials).into_iter();
+        let textures = textures.map(|ModelTexture { name, texture, is_resident }| ModelTexture {
+            name,
+            texture: texture.into(),
+            is_resident,
+        });
+        self.absorb(Model { materials, textures: textures.collect(), ..Model::default() });
+    }
+
     /// The group of the file at `path`. `at_its_line` makes an error at the line that names that file.
-    fn group(&mut self, path: &Path, baking: BakeSettings, at_its_line: &dyn Fn(String) -> Error) -> Result<usize> {
+    fn group(&mut self, path: &Path, request: Request, at_its_line: &dyn Fn(String) -> Error) -> Result<usize> {
         let identity = file::identity(path);
         if self.open_files.contains(&identity) {
             return Err(at_its_line(format!("{} would be placed inside itself", path.display())));
         }
         let earlier = self.groups_of_file.get(&identity).into_iter().flatten();
-        let known = earlier.filter(|(settings, _)| *settings == baking).map(|(_, group)| *group).next();
+        let known = earlier.filter(|(earlier, _)| *earlier == request).map(|(_, group)| *group).next();
         let is_scene = Format::of(path) == Some(Format::Scene);
         if self.open_files.len() + known.map_or(is_scene.into(), |group| self.groups[group].depth) > MAX_DEPTH {
             return Err(at_its_line(format!("scene files are nested more than {MAX_DEPTH} deep")));
@@ -138,19 +172,19 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
             return Ok(group);
         }
         let group = if is_scene {
-            self.load_scene(path, &baking).map(|(group, _)| group)
+            self.load_scene(path, &request).map(|(group, _)| group)
         } else {
-            (self.load_file)(path, &baking).map(|model| self.absorb(model))
+            (self.load_file)(path, &request).map(|model| self.absorb(model))
         };
         self.groups.push(group.map_err(|error| match error {
             Error::Io { .. } => at_its_line(error.to_string()),
             error => error,
         })?);
-        self.groups_of_file.entry(identity).or_default().push((baking, self.groups.len() - 1));
+        self.groups_of_file.entry(identity).or_default().push((request, self.groups.len() - 1));
         Ok(self.groups.len() - 1)
     }
 
-    /// Moves a model's meshes and materials behind those already gathered.
+    /// Moves a model's meshes, materials and textures behind those already gathered.
     fn absorb(&mut self, mut model: Model<M, T>) -> Group {
         let (first_mesh, first_material) = (self.model.meshes.len(), self.model.materials.len());
         model.meshes.iter_mut().flat_map(|mesh| &mut mesh.materials).for_each(|material| *material += first_material);
@@ -158,6 +192,11 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
             instance.mesh += first_mesh;
             instance.material = instance.material.map(|material| first_material + material);
         }
+        let first_texture = self.model.textures.len();
+        for ModelMaterial { material, .. } in &mut model.materials {
+            *material = material.with_textures(|&texture| Some(first_texture + texture));
+        }
+        self.model.textures.append(&mut model.textures);
         self.model.meshes.append(&mut model.meshes);
         self.model.materials.append(&mut model.materials);
         self.model.warnings.append(&mut model.warnings);

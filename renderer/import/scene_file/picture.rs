@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::value::{Table, Value};
 use crate::import::fault::Parsed;
-use crate::{Camera, Crossover, MAX_PICTURE_SIDE, PoolKind, Projection, RasterMode, Settings, Show};
+use crate::{Camera, Crossover, MAX_PICTURE_SIDE, PoolKind, Projection, RasterMode, Settings, Show, ToneMapper};
 
 pub(super) fn camera(value: Value) -> Parsed<Camera> {
     let table = value.table(&["eye", "target", "fov", "ortho", "near"])?;
@@ -52,14 +52,39 @@ fn read_sun(value: Value, settings: &mut Settings) -> Parsed<()> {
 }
 
 fn read_sky(value: Value, settings: &mut Settings) -> Parsed<()> {
-    value.table(&["intensity"])?.apply(settings, Settings::check, |settings, entry| {
-        settings.sky_intensity = entry.number()? as f32;
+    value.table(&["intensity", "panorama", "rotation"])?.apply(settings, Settings::check, |settings, entry| {
+        match entry.key {
+            "intensity" => settings.sky_intensity = entry.number()? as f32,
+            "rotation" => settings.sky_rotation = entry.number()? as f32,
+            "panorama" => {}
+            _ => unreachable!("every key has an arm"),
+        }
         Ok(())
     })
 }
 
+/// The path of the sky's panorama, and where that is written, in bytes.
+pub(super) fn panorama(sky: Value) -> Parsed<Option<(String, usize)>> {
+    let entry = sky.entries()?.into_iter().find(|entry| entry.key == "panorama");
+    entry.map(|entry| Ok((entry.path()?, entry.offset))).transpose()
+}
+
 fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
-    let keys = ["size", "error", "raster", "crossover", "occlusion", "list_limit", "show", "legend", "exposure"];
+    let keys = [
+        "size",
+        "error",
+        "raster",
+        "crossover",
+        "occlusion",
+        "list_limit",
+        "show",
+        "legend",
+        "exposure",
+        "tone_mapper",
+        "unlit",
+        "anisotropy",
+        "mip_bias",
+    ];
     value.table(&keys)?.apply(settings, Settings::check, |settings, entry| {
         match entry.key {
             "size" => settings.size = entry.list::<_, 2>(|side| side.whole(1..=MAX_PICTURE_SIDE))?.into(),
@@ -71,6 +96,10 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
             "show" => settings.show = entry.named("view", Show::ALL, Show::name)?,
             "legend" => settings.legend = entry.switch()?,
             "exposure" => settings.exposure = entry.number()? as f32,
+            "tone_mapper" => settings.tone_mapper = entry.named("tone mapper", ToneMapper::ALL, ToneMapper::name)?,
+            "unlit" => settings.unlit = entry.switch()?,
+            "anisotropy" => settings.anisotropy = entry.whole(1..=16)?,
+            "mip_bias" => settings.mip_bias = entry.number()? as f32,
             _ => unreachable!("every key has an arm"),
         }
         Ok(())
@@ -78,13 +107,15 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
 }
 
 fn read_streaming(value: Value, settings: &mut Settings) -> Parsed<()> {
-    let keys = ["geometry_pool", "pools", "upload_budget", "prefetch"];
+    let keys = ["geometry_pool", "texture_pool", "pools", "upload_budget", "prefetch", "feedback"];
     let bytes = |entry: Value| {
         entry.number_if("a number of MiB above zero", |mib| mib > 0.0).map(|mib| (mib * 1048576.0) as u64)
     };
     value.table(&keys)?.apply(settings, Settings::check, |settings, entry| {
         match entry.key {
             "geometry_pool" => settings.geometry_pool = Some(bytes(entry)?),
+            "texture_pool" => settings.texture_pool = Some(bytes(entry)?),
+            "feedback" => settings.feedback = entry.number()? as f32,
             "pools" => settings.pools = entry.named("kind of pool", PoolKind::ALL, PoolKind::name)?,
             "upload_budget" => settings.upload_budget = bytes(entry)?,
             "prefetch" => settings.prefetch = entry.switch()?,

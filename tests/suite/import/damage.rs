@@ -2,7 +2,7 @@
 
 use grainwork::{Error, Model};
 
-use super::{Folder, assert_refused, gltf_geometry, load, obj, ply, stl};
+use super::{Folder, assert_refused, gltf_compression, gltf_geometry, load, obj, ply, stl};
 
 const NAMES: [&str; 6] = ["a.ply", "a.obj", "a.stl", "a.gltf", "a.glb", "a.toml"];
 
@@ -12,7 +12,8 @@ pub fn assert_consistent(model: &Model) {
         let (mesh, count) = (&entry.mesh, entry.mesh.positions.len());
         assert!(mesh.origin.is_finite() && !mesh.triangles.is_empty());
         assert!(mesh.triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < count));
-        let streams = [mesh.normals.len(), mesh.colors.len(), mesh.uvs[0].len(), mesh.uvs[1].len()];
+        let streams =
+            [mesh.normals.len(), mesh.tangents.len(), mesh.colors.len(), mesh.uvs[0].len(), mesh.uvs[1].len()];
         assert!(streams.iter().all(|length| [0, count].contains(length)));
         assert!([0, mesh.triangles.len()].contains(&mesh.material_slots.len()));
         assert!(mesh.material_slots.iter().chain(&[0]).all(|&slot| usize::from(slot) < entry.materials.len()));
@@ -20,6 +21,11 @@ pub fn assert_consistent(model: &Model) {
     }
     assert!(model.instances.iter().all(|it| it.mesh < model.meshes.len() && it.transform.is_finite()));
     model.materials.iter().for_each(|material| material.material.check().unwrap());
+    let mut is_named = vec![false; model.textures.len()];
+    for entry in &model.materials {
+        entry.material.with_textures(|&texture| Some(std::mem::replace(&mut is_named[texture], true)));
+    }
+    assert!(!is_named.contains(&false));
     model.cameras.iter().for_each(|camera| camera.check().unwrap());
     model.settings.check().unwrap();
     let bounds = model.bounds();
@@ -55,6 +61,8 @@ fn samples() -> Vec<(&'static str, Vec<u8>, bool)> {
         ("a.stl", stl::ascii(2).into(), false),
         ("a.stl", stl::binary(2, 2), true),
         ("a.glb", gltf_geometry::detailed().glb(), true),
+        ("a.glb", gltf_compression::meshopt_triangle("TRIANGLES").glb(), true),
+        ("a.glb", gltf_compression::draco_triangle().glb(), true),
         ("a.toml", crate::scene_file::EVERY_KEY.into(), false),
     ]
 }

@@ -121,17 +121,16 @@ fn what_is_ignored_gives_one_warning_each() {
     let gltf = Gltf::triangle()
         .with("/meshes/0/primitives", json!(primitives))
         .with("/materials", json!([{"alphaMode": "BLEND"}, {"alphaMode": "MASK"}]))
-        .with("/textures", json!([{}, {}]))
         .with("/extensionsUsed", json!(["KHR_materials_sheen", "KHR_mesh_quantization"]));
     let model = gltf.load().unwrap();
-    assert_warnings(&model, &["points and lines", "opaque", "textures", "ignored: KHR_materials_sheen"]);
+    assert_warnings(&model, &["points and lines", "opaque", "ignored: KHR_materials_sheen"]);
     assert_eq!(model.triangle_count(), 2);
 }
 
 #[test]
 fn bad_files_are_refused_with_place_and_cause() {
     let cases = [
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "extensionsRequired", "KHR_draco"),
+        ("/extensionsRequired", json!(["EXT_texture_avif"]), "extensionsRequired", "EXT_texture_avif"),
         ("/asset/version", json!("1.0"), "asset", "glTF 1.0"),
         ("/buffers/0/byteLength", json!(1e12), "buffer 0", "claims 1000000000000 bytes"),
         ("/bufferViews/1/byteOffset", json!(1e30), "node 0", "buffer view 1 runs past"),

@@ -4,8 +4,11 @@ mod bounds;
 mod conformance;
 mod damage;
 mod gltf_builder;
+mod gltf_compression;
 mod gltf_geometry;
+mod gltf_materials;
 mod gltf_scene;
+mod mtl;
 mod obj;
 mod ply;
 mod stl;
@@ -13,7 +16,7 @@ mod stl;
 use std::path::PathBuf;
 
 use grainwork::glam::{DVec3, Vec3};
-use grainwork::{Error, Mesh, Model, Result};
+use grainwork::{Error, Map, Mesh, Model, Result, TextureUsage};
 
 /// A temporary folder of input files.
 pub struct Folder(tempfile::TempDir);
@@ -69,6 +72,13 @@ pub fn assert_warnings(model: &Model, phrases: &[&str]) {
 #[track_caller]
 pub fn assert_near(found: DVec3, expected: [f64; 3]) {
     assert!(found.abs_diff_eq(expected.into(), 1e-6), "{found} is not {expected:?}");
+}
+
+/// The name, usage and channel of a map's texture.
+#[track_caller]
+pub fn texture_of(model: &Model, map: Option<Map<usize>>) -> (&str, TextureUsage, u32) {
+    let entry = &model.textures[map.unwrap().texture];
+    (&entry.name, entry.texture.usage, entry.texture.channel)
 }
 
 /// A stream's value at every corner of every triangle.

@@ -59,10 +59,10 @@ fn materials_are_slots_of_one_mesh() {
 fn what_is_missing_or_left_out_is_a_warning() {
     let folder = Folder::new();
     let with = |lines: &str| folder.load("a.obj", format!("{SQUARE}{lines}\nusemtl glass\nf 1 2 3\n"));
-    folder.write("glass.mtl", "newmtl glass\nd 0.5\nmap_Kd a.png\nbump b.png\n");
+    folder.write("glass.mtl", "newmtl glass\nd 0.5\nmap_Ks a.png\nbump b.png\n");
     folder.write("comma.mtl", "newmtl glass\nKd 0,5 0,5 0,5\n");
     assert_warnings(&with("mtllib gone.mtl").unwrap(), &["gone.mtl"]);
-    assert_warnings(&with("mtllib gone.mtl C:\\work\\glass.mtl").unwrap(), &["gone.mtl", "textures", "opaque"]);
+    assert_warnings(&with("mtllib gone.mtl C:\\work\\glass.mtl").unwrap(), &["gone.mtl", "'map_ks'", "opaque"]);
     assert_warnings(&with("l 1 2\np 1\ncurv 0 1 1 2\nvc 1").unwrap(), &["lines", "curves", "'vc'", "'glass'"]);
     assert_refused(with("mtllib comma.mtl"), "line 2", "decimal point");
 }

@@ -152,6 +152,25 @@ fn binary_data_may_start_with_a_line_feed_after_any_line_break() {
 }
 
 #[test]
+fn faces_pick_the_textures_that_the_header_names() {
+    let elements = format!(
+        "comment TextureFile old wood.png\ncomment texturefile b.png\nelement vertex 4\n{XYZ}element face 3\n{INDICES}\
+        property list uchar float texcoord\nproperty int texnumber\n"
+    );
+    for encoding in ENCODINGS {
+        let faces = |last: i32| format!("{SQUARE}4B 0i 1i 2i 3i 0B 1i\n3B 0i 1i 2i 0B 0i\n3B 0i 2i 3i 0B {last}i\n");
+        let model = load("a.ply", encode(encoding, &elements, &faces(-1))).unwrap();
+        assert_warnings(&model, &[]);
+        assert_eq!(model.meshes[0].mesh.material_slots, [1, 1, 0, 2]);
+        let [first, second, plain] = [0, 1, 2].map(|slot| &model.materials[slot].material);
+        assert_eq!([first, second].map(|it| super::texture_of(&model, it.base_color_map).0), ["old wood.png", "b.png"]);
+        assert_eq!((first.base_color, plain), (Vec3::ONE, &Material::default()));
+        let error = load("a.ply", encode(encoding, &elements, &faces(2))).unwrap_err().to_string();
+        assert!(error.contains("texnumber 2 is out of range"), "{error}");
+    }
+}
+
+#[test]
 fn what_is_left_out_is_reported() {
     let elements = format!("comment TextureFile a.png\nelement vertex 4\n{XYZ}element face 2\n{INDICES}");
     for encoding in ENCODINGS {

@@ -1,0 +1,142 @@
+//! Gathers the textures that a file's materials name, so that no image is baked twice for the same purpose.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use glam::{Affine2, Vec2};
+
+use super::file;
+use crate::{Alpha, ImageSource, Material, ModelMaterial, ModelTexture, Roughening, Texture, TextureUsage};
+
+/// As in [`Texture::images`].
+type Tiles = Vec<(Option<u32>, ImageSource)>;
+
+/// An image or a UDIM set that [`Textures`] knows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct ImageId(usize);
+
+/// A texture as a text file asks for it, before its image is looked for.
+#[derive(Clone)]
+pub(super) struct NamedTexture {
+    /// As it is written. It may hold `<UDIM>`.
+    pub path: String,
+    pub usage: TextureUsage,
+    pub channel: u32,
+    pub is_resident: bool,
+}
+
+impl NamedTexture {
+    pub fn new(path: String, usage: TextureUsage) -> Self {
+        Self { path, usage, channel: 0, is_resident: false }
+    }
+}
+
+struct Image {
+    name: String,
+    tiles: Tiles,
+    /// The indices of the textures that are made from it.
+    textures: Vec<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Textures {
+    images: Vec<Image>,
+    by_tiles: HashMap<Tiles, ImageId>,
+    /// By folder and written path, which spares searching the disk again.
+    by_path: HashMap<(PathBuf, String), ImageId>,
+    textures: Vec<ModelTexture>,
+}
+
+impl Textures {
+    /// An image that is known already keeps its first name.
+    pub fn image(&mut self, name: String, tiles: Tiles) -> ImageId {
+        *self.by_tiles.entry(tiles).or_insert_with_key(|tiles| {
+            self.images.push(Image { name, tiles: tiles.clone(), textures: Vec::new() });
+            ImageId(self.images.len() - 1)
+        })
+    }
+
+    /// The index of the texture that is made from `image` in this way.
+    pub fn texture(&mut self, image: ImageId, usage: TextureUsage, channel: u32, alpha: Alpha) -> usize {
+        let image = &mut self.images[image.0];
+        let known = image.textures.iter().copied().find(|&index| {
+            let texture = &self.textures[index].texture;
+            (texture.usage, texture.channel, texture.alpha) == (usage, channel, alpha)
+        });
+        known.unwrap_or_else(|| {
+            let texture = Texture { images: image.tiles.clone(), usage, channel, alpha, roughening: None };
+            image.textures.push(self.textures.len());
+            self.textures.push(ModelTexture::new(&image.name, texture));
+            self.textures.len() - 1
+        })
+    }
+
+    /// The index of a texture whose path starts from `folder`. An image that is not found is for the packer to report.
+    pub fn find(&mut self, folder: &Path, named: &NamedTexture) -> usize {
+        let key = (folder.to_owned(), named.path.clone());
+        let image = self.by_path.get(&key).copied().unwrap_or_else(|| {
+            let tiles = match file::find_tiles(folder, &named.path) {
+                tiles if tiles.is_empty() => vec![(None, ImageSource::File(file::find(folder, &named.path)))],
+                tiles => tiles.into_iter().map(|(number, path)| (Some(number), ImageSource::File(path))).collect(),
+            };
+            self.image(named.path.clone(), tiles)
+        });
+        self.by_path.insert(key, image);
+        let index = self.texture(image, named.usage, named.channel, Alpha::Ignored);
+        self.textures[index].is_resident |= named.is_resident;
+        index
+    }
+
+    /// The textures of these materials. A roughness map is roughened if all materials that use it ask for the same.
+    pub fn finish(self, materials: &[ModelMaterial]) -> Vec<ModelTexture> {
+        let mut textures = self.textures;
+        let mut agreed = HashMap::new();
+        let mut ask = |texture: usize, wish: Option<Wish>| {
+            let so_far = agreed.entry(texture).or_insert(wish);
+            *so_far = wish.filter(|_| *so_far == wish);
+        };
+        for ModelMaterial { material, .. } in materials {
+            if let Some(map) = material.roughness_map {
+                ask(map.texture, Wish::of(material, &textures));
+            }
+            // A mask has only the one channel, which must stay as it is where it means something else.
+            let others = [material.occlusion_map, material.metallic_map, material.specular_map].into_iter().flatten();
+            for map in others.filter(|map| textures[map.texture].texture.usage == TextureUsage::Mask) {
+                ask(map.texture, None);
+            }
+        }
+        for (index, wish) in agreed {
+            textures[index].texture.roughening = wish.map(|Wish { normals, normal_scale, roughness }| Roughening {
+                normals: textures[normals].texture.images.clone(),
+                normal_scale,
+                roughness,
+            });
+        }
+        textures
+    }
+}
+
+/// The [`Roughening`] that suits one material, with its normal map as an index.
+#[derive(Clone, Copy, PartialEq)]
+struct Wish {
+    normals: usize,
+    normal_scale: f32,
+    roughness: f32,
+}
+
+impl Wish {
+    fn of(material: &Material<usize>, textures: &[ModelTexture]) -> Option<Self> {
+        let (rough, normal) = (material.roughness_map?, material.normal_map?);
+        let is_udim = |index: usize| textures[index].texture.images[0].0.is_some();
+        let lie_alike = (rough.uv_set, rough.transform, is_udim(rough.texture))
+            == (normal.uv_set, normal.transform, is_udim(normal.texture));
+        let wish = Self { normals: normal.texture, normal_scale: material.normal_scale, roughness: material.roughness };
+        (lie_alike && textures[rough.texture].texture.usage != TextureUsage::Height).then_some(wish)
+    }
+}
+
+/// Scales UVs, then turns them, then moves them, as `KHR_texture_transform` does.
+pub(super) fn uv_transform(scale: Vec2, radians: f32, offset: Vec2) -> Affine2 {
+    // The UVs turn counter-clockwise as the image is seen, and V runs down it.
+    Affine2::from_scale_angle_translation(scale, -radians, offset)
+}
