@@ -141,6 +141,11 @@ pub(super) fn number(word: &[u8]) -> Checked<f64> {
     })
 }
 
+/// A file's name as text. Windows tools write it in their code page, so what is not UTF-8 is taken as Latin-1.
+pub(super) fn path_text(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), String::from)
+}
+
 /// A word from a file, made short and printable for a message.
 pub(super) fn quoted(word: &[u8]) -> String {
     const LONGEST: usize = 60;

@@ -119,8 +119,10 @@ fn every_key_has_its_effect() {
 fn a_map_is_a_path_or_a_table_and_makes_its_factor_one() {
     let maps = "material = 'a'\n[materials.spare]\nbase_color_map = 'spare.png'\n[materials.a]\n\
         base_color_map = 'maps\\c.<UDIM>.png'\nemissive_map = 'e.png'\nspecular_color_map = 'e.png'\n\
-        roughness_map = { path = 'm.png', channel = 'G', resident = true }\nmetallic_map = { path = 'm.png', channel = 2 }\n\
-        occlusion_map = { path = 'o.png', sixteen_bit = true, wrap = 'clamp' }\nspecular_map = { path = 'm.png', channel = 'alpha' }\n\
+        roughness_map = { path = 'm.png', channel = 'G', resident = true }\n\
+        metallic_map = { path = 'm.png', channel = 2 }\n\
+        occlusion_map = { path = 'o.png', sixteen_bit = true, wrap = 'clamp' }\n\
+        specular_map = { path = 'm.png', channel = 'alpha' }\n\
         [materials.a.normal_map]\npath = 'n.png'\nuv_set = 1\nscale = [2, 3]\noffset = [0.5, 0]\nrotation = 90\n\
         wrap = ['mirror', 'repeat']\nfilter = 'nearest'";
     let folder = folder();

@@ -19,6 +19,9 @@ use crate::{MissingNormals, ModelMesh};
 const FREE_CORNERS: usize = 1 << 26;
 const CORNERS_PER_BYTE: usize = 16;
 
+/// `None` is glTF's default material.
+type MaterialIndex = Option<usize>;
+
 /// The meshes that nodes have asked for: checked, but not yet decoded.
 pub(super) struct Meshes<'a> {
     source: &'a Source<'a>,
@@ -68,12 +71,12 @@ impl<'a> Meshes<'a> {
         Ok(primitive)
     }
 
-    /// Decodes the meshes, and lists the glTF materials that they use. `None` is glTF's default material.
+    /// Decodes the meshes, and lists the glTF materials that they use.
     pub fn build(
         self,
         workspace: Workspace,
         warnings: &mut Vec<String>,
-    ) -> Parsed<(Vec<ModelMesh<MeshColumns<'static>>>, Vec<Option<usize>>)> {
+    ) -> Parsed<(Vec<ModelMesh<MeshColumns<'static>>>, Vec<MaterialIndex>)> {
         let document = self.source.document;
         // Small meshes share a window, and are decoded in parallel.
         let corners =
@@ -99,15 +102,15 @@ impl<'a> Meshes<'a> {
     }
 }
 
-/// glTF materials in the order of their first use. `None` is glTF's default material.
+/// glTF materials in the order of their first use.
 #[derive(Default)]
 struct Distinct {
-    list: Vec<Option<usize>>,
-    indices: HashMap<Option<usize>, usize>,
+    list: Vec<MaterialIndex>,
+    indices: HashMap<MaterialIndex, usize>,
 }
 
 impl Distinct {
-    fn index_of(&mut self, material: Option<usize>) -> usize {
+    fn index_of(&mut self, material: MaterialIndex) -> usize {
         *self.indices.entry(material).or_insert_with(|| {
             self.list.push(material);
             self.list.len() - 1
@@ -120,7 +123,7 @@ fn merge(
     mesh_index: usize,
     primitives: &[(usize, Primitive)],
     workspace: Workspace,
-) -> Parsed<(MeshColumns<'static>, Vec<Option<usize>>)> {
+) -> Parsed<(MeshColumns<'static>, Vec<MaterialIndex>)> {
     let (share, mut sample) = (origin::SAMPLE_SIZE.div_ceil(primitives.len()), Vec::new());
     for (_, primitive) in primitives {
         sample.extend(primitive.sample(share)?);

@@ -4,7 +4,7 @@ use super::statement;
 use super::vertices::{Counts, Vertices};
 use crate::import::fault::{Checked, Parsed};
 use crate::import::polygon::Polygons;
-use crate::import::text::{Text, Words, quoted};
+use crate::import::text::{Text, Words, path_text, quoted};
 
 /// A corner's UV and normal, counted from 1 so that 0 can mean none.
 pub(super) type Attributes = [u32; 2];
@@ -62,7 +62,7 @@ pub(super) fn read(text: Text, vertices: &Vertices, mut seen: Counts) -> Parsed<
                 }
             }
             b"usemtl" => faces.material_changes.push((faces.triangles.len(), statement::name(&arguments).to_vec())),
-            b"mtllib" => remarks.libraries.push(String::from_utf8_lossy(statement::name(&arguments)).into_owned()),
+            b"mtllib" => remarks.libraries.push(path_text(statement::name(&arguments))),
             b"p" | b"l" => remarks.has_points_or_lines = true,
             b"curv" | b"curv2" | b"surf" | b"cstype" | b"deg" | b"bmat" | b"step" | b"parm" | b"trim" | b"hole"
             | b"scrv" | b"sp" | b"end" | b"con" | b"vp" => remarks.has_curves = true,

@@ -43,7 +43,7 @@ fn split_path(text: &str) -> (&str, &str) {
 
 /// `None` if no image is named.
 pub(super) fn read(arguments: &[u8], usage: TextureUsage) -> Checked<Option<MapStatement>> {
-    let arguments = String::from_utf8_lossy(arguments);
+    let arguments = text::path_text(arguments);
     let mut map = Map::new(NamedTexture::new(String::new(), usage));
     let (mut rest, mut scale, mut offset, mut strength) = (&*arguments, Vec2::ONE, Vec2::ZERO, 1.0);
     while !rest.is_empty() {

@@ -2,7 +2,7 @@
 
 use crate::import::fault::{Checked, Fault, Parsed};
 use crate::import::input::Input;
-use crate::import::text::{Keyword, Text, Words, quoted};
+use crate::import::text::{Keyword, Text, Words, path_text, quoted};
 
 /// Only this much of a file is searched for the end of its header.
 const LONGEST_HEADER_BYTES: usize = 1 << 20;
@@ -119,7 +119,7 @@ impl Header {
                 b"property" => add_property(&mut words, elements.last_mut()),
                 b"comment" | b"obj_info" => {
                     if words.next().is_some_and(|word| word.eq_ignore_ascii_case(b"TextureFile")) {
-                        let path = String::from_utf8_lossy(words.rest()).replace('"', "");
+                        let path = path_text(words.rest()).replace('"', "");
                         texture_files.extend((!path.is_empty()).then_some(path));
                     }
                     Ok(())

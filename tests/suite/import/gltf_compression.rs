@@ -114,7 +114,8 @@ pub fn draco_triangle() -> Gltf {
     ]);
     let draco = json!({"bufferView": view, "attributes": {"POSITION": 7, "TEXCOORD_0": 4}});
     let primitive = json!({
-        "attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "extensions": {"KHR_draco_mesh_compression": draco},
+        "attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2,
+        "extensions": {"KHR_draco_mesh_compression": draco},
     });
     gltf.with("/accessors", accessors).with("/meshes/0/primitives", json!([primitive]))
 }

@@ -106,6 +106,9 @@ fn paths_are_found_as_windows_tools_write_them() {
     for written in paths {
         assert_eq!(images_of(&folder, written), [(None, ImageSource::File(wanted.clone()))], "{written}");
     }
+    folder.write("model/a.mtl", b"newmtl a\nmap_Kd maps\\old wood\\\xc4hre #1.png");
+    let in_latin_1 = folder.load("model/a.obj", OBJ).unwrap();
+    assert_eq!(in_latin_1.textures[0].texture.images, [(None, ImageSource::File(wanted))]);
     let beside = folder.write("model/beside.png", "x");
     assert_eq!(images_of(&folder, "D:\\scans\\BESIDE.png"), [(None, ImageSource::File(beside))]);
 }

@@ -75,7 +75,7 @@ fn decode_mesh(compressed: &[u8], most_bytes: usize) -> Checked<Mesh> {
     decoded.unwrap_or_else(|_| Err("its Draco data is damaged".into()))
 }
 
-/// The decoder has undone Draco's own quantisation. Integers that remain are glTF's, and `described` says what they mean.
+/// The decoder has undone Draco's own quantisation. `described` says what any integers that remain mean.
 fn read_attribute(attribute: &PointAttribute, count: usize, described: &Accessor) -> Checked<Elements> {
     let component = match attribute.data_type() {
         DataType::Int8 => Component::I8,
