@@ -81,8 +81,8 @@ pub use stats::{GeometryStats, GpuTimes, Stats, StreamingStats};
 pub use texture::{Alpha, ImageSource, MAX_TEXTURE_SIDE, Paging, Roughening, Texture, TextureUsage};
 #[cfg(feature = "bake")]
 pub use {
-    bake::bake,
+    bake::{TexelRegion, bake},
     bake_settings::{BakeSettings, UpAxis},
     import::CameraPath,
-    packer::{Packed, Packer, Summary},
+    packer::{Packed, Packer, Summary, bake_texture},
 };

@@ -21,6 +21,7 @@ mod sphere;
 mod split;
 #[cfg(test)]
 pub(crate) mod tests;
+mod texture;
 mod trim;
 mod weld;
 
@@ -37,6 +38,8 @@ pub(crate) use self::piece::map_blocks;
 use self::progress::Progress;
 use self::shelf::ShelvedCluster;
 use self::source::Source;
+pub use self::texture::TexelRegion;
+pub(crate) use self::texture::{ImageSink, NormalVariance, Recipe, bake_image};
 pub(crate) use self::trim::trim;
 use crate::pack::{BakedMesh, MeshHead, MeshTables, Store};
 use crate::scratch::{MeshColumns, Scratch};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::{PageAddress, PageFormat, TileLayout};
-use crate::{Paging, Result, TextureUsage};
+use super::{PageAddress, PageFormat, StoredLayout, TileLayout};
+use crate::{Error, Paging, Result, TextureUsage};
 
 /// A texture with all its mips, ready for a renderer. Its pages are read when they are needed, and a clone shares them.
 #[derive(Clone)]
@@ -30,6 +30,22 @@ pub struct Tile {
 pub trait TexturePages: Send + Sync {
     /// The blocks of [`TileLayout::extent_of`] the page, row by row.
     fn page(&self, tile: usize, page: PageAddress) -> Result<Vec<u8>>;
+
+    /// Whether the pages lie somewhere, and so can be saved.
+    fn is_stored(&self) -> bool {
+        false
+    }
+}
+
+/// Checks that these are the numbers of a texture's images.
+pub fn check_udims(udims: impl Iterator<Item = Option<u32>>) -> Result<()> {
+    let udims: Vec<Option<u32>> = udims.collect();
+    let is_tile = |udim: &Option<u32>| matches!(udim, Some(1001..=1999));
+    if udims == [None] || (!udims.is_empty() && udims.iter().all(is_tile) && udims.is_sorted_by(|a, b| a < b)) {
+        return Ok(());
+    }
+    let cause = "a texture needs one image without a number, or UDIM tiles whose numbers rise from 1001 to 1999";
+    Err(Error::InvalidArgument(cause.into()))
 }
 
 impl BakedTexture {
@@ -56,6 +72,42 @@ impl BakedTexture {
     /// The pages of all its tiles and levels.
     pub fn page_count(&self) -> u64 {
         self.0.tiles.iter().map(|tile| u64::from(tile.layout.page_count())).sum()
+    }
+
+    /// Its mips, the finest included; of a UDIM set, those of the largest tile.
+    pub fn level_count(&self) -> u32 {
+        self.0.tiles.iter().map(|tile| tile.layout.level_count()).fold(0, u32::max)
+    }
+
+    /// The bytes of all its pages on a GPU, with their borders.
+    pub fn memory_bytes(&self) -> u64 {
+        self.stored_layouts().map(|layout| layout.block_bytes()).sum()
+    }
+
+    /// The bytes that its pages take in a pack, or 0 if they are generated.
+    pub fn disk_bytes(&self) -> u64 {
+        if self.is_stored() { self.stored_layouts().map(|layout| layout.stored_bytes()).sum() } else { 0 }
+    }
+
+    /// One page's extent in texels, border and padding included, and its blocks row by row. For tests.
+    #[doc(hidden)]
+    pub fn page_bytes(&self, tile: usize, level: u32, position: UVec2) -> Result<(UVec2, Vec<u8>)> {
+        let has_page =
+            |layout: &TileLayout| level < layout.level_count() && position.cmplt(layout.pages_at(level)).all();
+        let Some(layout) = self.0.tiles.get(tile).map(|tile| tile.layout).filter(has_page) else {
+            return Err(Error::InvalidArgument(format!("there is no page {position} in level {level} of tile {tile}")));
+        };
+        let page = PageAddress { level, position };
+        Ok((layout.extent_of(page), self.page(tile, page)?))
+    }
+
+    pub(crate) fn is_stored(&self) -> bool {
+        self.0.pages.is_stored()
+    }
+
+    /// For each tile.
+    pub(crate) fn stored_layouts(&self) -> impl Iterator<Item = StoredLayout> {
+        self.0.tiles.iter().map(|tile| StoredLayout { tile: tile.layout, format: self.format() })
     }
 
     pub(crate) fn format(&self) -> PageFormat {

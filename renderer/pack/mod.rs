@@ -1,4 +1,4 @@
-//! Baked geometry, as the baker writes it and the runtime reads it. `docs/pack-format.md` describes the file.
+//! Baked geometry and textures, as the baker writes and the runtime reads them. `docs/pack-format.md` has the file.
 //!
 //! A cluster has four forms: `geometry` (floats), `cluster` (integers), `compress` (on disk) and `page` (on the GPU).
 
@@ -14,6 +14,7 @@ mod geometry;
 mod page;
 mod save;
 mod source;
+mod stored_texture;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -21,7 +22,7 @@ mod texture_layout;
 
 pub use baked_mesh::BakedMesh;
 pub use baked_texture::BakedTexture;
-pub(crate) use baked_texture::{TexturePages, Tile};
+pub(crate) use baked_texture::{TexturePages, Tile, check_udims};
 pub(crate) use cluster::{ClusterCodes, ClusterLod};
 #[cfg(feature = "bake")]
 pub(crate) use compress::{StoredCluster, StoredPage};
@@ -33,6 +34,7 @@ pub(crate) use page::Page;
 pub use source::PackSource;
 #[cfg(feature = "bake")]
 pub(crate) use source::Store;
+pub(crate) use stored_texture::{StoredImage, StoredLayout};
 pub use tables::Dropped;
 pub(crate) use tables::MeshTables;
 #[cfg(feature = "bake")]

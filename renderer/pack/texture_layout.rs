@@ -6,7 +6,7 @@
 
 use glam::{IVec2, UVec2};
 
-use crate::{Paging, TextureUsage};
+use crate::{Error, MAX_TEXTURE_SIDE, Paging, Result, TextureUsage};
 
 /// The side of a compressed block in texels.
 pub const BLOCK_SIDE: u32 = 4;
@@ -59,6 +59,18 @@ pub struct TileLayout {
 }
 
 impl TileLayout {
+    /// The other methods rely on this.
+    pub fn check(&self) -> Result<()> {
+        Paging::new(self.paging.size, self.paging.border)?;
+        let cause =
+            || format!("a texture's sides must be 1 to {MAX_TEXTURE_SIDE}, not {} x {}", self.size.x, self.size.y);
+        match self.size {
+            size if size.min_element() == 0 => Err(Error::InvalidArgument(cause())),
+            size if size.max_element() > MAX_TEXTURE_SIDE => Err(Error::LimitExceeded(cause())),
+            _ => Ok(()),
+        }
+    }
+
     pub fn level_count(&self) -> u32 {
         self.size.max_element().ilog2() + 1
     }

@@ -7,6 +7,7 @@ mod job;
 mod memory;
 mod reach;
 mod summary;
+mod texture;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -17,6 +18,7 @@ use self::cache::Cache;
 use self::memory::MemoryPlan;
 use self::reach::BakedReach;
 pub use self::summary::Summary;
+pub use self::texture::bake_texture;
 use crate::import::{bounds_of, is_pack, load_columns, load_input};
 use crate::scratch::MeshColumns;
 use crate::{BakeSettings, BakedMesh, Error, Model, Pack, Result};
