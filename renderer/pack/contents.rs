@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::DAffine3;
 use serde::{Deserialize, Serialize};
 
+use super::texture_file::TextureEntry;
 use crate::shaders::NO_INDEX;
 use crate::{Bounds, Camera, ModelInstance, ModelMaterial, Settings};
 
@@ -34,6 +35,9 @@ impl Header {
 #[derive(Serialize, Deserialize)]
 pub struct Contents {
     pub meshes: Vec<MeshEntry>,
+    #[serde(default)]
+    pub textures: Vec<TextureEntry>,
+    pub environment: Option<EnvironmentEntry>,
     pub instance_count: u32,
     pub instance_checksum: u32,
     pub materials: Vec<ModelMaterial>,
@@ -49,6 +53,12 @@ pub struct MeshEntry {
     pub page_bytes: u64,
     pub table_bytes: u64,
     pub table_checksum: u32,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct EnvironmentEntry {
+    pub bytes: u64,
+    pub checksum: u32,
 }
 
 #[repr(C)]

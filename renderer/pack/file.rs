@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::contents::{Contents, Header, InstanceEntry, MAGIC, MeshEntry};
+use super::contents::{Contents, EnvironmentEntry, Header, InstanceEntry, MAGIC, MeshEntry};
 use super::source::{DAMAGED, Store};
 use super::{BakedMesh, BakedTexture, Checked, MeshTables, PackSource};
-use crate::{Bounds, Error, Model, ModelInstance, ModelMesh, Result};
+use crate::{Bounds, Environment, Error, Model, ModelInstance, ModelMesh, Result};
 
 /// The version of the pack format that is written, and the newest that is read.
 pub const FORMAT_VERSION: u32 = 1;
@@ -18,14 +18,14 @@ pub(super) const HEADER_BYTES: u64 = size_of::<Header>() as u64;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Pack {
-    /// Its meshes, materials, instances, cameras and settings.
+    /// Its meshes, textures, materials, instances, cameras, panorama and settings.
     pub model: Model<BakedMesh, BakedTexture>,
     /// The box in world space around the vertices that triangles use.
     pub bounds: Bounds,
 }
 
 impl Pack {
-    /// Opens a pack file. It stays open for as long as any of its meshes lives, in a renderer too.
+    /// Opens a pack file. It stays open for as long as any of its meshes or textures lives, in a renderer too.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         // Opening a pipe would wait for a writer.
@@ -51,10 +51,16 @@ impl Pack {
 
         let instance_bytes = u64::from(contents.instance_count) * size_of::<InstanceEntry>() as u64;
         let mesh_bytes = contents.meshes.iter().flat_map(|mesh| [mesh.page_bytes, mesh.table_bytes]);
-        if mesh_bytes.chain([HEADER_BYTES, instance_bytes]).map(u128::from).sum::<u128>() != end.into() {
+        let texture_bytes = contents.textures.iter().enumerate().map(|(index, texture)| {
+            texture.checked_bytes().map_err(|error| in_contents(format!("texture {index}: {error}")))
+        });
+        let other_bytes = [HEADER_BYTES, contents.environment.map_or(0, |entry| entry.bytes), instance_bytes];
+        let parts = mesh_bytes.chain(texture_bytes.collect::<Result<Vec<u64>>>()?).chain(other_bytes);
+        if parts.map(u128::from).sum::<u128>() != end.into() {
             return Err(in_contents("the parts that they list do not fill the file".into()));
         }
-        let Contents { meshes, instance_checksum, materials, cameras, settings, bounds, .. } = contents;
+        let Contents { meshes, textures, environment, instance_checksum, materials, cameras, settings, bounds, .. } =
+            contents;
         let mut offset = HEADER_BYTES;
         let read_mesh = |(index, entry): (usize, MeshEntry)| {
             let mesh = BakedMesh::open(&store, offset, &entry, index)?;
@@ -62,19 +68,24 @@ impl Pack {
             Ok(ModelMesh { name: entry.name, mesh, materials: entry.materials })
         };
         let meshes = meshes.into_iter().enumerate().map(read_mesh).collect::<Result<_>>()?;
-        let bytes = store.read_checked(offset, instance_bytes, instance_checksum, &|| "instances".into())?;
+        let textures =
+            textures.into_iter().enumerate().map(|(index, entry)| entry.open(&store, &mut offset, index)).collect();
+        let environment = environment.map(|entry| read_environment(&store, offset, entry)).transpose()?;
+        let bytes =
+            store.read_checked(end - instance_bytes, instance_bytes, instance_checksum, &|| "instances".into())?;
         let entries = bytes.chunks(size_of::<InstanceEntry>()).map(bytemuck::pod_read_unaligned::<InstanceEntry>);
         let instances = entries.map(ModelInstance::from).collect();
 
-        let pack =
-            Self { model: Model { meshes, materials, instances, cameras, settings, ..Model::default() }, bounds };
+        let model =
+            Model { meshes, materials, textures, instances, cameras, settings, environment, warnings: Vec::new() };
+        let pack = Self { model, bounds };
         pack.check().map_err(in_contents)?;
         Ok(pack)
     }
 
     /// Whether every index and every value is in range.
     pub(crate) fn check(&self) -> Checked<()> {
-        let Model { meshes, materials, instances, cameras, settings, .. } = &self.model;
+        let Model { meshes, materials, textures, instances, cameras, settings, .. } = &self.model;
         let has_materials = |part: &ModelMesh<BakedMesh>| {
             part.materials.len() >= part.mesh.tables().head.material_slots as usize
                 && part.materials.iter().all(|&material| material < materials.len())
@@ -90,7 +101,12 @@ impl Pack {
         if let Some(instance) = instances.iter().position(|instance| !is_sound(instance)) {
             return Err(format!("instance {instance} names what does not exist, or is not finite"));
         }
-        let checks = materials.iter().map(|named| named.material.check()).chain(cameras.iter().map(|it| it.check()));
+        let usage_of = |&index: &usize| match textures.get(index) {
+            Some(named) => Ok(named.texture.usage()),
+            None => Err(Error::InvalidArgument(format!("a material names texture {index}, which does not exist"))),
+        };
+        let checks = materials.iter().map(|it| it.material.check().and_then(|()| it.material.check_textures(usage_of)));
+        let checks = checks.chain(cameras.iter().map(|it| it.check()));
         checks.chain([settings.check()]).collect::<Result<()>>().map_err(|error| error.to_string())
     }
 }
@@ -108,6 +124,11 @@ impl BakedMesh {
             Err(store.fault(place(), "the pages that they list do not fill their place"))
         }
     }
+}
+
+fn read_environment(store: &Store, offset: u64, entry: EnvironmentEntry) -> Result<Environment> {
+    let bytes = store.read_checked(offset, entry.bytes, entry.checksum, &|| "panorama".into())?;
+    Environment::from_bytes(&bytes).map_err(|cause| store.fault("panorama", cause))
 }
 
 fn read_header(store: &Store) -> Result<Header> {

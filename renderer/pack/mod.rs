@@ -18,6 +18,7 @@ mod stored_texture;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod texture_file;
 mod texture_layout;
 
 pub use baked_mesh::BakedMesh;

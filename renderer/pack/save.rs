@@ -6,16 +6,18 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::contents::{Contents, Header, InstanceEntry, MAGIC, MeshEntry};
+use super::contents::{Contents, EnvironmentEntry, Header, InstanceEntry, MAGIC, MeshEntry};
 use super::file::HEADER_BYTES;
+use super::texture_file::TextureEntry;
 use super::{FORMAT_VERSION, Pack};
-use crate::{Error, Result};
+use crate::{Environment, Error, Result};
 
 const DRAFT_ENDING: &str = ".partial";
 
 impl Pack {
     /// Writes the pack to a file. If that fails or is interrupted, what was there before is untouched.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.check_for_writing()?;
         let path = path.as_ref();
         let io_error = |cause| Error::Io { path: path.to_owned(), cause };
         // A link is followed, and a pipe or a device is written into, never replaced.
@@ -41,7 +43,7 @@ impl Pack {
 
     /// Writes the bytes of a pack file. `name` stands for `output` in messages.
     pub fn write(&self, output: impl Write, name: impl AsRef<Path>) -> Result<()> {
-        self.check().map_err(|cause| Error::InvalidArgument(format!("the pack cannot be written: {cause}")))?;
+        self.check_for_writing()?;
         let model = &self.model;
         let tables: Vec<Vec<u8>> = model.meshes.iter().map(|part| part.mesh.tables().to_bytes()).collect();
         let instances: Vec<InstanceEntry> = model.instances.iter().map(InstanceEntry::from).collect();
@@ -53,8 +55,12 @@ impl Pack {
             table_bytes: tables.len() as u64,
             table_checksum: crc32fast::hash(tables),
         });
+        let panorama = model.environment.as_ref().map(Environment::to_bytes);
+        let describe = |bytes: &[u8]| EnvironmentEntry { bytes: bytes.len() as u64, checksum: crc32fast::hash(bytes) };
         let contents = Contents {
             meshes: meshes.collect(),
+            textures: model.textures.iter().map(TextureEntry::new).collect(),
+            environment: panorama.as_deref().map(describe),
             instance_count: model.instances.len() as u32,
             instance_checksum: crc32fast::hash(instances),
             materials: model.materials.clone(),
@@ -63,13 +69,18 @@ impl Pack {
             bounds: self.bounds,
         };
         let mesh_bytes: u64 = contents.meshes.iter().map(|mesh| mesh.page_bytes + mesh.table_bytes).sum();
+        let texture_bytes: u64 = model.textures.iter().map(|named| named.texture.disk_bytes()).sum();
+        let panorama = panorama.unwrap_or_default();
         let mut encoded = Vec::new();
         ciborium::into_writer(&contents, &mut encoded).expect("plain data can be written to memory");
         let mut header = Header {
             magic: MAGIC,
             version: FORMAT_VERSION,
             contents_checksum: crc32fast::hash(&encoded),
-            file_bytes: HEADER_BYTES + mesh_bytes + (instances.len() + encoded.len()) as u64,
+            file_bytes: HEADER_BYTES
+                + mesh_bytes
+                + texture_bytes
+                + (panorama.len() + instances.len() + encoded.len()) as u64,
             contents_bytes: encoded.len() as u32,
             checksum: 0,
         };
@@ -83,9 +94,21 @@ impl Pack {
             (0..part.mesh.page_count()).try_for_each(|page| put(&part.mesh.stored_page(page)?))?;
             put(tables)?;
         }
+        model.textures.iter().try_for_each(|named| named.texture.write_pages(&mut put))?;
+        put(&panorama)?;
         put(instances)?;
         put(&encoded)?;
         output.flush().map_err(io_error)
+    }
+
+    fn check_for_writing(&self) -> Result<()> {
+        let checked = match self.model.textures.iter().find(|named| !named.texture.is_stored()) {
+            Some(named) => {
+                Err(format!("its texture '{}' is generated as it is drawn, so it has no pages to store", named.name))
+            }
+            None => self.check(),
+        };
+        checked.map_err(|cause| Error::InvalidArgument(format!("the pack cannot be written: {cause}")))
     }
 }
 

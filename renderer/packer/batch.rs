@@ -36,12 +36,12 @@ impl<'a> Batch<'a> {
     }
 
     /// Takes over the meshes of the file at `path`. Those that the cache has are let go of at once.
-    pub fn add(
+    pub fn add<T>(
         &mut self,
         path: &Path,
-        model: Model<MeshColumns<'static>>,
+        model: Model<MeshColumns<'static>, T>,
         settings: &BakeSettings,
-    ) -> Result<Model<Ticket>> {
+    ) -> Result<Model<Ticket, T>> {
         let mut scales = vec![0f64; model.meshes.len()];
         for instance in &model.instances {
             let lengths = [0, 1, 2].map(|axis| instance.transform.matrix3.col(axis).length());
@@ -69,17 +69,23 @@ impl<'a> Batch<'a> {
         })
     }
 
+    /// Of the meshes that are still to be baked.
+    pub fn triangles(&self) -> u64 {
+        self.jobs.values().map(|job| job.triangles).sum()
+    }
+
     /// Bakes what the cache lacks, largest first and as many at a time as the memory allows. Returns how many.
-    pub fn run(&mut self, progress: &(dyn Fn(u64, u64) + Sync)) -> usize {
+    /// `progress` is told the triangles that are done.
+    pub fn run(&mut self, progress: &(dyn Fn(u64) + Sync)) -> usize {
         let mut jobs: Vec<Job> = self.jobs.drain().map(|(_, job)| job).collect();
         jobs.sort_by_key(|job| job.triangles);
-        let (count, total, done) = (jobs.len(), jobs.iter().map(|job| job.triangles).sum(), AtomicU64::new(0));
+        let (count, done) = (jobs.len(), AtomicU64::new(0));
         let run = |job: Job| {
             let (key, triangles, counted) = (job.key, job.triangles, AtomicU64::new(0));
             let advance = |share: f32| {
                 let now = (f64::from(share) * triangles as f64) as u64;
                 let more = now.saturating_sub(counted.fetch_max(now, Relaxed));
-                progress(done.fetch_add(more, Relaxed) + more, total);
+                progress(done.fetch_add(more, Relaxed) + more);
             };
             let result = job.run(self.cache, &self.scratch, &advance);
             advance(1.0);
@@ -98,7 +104,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Gives `model` its baked meshes. One that has nothing to draw is left out with its instances, unless all are so.
-    pub fn finish(mut self, mut model: Model<Ticket>) -> Result<Model<BakedMesh>> {
+    pub fn finish<T>(mut self, mut model: Model<Ticket, T>) -> Result<Model<BakedMesh, T>> {
         let has_drawable = self.results.values().any(Result::is_ok)
             || model.meshes.iter().any(|part| matches!(part.mesh, Ticket::FromPack(_)));
         let (mut new_indices, mut next) = (Vec::new(), 0..);
@@ -130,7 +136,8 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn at(place: &str, error: Error) -> Error {
+/// Says where an error happened, if it does not name a file itself.
+pub fn at(place: &str, error: Error) -> Error {
     match error {
         Error::InvalidArgument(cause) => Error::InvalidArgument(format!("{place}: {cause}")),
         Error::LimitExceeded(cause) => Error::LimitExceeded(format!("{place}: {cause}")),

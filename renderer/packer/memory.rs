@@ -46,6 +46,20 @@ impl MemoryPlan {
         (self.working - self.threads as u64 * THREAD_BYTES) / BYTES_PER_TRIANGLE
     }
 
+    /// Images are baked after the meshes, and so have the scratch's share too.
+    pub fn room_for_images(&self) -> u64 {
+        self.working + self.allowance
+    }
+
+    pub fn check_room_for_image(&self, bytes: u64) -> Result<()> {
+        if bytes <= self.room_for_images() {
+            return Ok(());
+        }
+        let working = (bytes / 5 + 1) * 3;
+        let needed = working.saturating_mul(2).saturating_add(RESERVED_BYTES).div_ceil(1 << 20);
+        Err(Error::LimitExceeded(format!("baking this image needs a memory limit of {needed} MiB")))
+    }
+
     pub fn check_room(&self, triangles: u64) -> Result<()> {
         if triangles <= self.triangles_at_once() {
             return Ok(());

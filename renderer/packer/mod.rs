@@ -3,6 +3,8 @@
 mod batch;
 mod cache;
 mod fallback;
+mod image_batch;
+mod image_job;
 mod job;
 mod memory;
 mod reach;
@@ -15,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use self::batch::{Batch, Ticket};
 use self::cache::Cache;
+use self::image_batch::{ImageBatch, Orders, TextureTicket};
 use self::memory::MemoryPlan;
 use self::reach::BakedReach;
 pub use self::summary::Summary;
@@ -23,14 +26,17 @@ use crate::import::{bounds_of, is_pack, load_columns, load_input};
 use crate::scratch::MeshColumns;
 use crate::{BakeSettings, BakedMesh, Error, Model, Pack, Result};
 
+/// About as many texels are baked in the time that one triangle takes.
+const TEXELS_PER_TRIANGLE: u64 = 32;
+
 /// Bakes models into packs. None of its fields changes a byte of the result.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Packer {
-    /// The folder for baked meshes and temporary files. By default it is `$GRAINWORK_CACHE`, or else `grainwork` in
+    /// The folder for what is baked, and temporary files. By default it is `$GRAINWORK_CACHE`, or else `grainwork` in
     /// the user's cache folder. If there is none or it cannot be written, the system's temporary folder stands in.
     pub cache_folder: Option<PathBuf>,
-    /// Whether baked meshes are taken from that folder, and kept there. By default they are.
+    /// Whether baked meshes and images are taken from that folder, and kept there. By default they are.
     pub uses_cache: bool,
     /// The most bytes that are kept there, unless more are in use; 20 GiB by default.
     pub cache_limit: u64,
@@ -50,7 +56,9 @@ pub struct Packed {
     pub settings: BakeSettings,
     /// How many meshes had to be baked. The others were in the cache, or in packs.
     pub meshes_baked: usize,
-    /// How long that took.
+    /// How many images had to be baked. Each tile of a UDIM set counts, and equal images count once.
+    pub textures_baked: usize,
+    /// How long both took.
     pub bake_time: Duration,
 }
 
@@ -65,7 +73,8 @@ impl Default for Packer {
 impl Packer {
     /// Reads a model, a scene or a pack, and bakes what is not baked yet.
     ///
-    /// `progress` is called from any thread with the triangles that are done, and how many there are to do.
+    /// `progress` is called from any thread with the work that is done, and how much there is in all. A triangle
+    /// counts as 1, and so do 32 texels.
     pub fn pack_file(
         &self,
         path: impl AsRef<Path>,
@@ -80,17 +89,20 @@ impl Packer {
         settings.check()?;
         if is_pack(path) && !settings.changes_pages() && settings.up.is_none() && settings.unit_scale.is_none() {
             let (pack, settings) = (Pack::open(path)?, settings.clone());
-            return Ok(Packed { pack, settings, meshes_baked: 0, bake_time: Duration::ZERO });
+            return Ok(Packed { pack, settings, meshes_baked: 0, textures_baked: 0, bake_time: Duration::ZERO });
         }
-        self.pack(progress, |batch, plan| {
+        self.pack(path, progress, |batch, plan| {
             load_input(path, settings, &mut |path, settings| {
                 if is_pack(path) {
                     return Pack::open(path)?
                         .model
-                        .convert_textures(|_, _| None)
+                        .convert_textures(|_, texture| Some(TextureTicket::FromPack(texture)))
                         .convert(|mesh| Ok(Ticket::FromPack(mesh)));
                 }
-                batch.add(path, load_columns(path, &batch.scratch, plan.working)?, settings)
+                let model = batch.add(path, load_columns(path, &batch.scratch, plan.working)?, settings)?;
+                Ok(model.convert_textures(|_, texture| {
+                    Some(TextureTicket::FromSource(texture, Some((path.to_owned(), settings.clone()))))
+                }))
             })
         })
     }
@@ -109,18 +121,19 @@ impl Packer {
                 "{name}: instance {instance} names a mesh that does not exist"
             )));
         }
-        self.pack(&progress, |batch, _| {
+        self.pack(name.as_ref(), &progress, |batch, _| {
             let model = model.convert(|mesh| MeshColumns::of(mesh, &batch.scratch))?;
             let mut model = batch.add(name.as_ref(), model, settings)?;
             settings.orient(&mut model);
-            Ok((model, settings.clone()))
+            Ok((model.convert_textures(|_, texture| Some(texture.into())), settings.clone()))
         })
     }
 
     fn pack(
         &self,
+        path: &Path,
         progress: &(dyn Fn(u64, u64) + Sync),
-        load: impl FnOnce(&mut Batch, MemoryPlan) -> Result<(Model<Ticket>, BakeSettings)> + Send,
+        load: impl FnOnce(&mut Batch, MemoryPlan) -> Result<(Model<Ticket, TextureTicket>, BakeSettings)> + Send,
     ) -> Result<Packed> {
         let plan = MemoryPlan::new(self.memory, self.threads.unwrap_or_else(rayon::current_num_threads).max(1))?;
         let pool =
@@ -131,14 +144,22 @@ impl Packer {
         pool.install(|| {
             let mut batch = Batch::new(&cache, plan);
             let (model, settings) = load(&mut batch, plan)?;
+            // Images are inspected before anything is baked, so that what must be refused is refused soon.
+            let (orders, faults) = Orders::new(&model.textures, path, &settings)?;
+            let mut images = ImageBatch::new(&orders, faults, &cache, plan)?;
             let start = Instant::now();
-            let meshes_baked = batch.run(progress);
+            let triangles = batch.triangles();
+            let work = |texels: u64| triangles + texels.div_ceil(TEXELS_PER_TRIANGLE);
+            let total = work(images.texels());
+            let meshes_baked = batch.run(&|done| progress(done, total));
+            let textures_baked = images.run(&|texels| progress(work(texels), total))?;
+            let textures = images.finish(&mut warnings)?;
             let bake_time = start.elapsed();
             warnings
                 .extend(cache.evict(self.cache_limit).err().map(|cause| format!("the cache was not tidied: {cause}")));
-            let mut model = batch.finish(model)?;
+            let mut model = batch.finish(model.with_baked_textures(textures))?;
             model.warnings.append(&mut warnings);
-            Ok(Packed { pack: Pack::of_model(model.convert_textures(|_, _| None))?, settings, meshes_baked, bake_time })
+            Ok(Packed { pack: Pack::of_model(model)?, settings, meshes_baked, textures_baked, bake_time })
         })
     }
 
@@ -154,7 +175,7 @@ impl Packer {
 }
 
 impl Pack {
-    /// A pack of meshes that are baked already. Finding its bounds may read a few of their pages.
+    /// A pack of meshes and textures that are baked already. Finding its bounds may read a few of their pages.
     pub fn of_model(model: Model<BakedMesh, crate::BakedTexture>) -> Result<Self> {
         let mut pack = Self { model, bounds: crate::Bounds::EMPTY };
         pack.check().map_err(Error::InvalidArgument)?;

@@ -7,23 +7,46 @@ use rayon::prelude::*;
 
 use super::reach::BakedReach;
 use crate::import::{bounds_of, is_pack, load_input, reach_of_mesh};
-use crate::{BakeSettings, BakedMesh, Bounds, Mesh, Model, Pack, Result};
+use crate::{BakeSettings, BakedMesh, BakedTexture, Bounds, Error, Mesh, Model, Pack, Result, Texture, TextureUsage};
 
 /// What is in a model, a scene or a pack.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Summary {
-    /// The model, with each mesh as the number of its source's triangles.
-    pub model: Model<u64>,
+    /// The model, with each mesh as the number of its source's triangles, and each texture as its usage.
+    pub model: Model<u64, TextureUsage>,
     /// The box in world space around the vertices that triangles use.
     pub bounds: Bounds,
     /// Those of the meshes that come from packs.
     pub baked: Vec<BakedMesh>,
+    /// Those of the textures that come from packs.
+    pub baked_textures: Vec<BakedTexture>,
 }
 
 enum AnyMesh {
     Plain(Box<Mesh>),
     Baked(BakedMesh),
+}
+
+enum AnyTexture {
+    Plain(TextureUsage),
+    Baked(BakedTexture),
+}
+
+impl From<Texture> for AnyTexture {
+    fn from(texture: Texture) -> Self {
+        Self::Plain(texture.usage)
+    }
+}
+
+type AnyModel = Model<AnyMesh, AnyTexture>;
+
+fn of_plain(model: Model) -> Result<AnyModel> {
+    model.convert_textures(|_, texture| Some(texture.into())).convert(|mesh| Ok(AnyMesh::Plain(mesh.into())))
+}
+
+fn of_baked(model: Model<BakedMesh, BakedTexture>) -> Result<AnyModel> {
+    model.convert_textures(|_, texture| Some(AnyTexture::Baked(texture))).convert(|mesh| Ok(AnyMesh::Baked(mesh)))
 }
 
 impl Summary {
@@ -32,24 +55,21 @@ impl Summary {
         let path = path.as_ref();
         if is_pack(path) {
             let Pack { model, bounds } = Pack::open(path)?;
-            return Self::new(
-                model.convert_textures(|_, _| None).convert(|mesh| Ok(AnyMesh::Baked(mesh)))?,
-                Some(bounds),
-            );
+            return Self::new(of_baked(model)?, Some(bounds));
         }
         let (model, _) = load_input(path, &BakeSettings::default(), &mut |path, _| match is_pack(path) {
-            true => Pack::open(path)?.model.convert_textures(|_, _| None).convert(|mesh| Ok(AnyMesh::Baked(mesh))),
-            false => Model::load(path)?.convert(|mesh| Ok(AnyMesh::Plain(mesh.into()))),
+            true => of_baked(Pack::open(path)?.model),
+            false => of_plain(Model::load(path)?),
         })?;
         Self::new(model, None)
     }
 
     /// Of a model in memory.
     pub fn of_model(model: Model) -> Result<Self> {
-        Self::new(model.convert(|mesh| Ok(AnyMesh::Plain(mesh.into())))?, None)
+        Self::new(of_plain(model)?, None)
     }
 
-    fn new(model: Model<AnyMesh>, known_bounds: Option<Bounds>) -> Result<Self> {
+    fn new(model: AnyModel, known_bounds: Option<Bounds>) -> Result<Self> {
         let failure = OnceLock::new();
         let bounds = known_bounds.unwrap_or_else(|| {
             bounds_of(&model, |mesh, uses| match mesh {
@@ -62,7 +82,12 @@ impl Summary {
             AnyMesh::Plain(mesh) => Ok(mesh.triangles.len() as u64),
             AnyMesh::Baked(mesh) => Ok(baked.push_mut(mesh).source_triangle_count()),
         })?;
-        failure.into_inner().map_or(Ok(Self { model, bounds, baked }), Err)
+        let mut baked_textures = Vec::new();
+        let model = model.convert_textures(|_, texture| match texture {
+            AnyTexture::Plain(usage) => Some(usage),
+            AnyTexture::Baked(texture) => Some(baked_textures.push_mut(texture).usage()),
+        });
+        failure.into_inner().map_or(Ok(Self { model, bounds, baked, baked_textures }), Err)
     }
 
     /// The source's triangles, counting instances.
@@ -74,6 +99,14 @@ impl Summary {
     pub fn verify(&self) -> Result<()> {
         let pages =
             self.baked.par_iter().flat_map(|mesh| (0..mesh.page_count()).into_par_iter().map(move |page| (mesh, page)));
-        pages.find_map_first(|(mesh, page)| mesh.page(page).err()).map_or(Ok(()), Err)
+        pages.find_map_first(|(mesh, page)| mesh.page(page).err()).map_or(Ok(()), Err)?;
+        self.baked_textures.par_iter().find_map_first(first_fault).map_or(Ok(()), Err)
     }
+}
+
+fn first_fault(texture: &BakedTexture) -> Option<Error> {
+    texture.tiles().par_iter().enumerate().find_map_first(|(index, tile)| {
+        let pages = Vec::from_iter(tile.layout.pages_from(0));
+        pages.into_par_iter().find_map_first(|page| texture.page(index, page).err())
+    })
 }
