@@ -10,7 +10,7 @@ use crate::support::packs::{Disk, bytes_of, pack_bytes};
 use crate::support::shapes::{baked, sphere};
 
 /// Opens it and reads all of it, as writing it again does.
-fn read_whole(bytes: Vec<u8>) -> Result<(), String> {
+pub fn read_whole(bytes: Vec<u8>) -> Result<(), String> {
     Pack::read("x.grain", bytes).and_then(|pack| pack.write(std::io::sink(), "sink")).map_err(|error| error.to_string())
 }
 

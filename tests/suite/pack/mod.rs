@@ -1,8 +1,9 @@
-//! Packs through the public API: the file, the cache, and the bake's settings.
+//! Packs through the public API: the file, the cache, the bake's settings, and textures.
 
 mod cache;
 mod file;
 mod settings;
+mod textures;
 
 use std::fs;
 use std::path::PathBuf;
