@@ -15,8 +15,8 @@ use crate::scene::Scene;
 use crate::shaders::CullState;
 use crate::stream::FinishedFrame;
 use crate::{
-    BakedMesh, Camera, Crossover, DeviceInfo, DeviceSettings, Error, GeometryStats, Instance, InstanceId, Material,
-    MaterialId, MeshId, Picture, RasterMode, Result, Settings, Stats, SurfaceSource, calibration, figures,
+    BakedMesh, Camera, Crossover, DeviceInfo, DeviceSettings, Environment, Error, GeometryStats, Instance, InstanceId,
+    Material, MaterialId, MeshId, Picture, RasterMode, Result, Settings, Stats, SurfaceSource, calibration, figures,
 };
 
 /// What the CPU knows of a frame that has not finished.
@@ -129,6 +129,12 @@ impl Renderer {
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
         self.foresight.note_change();
         self.scene.instances.remove(id, &mut self.scene.meshes, &mut self.scene.materials)
+    }
+
+    /// Has a panorama light the scene and stand behind it, in place of the built-in sky and of the sun, since it holds
+    /// its own. `None` brings both back.
+    pub fn set_environment(&mut self, environment: Option<&Environment>) {
+        self.scene.sky.set(environment);
     }
 
     /// Has frames also ask for what `camera` would see, such as the view after a coming cut, until this is called

@@ -16,6 +16,7 @@ pub(crate) use viewpoint::Viewpoint;
 
 use std::sync::Arc;
 
+use crate::environment::{Sky, SkyImages};
 use crate::gpu::{Buffer, Device};
 use crate::graph::Graph;
 use crate::stream::{Planner, StreamBuffers, Streamer};
@@ -25,6 +26,7 @@ pub struct Scene {
     pub materials: materials::Materials,
     pub meshes: meshes::Meshes,
     pub instances: instances::Instances,
+    pub sky: Sky,
 }
 
 /// The scene as passes bind it, under the names that shaders use.
@@ -40,6 +42,7 @@ pub struct SceneBuffers {
     pub previous_instances: Buffer,
     pub cells: Buffer,
     pub cell_members: Buffer,
+    pub sky: SkyImages,
     pub size: SceneSize,
 }
 
@@ -59,12 +62,13 @@ impl Scene {
             materials: materials::Materials::new(),
             meshes: meshes::Meshes::new(Planner::new(Streamer::new(device)?)?),
             instances: instances::Instances::new(device.largest_buffer()),
+            sky: Sky::default(),
         })
     }
 
     /// Records the upload of what has changed. Call [`Self::submitted`] once the graph has been submitted.
     pub fn upload(&mut self, graph: &mut Graph, settings: &Settings) -> Result<SceneBuffers> {
-        let Self { materials, meshes, instances } = self;
+        let Self { materials, meshes, instances, sky } = self;
         instances.cells.refresh(&instances.records, &meshes.records);
         let stream = meshes.planner.streamer().update(graph, settings)?;
         for (mesh, missing_error) in meshes.planner.streamer().take_changes() {
@@ -81,6 +85,7 @@ impl Scene {
             previous_instances: instances.previous.upload(graph)?,
             cells: instances.cells.records.upload(graph)?,
             cell_members: instances.cells.members.upload(graph)?,
+            sky: sky.upload(graph)?,
             size: SceneSize {
                 instances: instances.records.end(),
                 cells: instances.cells.records.end(),
@@ -91,13 +96,14 @@ impl Scene {
     }
 
     pub fn submitted(&mut self) -> Result<()> {
-        let Self { materials, meshes, instances } = self;
+        let Self { materials, meshes, instances, sky } = self;
         materials.records.submitted();
         meshes.records.submitted();
         meshes.whole_clusters.submitted();
         meshes.levels.submitted();
         meshes.nodes.submitted();
         instances.submitted();
+        sky.submitted();
         meshes.planner.streamer().submitted()
     }
 }

@@ -1,8 +1,16 @@
 // glTF's metallic-roughness model: GGX with height-correlated masking, over a Lambertian base.
+// It includes KHR_materials_specular.
 
 const float DIELECTRIC_REFLECTANCE = 0.04;
 
-vec3 reflectance_head_on(Surface surface) { return mix(vec3(DIELECTRIC_REFLECTANCE), surface.base_color, surface.metallic); }
+vec3 dielectric_head_on(Surface surface) {
+    return min(DIELECTRIC_REFLECTANCE * surface.specular_color, 1.0) * surface.specular;
+}
+
+// The base takes what a dielectric's reflection, `gloss`, leaves of the light. That does not tint it.
+vec3 diffuse_albedo(Surface surface, vec3 gloss) {
+    return surface.base_color * ((1.0 - surface.metallic) * (1.0 - max_of(gloss)));
+}
 
 // Schlick's weight of the reflectance at a grazing angle.
 float fresnel_weight(float cosine) {
@@ -23,15 +31,29 @@ vec3 reflect_light(Surface surface, vec3 to_eye, vec3 to_light) {
     float distribution = alpha_2 / (lobe * lobe);
     float masking = 0.5 / (n_l * sqrt(mix(n_v * n_v, 1.0, alpha_2)) + n_v * sqrt(mix(n_l * n_l, 1.0, alpha_2)));
     float grazing = fresnel_weight(dot(to_eye, halfway));
-    vec3 specular = mix(reflectance_head_on(surface), vec3(1.0), grazing) * (distribution * masking);
-    vec3 diffuse = surface.base_color * ((1.0 - surface.metallic) * (1.0 - DIELECTRIC_REFLECTANCE) * (1.0 - grazing));
-    return (diffuse + specular) * n_l;
+    vec3 gloss = mix(dielectric_head_on(surface), vec3(surface.specular), grazing);
+    vec3 metal = mix(surface.base_color, vec3(1.0), grazing);
+    return (diffuse_albedo(surface, gloss) + mix(gloss, metal, surface.metallic) * (distribution * masking)) * n_l;
 }
 
-// The share of light from all around that is reflected specularly. A rough surface shows its microfacets at
-// many angles, so it gains less toward the rim, and loses some light between them.
-vec3 specular_albedo(Surface surface, float n_v) {
-    vec3 head_on = reflectance_head_on(surface);
-    vec3 rim = max(vec3(1.0 - surface.roughness), head_on);
-    return mix(head_on, rim, fresnel_weight(n_v)) * (1.0 - 0.35 * surface.roughness * surface.roughness);
+// The radiance toward the eye, from a sky whose mean is `diffuse` under the normal's cosine and `reflected` in the
+// specular lobe. This is the split sum (Karis, 2013), with fits in place of its table.
+vec3 reflect_sky(Surface surface, vec3 to_eye, vec3 diffuse, vec3 reflected) {
+    float n_v = clamp(abs(dot(surface.normal, to_eye)), 1e-4, 1.0), rest = 1.0 - n_v;
+    float alpha = surface.roughness * surface.roughness;
+    // The mean of Schlick's weight over the lobe. A rough surface shows its microfacets at many angles, so it gains
+    // less toward the rim.
+    float grazing = fresnel_weight(n_v) / (1.0 + alpha * rest * rest * (1.3 + 26.5 * surface.roughness))
+        + 0.02 * alpha * rest;
+    // The share of light that leaves after one bounce. The rest is tinted once more, so that white loses nothing.
+    // (Turquin, 2019.)
+    vec3 at_once = vec3(1.0 / (1.0 + alpha * (0.24 * rest + 2.27 * alpha * n_v)));
+    vec3 head_on = dielectric_head_on(surface);
+    vec3 gloss = mix(head_on, vec3(surface.specular), grazing) * mix(at_once, vec3(1.0), head_on);
+    vec3 metal = mix(surface.base_color, vec3(1.0), grazing) * mix(at_once, vec3(1.0), surface.base_color);
+
+    // A narrow lobe that is seen head on escapes most of what occludes. (Lagarde and de Rousiers, 2014.)
+    float open = clamp(pow(n_v + surface.occlusion, exp2(-16.0 * alpha - 1.0)) - 1.0 + surface.occlusion, 0.0, 1.0);
+    return mix(gloss, metal, surface.metallic) * open * reflected
+        + diffuse_albedo(surface, gloss) * surface.occlusion * diffuse;
 }

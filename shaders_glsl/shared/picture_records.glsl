@@ -16,12 +16,16 @@ struct Shading {
     // The level at the hot end of the LOD view's colours.
     float highest_level;
     vec3 sun_color;
-    uint reserved;
+    // How far a panorama is turned, from 0 to 1.
+    float sky_turn;
     // The distance along the view axis is `(x * depth + y) / (z * depth + w)`.
     vec4 distance_from_depth;
     // The distances that the depth view shows as white and as black.
     vec2 distance_range;
-    uvec2 padding;
+    // Set for the filmic tone mapper.
+    uint is_filmic;
+    // Set if every surface counts as unlit.
+    uint is_unlit;
 };
 
 const uint SHOW_LIT = 0;

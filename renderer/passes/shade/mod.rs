@@ -5,13 +5,14 @@ mod legend;
 use glam::{UVec2, Vec2};
 
 use super::Inputs;
+use crate::environment::SkyImages;
 use crate::gpu::{Buffer, Image};
 use crate::graph::{Account, Graph, PersistentBuffers};
 use crate::scene::{SceneBuffers, Viewpoint};
 use crate::shaders::shade::{Inspect, Legend, Lit};
 use crate::shaders::{self, Shading};
 use crate::stream::StreamBuffers;
-use crate::{PixelFormat, Result, Settings, Show};
+use crate::{PixelFormat, Result, Settings, Show, ToneMapper};
 
 const OVERVIEW: [[Show; 3]; 3] = [
     [Show::Triangles, Show::Clusters, Show::Instances],
@@ -85,10 +86,11 @@ impl Shade {
             sun_direction: settings.sun_direction.normalize(),
             highest_level: (inputs.scene.size.level_count.max(2) - 1) as f32,
             sun_color: settings.sun_color,
-            reserved: 0,
+            sky_turn: settings.sky_rotation.rem_euclid(360.0) / 360.0,
             distance_from_depth: viewpoint.distance_from_depth(),
             distance_range: Vec2::from(viewpoint.distance_range.map(|distance| distance as f32)),
-            padding: UVec2::ZERO,
+            is_filmic: (settings.tone_mapper == ToneMapper::Filmic).into(),
+            is_unlit: settings.unlit.into(),
         };
         let panels = panels(settings.show, inputs.size);
         let glyph_scale = legend::scale_for(panels[0].size);
@@ -108,16 +110,21 @@ impl Shade {
     pub fn shade(&self, graph: &mut Graph, inputs: &Inputs, visible: Buffer, picture: Image) -> Result<()> {
         let Self { shading_setup, glyphs, .. } = *self;
         let Inputs { views, visibility, overdraw, size, scene: SceneBuffers { instances, materials, stream: StreamBuffers { clusters, .. }, .. }, .. } = *inputs;
+        let SkyImages { has_panorama, panorama, reflections, irradiance } = inputs.scene.sky;
         let cluster_words = clusters;
 
         graph.pass(c"shade", Account::Shading);
         if let [Panel { show: Show::Lit, .. }] = self.panels[..] {
-            let program = Lit { views, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture };
+            let program = Lit {
+                views, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture,
+                has_panorama, panorama, reflections, irradiance,
+            };
             graph.dispatch_over(program, size)?;
         } else {
             for panel in &self.panels {
                 let program = Inspect {
                     views, instances, materials, clusters, cluster_words, visible, visibility, overdraw, shading_setup, picture,
+                    has_panorama, panorama, reflections, irradiance,
                     panel_corner: panel.corner.as_ivec2(),
                     panel_size: panel.size.as_ivec2(),
                     show: shader_constant(panel.show),

@@ -6,4 +6,5 @@ mod lists;
 mod raster;
 mod scene;
 mod shading;
+mod sky;
 mod streaming;

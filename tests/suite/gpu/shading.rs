@@ -2,8 +2,8 @@
 
 use std::f32::consts::PI;
 
-use grainwork::glam::{DAffine3, UVec2, Vec2, Vec3, Vec4};
-use grainwork::{Camera, Material, MissingNormals, PixelFormat, Projection, RasterMode, Settings, Show};
+use grainwork::glam::{DAffine3, Mat3, UVec2, Vec2, Vec3, Vec4};
+use grainwork::{Camera, Material, MissingNormals, PixelFormat, Projection, RasterMode, Settings, Show, ToneMapper};
 
 use crate::support::shapes::{baked, sheet, sphere, square};
 use crate::support::stage::{Path, Stage, at, camera, depth_settings, differences, with};
@@ -146,6 +146,62 @@ fn tone_mapping_keeps_colours_and_rolls_highlights_off() {
             .set_material(id, &with(&Material::default(), |material| material.emissive = radiance.into()))
             .unwrap();
         assert_eq!(stage.renderer.render_picture(&from_the_front(1.0), &settings).unwrap().bytes[..3], expected);
+    }
+    stage.close();
+}
+
+/// As the specification of Khronos PBR Neutral writes it.
+fn neutral(color: Vec3) -> Vec3 {
+    let (fresnel, start, desaturation, least) = (0.04, 0.76, 0.15, color.min_element());
+    let color = color - if least <= 2.0 * fresnel { least - least * least / (4.0 * fresnel) } else { fresnel };
+    let peak = color.max_element();
+    let new_peak = 1.0 - (1.0_f32 - start).powi(2) / (peak + 1.0 - 2.0 * start);
+    let kept = 1.0 / (desaturation * (peak - new_peak) + 1.0);
+    if peak <= start { color } else { color * new_peak / peak * kept + new_peak * (1.0 - kept) }
+}
+
+/// AgX: 16.5 stops about middle grey, between a matrix and its inverse, for a display with a gamma of 2.2.
+fn agx(color: Vec3) -> Vec3 {
+    let inset =
+        Mat3::from_cols_array(&[0.84248, 0.04233, 0.04238, 0.07843, 0.87847, 0.07843, 0.07922, 0.07917, 0.87914]);
+    let curve = |light: f32| {
+        let place = (((light / 0.18).log2() + 10.0) / 16.5).clamp(0.0, 1.0);
+        let terms = [-0.00232, 0.1191, 0.4298, -6.868, 31.96, -40.14, 15.5];
+        (0..).zip(terms).map(|(power, factor)| factor * place.powi(power)).sum::<f32>()
+    };
+    (inset.inverse() * (inset * color).map(curve)).clamp(Vec3::ZERO, Vec3::ONE).powf(2.2)
+}
+
+fn srgb(linear: Vec3) -> Vec3 {
+    linear.map(|value| if value <= 0.003_130_8 { 12.92 * value } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 })
+}
+
+#[test]
+fn both_tone_mappers_follow_their_formulas_and_pass_over_what_is_unlit() {
+    let mut stage = Stage::new();
+    let id = stage.renderer.add_material(&Material::default()).unwrap();
+    let mesh = stage.renderer.add_mesh(&baked(&square(1)), &[id]).unwrap();
+    stage.place(mesh, DAffine3::IDENTITY);
+    let mut settings = with(&view(Show::Lit, 1), |settings| {
+        (settings.sun_color, settings.sky_intensity, settings.format) = (Vec3::ZERO, 0.0, PixelFormat::Rgba8);
+    });
+    for color in [Vec3::ZERO, Vec3::ONE, Vec3::X, Vec3::new(0.9, 0.5, 0.1), Vec3::new(0.02, 0.2, 0.7)] {
+        let material = with(&Material::default(), |material| (material.base_color, material.emissive) = (color, color));
+        stage.renderer.set_material(id, &material).unwrap();
+        for exposure in [-9.0, -3.0, 0.0, 2.0, 7.0_f32] {
+            let exposed = color * exposure.exp2();
+            for (tone_mapper, unlit, expected) in [
+                (ToneMapper::Neutral, false, neutral(exposed)),
+                (ToneMapper::Filmic, false, agx(exposed)),
+                (ToneMapper::Filmic, true, color),
+            ] {
+                (settings.exposure, settings.tone_mapper, settings.unlit) = (exposure, tone_mapper, unlit);
+                let found = stage.pixels(&from_the_front(1.0), &settings)[0].truncate();
+                assert!(found.abs_diff_eq(srgb(expected), 0.7 / 255.0), "{tone_mapper} {unlit}: {found} for {exposed}");
+            }
+        }
+        let floats = with(&settings, |settings| settings.format = PixelFormat::Rgba32Float);
+        assert_eq!(stage.pixels(&from_the_front(1.0), &floats)[0].truncate(), color);
     }
     stage.close();
 }
