@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::globe::Globe;
 
 /// The radius of a core, in rows.
-const CORE_ROWS: f32 = 8.0;
+const CORE_ROWS: f32 = 12.0;
 
 /// Radiance times a weight, and in `w` that weight. It starts out in proportion to each texel's solid angle.
 pub type Flux = Globe<Vec4>;

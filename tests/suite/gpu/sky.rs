@@ -103,6 +103,28 @@ fn white_vanishes_in_a_white_furnace_and_a_rough_grey_metal_takes_its_share() {
 }
 
 #[test]
+fn a_material_sets_the_strength_and_colour_of_its_gloss_or_is_unlit() {
+    let mut studio = Studio::new();
+    studio.stage.renderer.set_environment(Some(&panorama(UVec2::ONE, |_| Vec3::splat(2.0))));
+    // The reflectance head on is that of KHR_materials_specular, and the base takes what its largest channel leaves.
+    for (specular, red, unlit, expected) in [
+        (0.0, 1.0, false, Vec3::splat(0.5) * 2.0),
+        (0.5, 5.0, false, (Vec3::new(0.1, 0.02, 0.02) + 0.5 * 0.9) * 2.0),
+        (0.5, 100.0, false, (Vec3::new(0.5, 0.02, 0.02) + 0.5 * 0.5) * 2.0),
+        (1.0, 1.0, true, Vec3::splat(0.5)),
+    ] {
+        let material = with(&Material::default(), |material| {
+            (material.base_color, material.roughness, material.unlit) = (Vec3::splat(0.5), 0.0, unlit);
+            (material.specular, material.specular_color.x) = (specular, red);
+        });
+        studio.stage.renderer.set_material(studio.material, &material).unwrap();
+        let ball = studio.ball(Vec3::Z);
+        assert_near(ball[ball.len() / 2].1, expected, 0.002, 0.0);
+    }
+    studio.stage.close();
+}
+
+#[test]
 fn a_panorama_lies_as_in_other_viewers_and_turns_both_behind_and_in_a_mirror() {
     let mut studio = Studio::new();
     let built_in = studio.background(Vec3::X);
@@ -175,15 +197,19 @@ fn the_built_in_sky_lights_as_it_looks() {
             lights.push((ray.normalize(), color.truncate() * (2.0 / FACE as f32).powi(2) / ray.length().powi(3)));
         }
     }
-    let sun = studio.settings.sun_direction.normalize();
+    let (sun, sun_color) = (studio.settings.sun_direction.normalize(), studio.settings.sun_color);
     studio.paint(Vec3::ONE, 0.0, 1.0);
     for (normal, color) in [Vec3::Z, Vec3::NEG_Z].into_iter().flat_map(|eye| studio.ball(eye)).step_by(3) {
-        let sunlight = studio.settings.sun_color * normal.dot(sun).max(0.0);
+        let sunlight = sun_color * normal.dot(sun).max(0.0);
         assert_near(color, lambert(&lights, normal) + sunlight, 0.04, 0.0);
     }
     studio.paint(Vec3::ONE, 1.0, 0.0);
     for (normal, color) in studio.ball(Vec3::Z).into_iter().step_by(41) {
-        assert_near(color, studio.background(Vec3::NEG_Z.reflect(normal)), 0.01, 0.0);
+        let mirrored = Vec3::NEG_Z.reflect(normal);
+        // Nearer to the sun, its highlight comes on top.
+        if mirrored.distance(sun) > 0.7 {
+            assert_near(color, studio.background(mirrored), 0.01, 0.0);
+        }
     }
     studio.stage.close();
 }
