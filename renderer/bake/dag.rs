@@ -155,6 +155,7 @@ impl DagBuilder<'_> {
         let geometry = ClusterGeometry {
             positions,
             normals: attributes.iter().map(|vertex| vertex.normal.get()).collect(),
+            tangents: present(self.streams.tangents).map(|vertex| vertex.tangent.get()).collect(),
             colors: present(self.streams.colors).map(|vertex| vertex.color).collect(),
             uvs: [0, 1].map(|set| present(self.streams.uvs[set]).map(|vertex| vertex.uvs[set]).collect()),
             material_slots: triangles.iter().map(|triangle| attributes[usize::from(triangle[0])].material).collect(),

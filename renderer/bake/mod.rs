@@ -19,6 +19,7 @@ mod simplify;
 mod source;
 mod sphere;
 mod split;
+mod tangents;
 #[cfg(test)]
 pub(crate) mod tests;
 mod trim;
@@ -82,7 +83,11 @@ pub(crate) fn bake_columns(
     validate(&mesh)?;
     let progress = Progress::start(listener);
     let grid = Grid::fit(&mesh, precision)?;
-    let streams = Streams { colors: !mesh.colors.is_empty(), uvs: mesh.uvs.each_ref().map(|set| !set.is_empty()) };
+    let streams = Streams {
+        colors: !mesh.colors.is_empty(),
+        uvs: mesh.uvs.each_ref().map(|set| !set.is_empty()),
+        tangents: !mesh.tangents.is_empty() || tangents::source_set(&mesh).is_some(),
+    };
     let (clusters, dropped) = source_clusters(&mesh, &grid, streams, scratch, &progress)?;
     if clusters.is_empty() {
         return Err(Error::InvalidArgument(format!("the mesh has nothing to draw after dropping {dropped}")));
@@ -148,10 +153,14 @@ fn validate(mesh: &MeshColumns) -> Result<()> {
     if !mesh.origin.is_finite() {
         return invalid(format!("has an origin that is not finite: {}", mesh.origin));
     }
+    if let Some(set @ 2..) = mesh.tangent_uv_set {
+        return invalid(format!("asks for tangents from UV set {set}, but only sets 0 and 1 exist"));
+    }
     for (stream, length, expected, owners) in [
         ("normals", mesh.normals.len(), vertex_count, "positions"),
         ("UVs in set 0", mesh.uvs[0].len(), vertex_count, "positions"),
         ("UVs in set 1", mesh.uvs[1].len(), vertex_count, "positions"),
+        ("tangents", mesh.tangents.len(), vertex_count, "positions"),
         ("colours", mesh.colors.len(), vertex_count, "positions"),
         ("material slots", mesh.material_slots.len(), triangle_count, "triangles"),
     ] {

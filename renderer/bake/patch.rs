@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec2, Vec3, Vec4};
 
+use super::normals::{pack_direction, unpack_direction};
 use super::weld::Welder;
 
 /// Everything about a vertex except its position.
@@ -14,6 +15,7 @@ pub struct Attributes {
     pub material: u16,
     pub color: [u8; 4],
     pub uvs: [Vec2; 2],
+    pub tangent: Tangent,
 }
 
 /// A unit vector in 16 bits a component, or zero for "use the triangle's own".
@@ -35,11 +37,39 @@ impl Normal {
     }
 }
 
+/// A packed direction whose lowest bit is set for a negative sign, or zero for "derive one from the triangle".
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Tangent(u32);
+
+impl Tangent {
+    pub const NONE: Self = Self(0);
+
+    /// None if the direction is zero or not finite.
+    pub fn new(tangent: Vec4) -> Self {
+        match pack_direction(tangent.truncate().as_dvec3().normalize_or_zero().as_vec3()) {
+            0 => Self::NONE,
+            code => Self(code & !1 | u32::from(tangent.w < 0.0)),
+        }
+    }
+
+    /// A unit direction and the sign, or all zero.
+    pub fn get(self) -> Vec4 {
+        unpack_direction(self.0 & !1).normalize_or_zero().extend(self.sign().into())
+    }
+
+    /// 1 or -1, or 0 for none. Where it changes there is a seam, even if the UVs go on.
+    pub fn sign(self) -> i8 {
+        i8::from(self != Self::NONE) - 2 * (self.0 & 1) as i8
+    }
+}
+
 /// Which optional attributes a mesh has.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Streams {
     pub colors: bool,
     pub uvs: [bool; 2],
+    pub tangents: bool,
 }
 
 /// A cluster that is not yet in a group. It owns its vertices, so nothing of a level outlives that level.

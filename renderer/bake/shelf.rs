@@ -23,8 +23,8 @@ pub struct ShelvedCluster {
 
 /// The words of [`Attributes`] that hold something.
 fn used_words(streams: Streams) -> Vec<usize> {
-    let Streams { colors, uvs: [first, second] } = streams;
-    let is_used = [true, true, colors, first, first, second, second];
+    let Streams { colors, uvs: [first, second], tangents } = streams;
+    let is_used = [true, true, colors, first, first, second, second, tangents];
     (0..is_used.len()).filter(|&word| is_used[word]).collect()
 }
 
@@ -36,7 +36,7 @@ impl ShelvedCluster {
         let length = triangles_start + (3 * triangles.len()).div_ceil(4);
         let mut words = Vec::with_capacity(length);
         words.extend_from_slice(bytemuck::cast_slice(&positions));
-        for vertex in bytemuck::cast_slice::<Attributes, [u32; 7]>(&attributes) {
+        for vertex in bytemuck::cast_slice::<Attributes, [u32; 8]>(&attributes) {
             words.extend(used.iter().map(|&word| vertex[word]));
         }
         words.resize(length, 0);
@@ -56,7 +56,7 @@ impl ShelvedCluster {
         let (positions, rest) = words.split_at(3 * usize::from(self.vertex_count));
         let (attributes, triangles) = rest.split_at(used.len() * usize::from(self.vertex_count));
         let widen = |stored: &[u32]| {
-            let mut all = [0u32; 7];
+            let mut all = [0u32; 8];
             used.iter().zip(stored).for_each(|(&word, &value)| all[word] = value);
             bytemuck::cast(all)
         };

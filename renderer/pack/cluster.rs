@@ -13,6 +13,8 @@ pub struct ClusterCodes {
     pub material_ranges: Vec<[u16; 2]>,
     pub positions: Vec<[i32; 3]>,
     pub normals: Vec<[i32; 2]>,
+    /// A direction coded like a normal, and 1 for a negative sign.
+    pub tangents: Vec<[i32; 3]>,
     pub colors: Vec<[i32; 4]>,
     pub uvs: [Vec<[i32; 2]>; 2],
     /// A coordinate is its integer times 2 to this power.

@@ -17,6 +17,9 @@ use crate::shaders::{CLUSTER_MAX_TRIANGLES, Cluster, INDEX_BITS, NORMAL_BITS};
 const EDGE_ORDER: u32 = 2;
 const VERTEX_ORDER: u32 = 2;
 const ORDER_BITS: u32 = 5;
+/// The flags in a cluster's first byte.
+const NEW_LOD: u8 = 1;
+const HAS_TANGENTS: u8 = 2;
 /// Of positions and UVs. Integers in it are exact as floats.
 pub const COORDINATES: RangeInclusive<i32> = -(1 << 23)..=1 << 23;
 
@@ -26,6 +29,7 @@ pub struct StoredCluster {
     pub corners: (IVec3, IVec3),
     pub triangles: u32,
     pub highest_slot: u16,
+    has_tangents: bool,
     memory_bytes: usize,
     bytes: Vec<u8>,
 }
@@ -46,6 +50,7 @@ impl StoredCluster {
             corners: codes.corners(),
             triangles: codes.triangles.len() as u32,
             highest_slot: codes.material_ranges.iter().map(|[slot, _]| *slot).fold(0, u16::max),
+            has_tangents: !codes.tangents.is_empty(),
             memory_bytes: Page::bytes_for(codes),
             bytes: write_cluster(codes),
         }
@@ -61,7 +66,7 @@ impl StoredPage {
 
     pub fn push(&mut self, cluster: &StoredCluster) {
         let is_new_lod = self.last_lod.replace(cluster.lod) != Some(cluster.lod);
-        self.bytes.push(is_new_lod.into());
+        self.bytes.push(u8::from(is_new_lod) * NEW_LOD + u8::from(cluster.has_tangents) * HAS_TANGENTS);
         if is_new_lod {
             let ClusterLod { sphere, error, source_group, level } = cluster.lod;
             self.bytes
@@ -86,12 +91,13 @@ impl StoredPage {
 pub fn read_page(bytes: &[u8], cluster_count: u32) -> Checked<Vec<(ClusterLod, ClusterCodes)>> {
     let (mut reader, mut lod) = (BitReader::new(bytes), ClusterLod::FINEST);
     let read = |index: u32| {
-        if reader.read(8) != 0 {
+        let flags = reader.read(8) as u8;
+        if flags & NEW_LOD != 0 {
             let [x, y, z, radius, error] = [0; 5].map(|_| f32::from_bits(reader.read(32)));
             let (source_group, level) = (reader.read(32), reader.read(8) as u8);
             lod = ClusterLod { sphere: Vec4::new(x, y, z, radius), error, source_group, level };
         }
-        let codes = read_cluster(&mut reader).filter(|_| reader.finish_byte().is_some());
+        let codes = read_cluster(&mut reader, flags & HAS_TANGENTS != 0).filter(|_| reader.finish_byte().is_some());
         codes.map(|codes| (lod, codes)).ok_or_else(|| format!("cluster {index} is not well formed"))
     };
     (0..cluster_count).map(read).collect()
@@ -172,10 +178,13 @@ fn write_cluster(codes: &ClusterCodes) -> Vec<u8> {
         write_values(&mut writer, uvs, &front.predictors, across);
         writer.write((exponent as u8).into(), if uvs.is_empty() { 0 } else { 8 });
     }
+    if !codes.tangents.is_empty() {
+        write_values(&mut writer, &codes.tangents, &front.predictors, between);
+    }
     writer.into_bytes()
 }
 
-fn read_cluster(reader: &mut BitReader) -> Option<ClusterCodes> {
+fn read_cluster(reader: &mut BitReader, has_tangents: bool) -> Option<ClusterCodes> {
     let triangle_count = reader.read(INDEX_BITS) as u16 + 1;
     let mut codes = ClusterCodes { triangles: Vec::with_capacity(triangle_count.into()), ..ClusterCodes::default() };
     let mut end = 0;
@@ -214,7 +223,10 @@ fn read_cluster(reader: &mut BitReader) -> Option<ClusterCodes> {
         *uvs = read_values(reader, &front.predictors, across, COORDINATES)?;
         *exponent = reader.read(if uvs.is_empty() { 0 } else { 8 }) as i8;
     }
-    Some(codes)
+    if has_tangents {
+        codes.tangents = read_values(reader, &front.predictors, between, 0..=(1 << NORMAL_BITS) - 1)?;
+    }
+    codes.tangents.iter().all(|&[_, _, sign]| sign <= 1).then_some(codes)
 }
 
 /// Completes the parallelogram, which suits what varies linearly.

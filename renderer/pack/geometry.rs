@@ -1,9 +1,16 @@
 //! One cluster's vertices as the baker has them, and their rounding to the integers that are stored.
 
-use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::ClusterCodes;
 use crate::shaders::NORMAL_ZERO;
+
+/// A step of a quarter of a texel, in an image 262,144 wide. Dense meshes get that from their small ranges anyway.
+const COARSEST_UV_EXPONENT: f32 = -20.0;
+/// The same in an image 65,536 wide. A scan's small triangles are many, and each cluster's range is the whole atlas.
+const COARSEST_SCATTERED_UV_EXPONENT: f32 = -18.0;
+/// A cluster's UVs are scattered if no triangle spans this share of their range.
+const SCATTERED_SHARE: f32 = 1.0 / 64.0;
 
 /// Each vertex stream is empty, or has an entry for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +19,8 @@ pub struct ClusterGeometry {
     pub positions: Vec<IVec3>,
     /// Zero stands for each triangle's own normal.
     pub normals: Vec<Vec3>,
+    /// A direction and a sign as in glTF, or zero for none.
+    pub tangents: Vec<Vec4>,
     pub colors: Vec<[u8; 4]>,
     /// Must be finite.
     pub uvs: [Vec<Vec2>; 2],
@@ -22,11 +31,14 @@ pub struct ClusterGeometry {
 }
 
 impl ClusterGeometry {
-    /// Leaves out normals that are all flat and colours that are all white.
+    /// Leaves out normals that are all flat, tangents that are all missing and colours that are all white.
     pub fn quantize(&self) -> ClusterCodes {
         let normals = if self.normals.iter().all(|&normal| normal == Vec3::ZERO) { &[] } else { &self.normals[..] };
+        let tangents =
+            if self.tangents.iter().all(|&tangent| tangent == Vec4::ZERO) { &[] } else { &self.tangents[..] };
         let colors = if self.colors.iter().all(|&color| color == [255; 4]) { &[] } else { &self.colors[..] };
-        let uv_exponents = self.uvs.each_ref().map(|uvs| if uvs.is_empty() { 0 } else { uv_exponent(uvs) });
+        let uv_exponents =
+            self.uvs.each_ref().map(|uvs| if uvs.is_empty() { 0 } else { uv_exponent(uvs, &self.triangles) });
         let snap_uvs = |set: usize| {
             let scale = 2f32.powi(-i32::from(uv_exponents[set]));
             self.uvs[set].iter().map(|&uv| (uv * scale).round().as_ivec2().to_array()).collect()
@@ -40,6 +52,7 @@ impl ClusterGeometry {
             material_ranges: ranges.collect(),
             positions: self.positions.iter().map(IVec3::to_array).collect(),
             normals: normals.iter().copied().map(encode_normal).collect(),
+            tangents: tangents.iter().copied().map(encode_tangent).collect(),
             colors: colors.iter().map(|color| color.map(i32::from)).collect(),
             uvs: [0, 1].map(snap_uvs),
             uv_exponents,
@@ -58,6 +71,7 @@ impl From<&ClusterCodes> for ClusterGeometry {
         Self {
             positions: codes.positions.iter().copied().map(IVec3::from).collect(),
             normals: codes.normals.iter().copied().map(decode_normal).collect(),
+            tangents: codes.tangents.iter().copied().map(decode_tangent).collect(),
             colors: codes.colors.iter().map(|color| color.map(|channel| channel as u8)).collect(),
             uvs: [0, 1].map(uvs),
             triangles: codes.triangles.clone(),
@@ -90,11 +104,27 @@ fn decode_normal(code: [i32; 2]) -> Vec3 {
     (if z < 0.0 { fold(point) } else { point }).extend(z).normalize()
 }
 
-/// The step is 1/4096 of the cluster's range or 1/65,536, whichever is finer, unless floats are coarser there.
-fn uv_exponent(uvs: &[Vec2]) -> i8 {
+fn encode_tangent(tangent: Vec4) -> [i32; 3] {
+    let [x, y] = encode_normal(tangent.truncate());
+    [x, y, (tangent.w < 0.0).into()]
+}
+
+fn decode_tangent([x, y, is_negative]: [i32; 3]) -> Vec4 {
+    if [x, y] == [0, 0] { Vec4::ZERO } else { decode_normal([x, y]).extend(1.0 - 2.0 * is_negative as f32) }
+}
+
+/// The step is 1/4096 of the cluster's range or the coarsest allowed, whichever is finer, unless floats are coarser
+/// there. It is a power of two, so whole numbers stay exact.
+fn uv_exponent(uvs: &[Vec2], triangles: &[[u8; 3]]) -> i8 {
     let least = uvs.iter().copied().fold(Vec2::MAX, Vec2::min);
     let greatest = uvs.iter().copied().fold(Vec2::MIN, Vec2::max);
-    let wanted = ((greatest - least).max_element().log2().floor() - 12.0).clamp(-30.0, -16.0);
+    let range = (greatest - least).max_element();
+    let is_large = |corners: &[u8; 3]| {
+        let [a, b, c] = corners.map(|vertex| uvs[usize::from(vertex)]);
+        (a.max(b).max(c) - a.min(b).min(c)).max_element() >= range * SCATTERED_SHARE
+    };
+    let coarsest = if triangles.iter().any(is_large) { COARSEST_UV_EXPONENT } else { COARSEST_SCATTERED_UV_EXPONENT };
+    let wanted = (range.log2().floor() - 12.0).clamp(-30.0, coarsest);
     let finest = least.abs().max(greatest.abs()).max_element().log2().floor() - 21.0;
     wanted.max(finest) as i8
 }
@@ -108,5 +138,20 @@ mod tests {
         for normal in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z, Vec3::ZERO] {
             assert_eq!(decode_normal(encode_normal(normal)), normal);
         }
+    }
+
+    #[test]
+    fn large_triangles_keep_whole_numbers_and_an_eighth_of_a_texel_of_the_largest_image() {
+        let uvs = vec![Vec2::new(1.0, 0.0), Vec2::new(2.0, 1.0), Vec2::new(1.234_567_9, 0.765_432_1)];
+        let source = ClusterGeometry {
+            positions: vec![IVec3::ZERO, IVec3::X, IVec3::Y],
+            uvs: [uvs.clone(), Vec::new()],
+            triangles: vec![[0, 1, 2]],
+            material_slots: vec![0],
+            ..ClusterGeometry::default()
+        };
+        let [stored, _] = ClusterGeometry::from(&source.quantize()).uvs;
+        assert_eq!(stored[..2], uvs[..2]);
+        assert!(stored[2].abs_diff_eq(uvs[2], 0.125 / 262_144.0));
     }
 }

@@ -6,8 +6,8 @@ use super::bits::{BitWriter, width_of};
 use super::cluster::extremes;
 use super::{ClusterCodes, ClusterLod};
 use crate::shaders::{
-    CLUSTER_WORDS, Cluster, INDEX_BITS, NORMAL_BITS, STREAM_COLORS, STREAM_MATERIALS, STREAM_NORMALS, STREAM_UV0,
-    STREAM_UV1,
+    CLUSTER_WORDS, Cluster, INDEX_BITS, NORMAL_BITS, STREAM_COLORS, STREAM_MATERIALS, STREAM_NORMALS, STREAM_TANGENTS,
+    STREAM_UV0, STREAM_UV1, TANGENT_BITS,
 };
 
 const RECORD_WORDS: usize = CLUSTER_WORDS as usize;
@@ -29,13 +29,17 @@ impl Page {
             let streams = write_data(codes, &mut writer);
             let (grid_min, grid_max) = codes.corners();
             let (vertex_count, triangle_count) = (codes.positions.len() as u32, codes.triangles.len() as u32);
+            let material = match &codes.material_ranges[..] {
+                &[[slot, _]] => slot.into(),
+                ranges => ranges.len() as u32,
+            };
             let record = Cluster {
                 lod_sphere: lod.sphere,
                 grid_min,
                 error: lod.error,
                 grid_size: (grid_max - grid_min).as_uvec3(),
                 counts: vertex_count | triangle_count << 8 | streams << 16 | u32::from(lod.level) << 24,
-                data_and_material: to_data | u32::from(codes.material_ranges[0][0]) << 16,
+                data_and_material: to_data | material << 16,
                 longest_edge: longest_edge(codes),
                 id: first_id.wrapping_add(index as u32),
                 source_group: lod.source_group,
@@ -61,12 +65,14 @@ impl Page {
 
 /// Returns the mask of the optional streams that it wrote.
 fn write_data(codes: &ClusterCodes, writer: &mut BitWriter) -> u32 {
-    let ClusterCodes { triangles, material_ranges, positions, normals, colors, uvs, uv_exponents } = codes;
+    let ClusterCodes { triangles, material_ranges, positions, normals, tangents, colors, uvs, uv_exponents } = codes;
     let material_ranges = if material_ranges.len() > 1 { &material_ranges[..] } else { &[] };
     let triangle = |corners: &[u8; 3]| corners.iter().rfold(0, |bits, &index| bits << INDEX_BITS | u32::from(index));
     writer.write_stream(triangles.iter().map(|corners| (triangle(corners), 3 * INDEX_BITS)));
     write_offsets(positions, &ranges_of(positions), writer);
     writer.write_stream(normals.iter().map(|[x, y]| ((x | y << NORMAL_BITS) as u32, 2 * NORMAL_BITS)));
+    let tangent = |[x, y, sign]: &[i32; 3]| (x | y << NORMAL_BITS | sign << (2 * NORMAL_BITS)) as u32;
+    writer.write_stream(tangents.iter().map(|code| (tangent(code), TANGENT_BITS)));
     writer.words.extend(colors.iter().map(|color| u32::from_le_bytes(color.map(|channel| channel as u8))));
     writer.words.extend(material_ranges.iter().map(|&[slot, end]| u32::from(slot) | u32::from(end) << 16));
     for (uvs, &exponent) in uvs.iter().zip(uv_exponents).filter(|(uvs, _)| !uvs.is_empty()) {
@@ -77,6 +83,7 @@ fn write_data(codes: &ClusterCodes, writer: &mut BitWriter) -> u32 {
     }
     let streams = [
         (STREAM_NORMALS, normals.len()),
+        (STREAM_TANGENTS, tangents.len()),
         (STREAM_COLORS, colors.len()),
         (STREAM_MATERIALS, material_ranges.len()),
         (STREAM_UV0, uvs[0].len()),

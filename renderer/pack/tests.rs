@@ -1,6 +1,6 @@
 //! The form on disk loses nothing, and its reader survives anything.
 
-use glam::{IVec3, Vec2, Vec3};
+use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 
 use super::compress::{StoredCluster, StoredPage, read_page};
@@ -21,6 +21,11 @@ fn any_cluster() -> impl Strategy<Value = ClusterGeometry> {
             ClusterGeometry {
                 positions: vertices.iter().map(|vertex| IVec3::from(vertex.0) >> IVec3::from(shifts)).collect(),
                 normals: vertices.iter().map(|vertex| Vec3::from(vertex.1).normalize()).collect(),
+                tangents: vertices
+                    .iter()
+                    .map(|vertex| Vec3::from(vertex.1).zxy().normalize().extend(vertex.3[0].signum()))
+                    .filter(|_| count % 2 == 0)
+                    .collect(),
                 colors: vertices.iter().map(|vertex| vertex.2).collect(),
                 uvs: [1.0, 1e-3].map(|scale| vertices.iter().map(|vertex| Vec2::from(vertex.3) * scale).collect()),
                 triangles,
@@ -51,9 +56,13 @@ proptest! {
         prop_assert_eq!(&decoded.triangles, &source.triangles);
         prop_assert_eq!(&decoded.colors, &source.colors);
         prop_assert_eq!(&decoded.material_slots, &source.material_slots);
+        prop_assert_eq!(decoded.tangents.len(), source.tangents.len());
+        for (decoded, source) in decoded.tangents.iter().zip(&source.tangents) {
+            prop_assert!(decoded.distance(*source) < 0.25f32.to_radians());
+        }
         for index in 0..source.positions.len() {
             prop_assert!(decoded.normals[index].distance(source.normals[index]) < 0.25f32.to_radians());
-            prop_assert!(decoded.uvs[0][index].abs_diff_eq(source.uvs[0][index], 0.5 / 65536.0));
+            prop_assert!(decoded.uvs[0][index].abs_diff_eq(source.uvs[0][index], 0.5 / 262_144.0));
             prop_assert!(decoded.uvs[1][index].abs_diff_eq(source.uvs[1][index], 0.5 * 6e-3 / 4096.0));
         }
     }

@@ -8,7 +8,7 @@ use crate::scratch::{Column, MeshColumns, Scratch};
 use crate::{BakeSettings, BakedMesh, FORMAT_VERSION, MissingNormals, Result};
 
 /// Raise it with any change that makes the baker write other bytes, so that caches stay true between releases.
-const BAKER_REVISION: u32 = 1;
+const BAKER_REVISION: u32 = 2;
 
 pub struct Job {
     /// Of the finished mesh.

@@ -18,8 +18,10 @@ struct OpenCluster {
     uint triangles;
     uint positions;
     uint normals;
+    uint tangents;
     uint colors;
     uint materials;
+    uint uvs;
 };
 
 OpenCluster open_cluster(uint index) {
@@ -32,8 +34,12 @@ OpenCluster open_cluster(uint index) {
     cluster.triangles = index * CLUSTER_WORDS + (record.data_and_material & 0xffff);
     cluster.positions = cluster.triangles + divide_up(triangle_count(record) * 3 * INDEX_BITS, 32);
     cluster.normals = cluster.positions + divide_up(vertices * (bits.x + bits.y + bits.z), 32);
-    cluster.colors = cluster.normals + (has_stream(record, STREAM_NORMALS) ? divide_up(vertices * 2 * NORMAL_BITS, 32) : 0);
+    cluster.tangents =
+        cluster.normals + (has_stream(record, STREAM_NORMALS) ? divide_up(vertices * 2 * NORMAL_BITS, 32) : 0);
+    cluster.colors =
+        cluster.tangents + (has_stream(record, STREAM_TANGENTS) ? divide_up(vertices * TANGENT_BITS, 32) : 0);
     cluster.materials = cluster.colors + (has_stream(record, STREAM_COLORS) ? vertices : 0);
+    cluster.uvs = cluster.materials + (has_stream(record, STREAM_MATERIALS) ? record.data_and_material >> 16 : 0);
     return cluster;
 }
 
@@ -62,15 +68,29 @@ vec3 read_position(OpenCluster cluster, uint vertex) {
     return vec3(cluster.record.grid_min + ivec3(fields & (uvec3(1) << widths) - 1));
 }
 
-// A unit vector, or `face_normal` where the vertex has none of its own.
-vec3 read_normal(OpenCluster cluster, uint vertex, vec3 face_normal) {
-    if (!has_stream(cluster.record, STREAM_NORMALS)) return face_normal;
-    uint bits = read_bits(cluster.normals, vertex * 2 * NORMAL_BITS);
+// The direction in the lowest 2 * NORMAL_BITS of `bits`, which must not be zero.
+vec3 decode_direction(uint bits) {
     uvec2 code = uvec2(bits, bits >> NORMAL_BITS) & (1u << NORMAL_BITS) - 1;
     vec2 point = (vec2(code) - NORMAL_ZERO) / (NORMAL_ZERO - 1);
     float z = 1.0 - abs(point.x) - abs(point.y);
     point -= max(-z, 0.0) * sign(point);
-    return code == uvec2(0) ? face_normal : normalize(vec3(point, z));
+    return normalize(vec3(point, z));
+}
+
+bool has_direction(uint bits) { return (bits & (1u << 2 * NORMAL_BITS) - 1) != 0; }
+
+// A unit vector, or `face_normal` where the vertex has none of its own.
+vec3 read_normal(OpenCluster cluster, uint vertex, vec3 face_normal) {
+    if (!has_stream(cluster.record, STREAM_NORMALS)) return face_normal;
+    uint bits = read_bits(cluster.normals, vertex * 2 * NORMAL_BITS);
+    return has_direction(bits) ? decode_direction(bits) : face_normal;
+}
+
+// A unit vector and the sign as in glTF, or all zero where the vertex has none. The cluster must have STREAM_TANGENTS.
+vec4 read_tangent(OpenCluster cluster, uint vertex) {
+    uint bits = read_bits(cluster.tangents, vertex * TANGENT_BITS);
+    vec4 tangent = vec4(decode_direction(bits), (bits & 1u << 2 * NORMAL_BITS) != 0 ? -1.0 : 1.0);
+    return has_direction(bits) ? tangent : vec4(0.0);
 }
 
 // sRGB, with linear alpha. The cluster must have STREAM_COLORS.
@@ -78,30 +98,44 @@ vec4 read_color(OpenCluster cluster, uint vertex) {
     return unpackUnorm4x8(cluster_words[cluster.colors + vertex]);
 }
 
-// The word of the material range that holds `triangle`. The cluster must have STREAM_MATERIALS.
-uint find_material_range(OpenCluster cluster, uint triangle) {
-    uint range = 0;
-    while (range < triangle && cluster_words[cluster.materials + range] >> 16 <= triangle) range++;
-    return cluster.materials + range;
-}
-
 uint read_material_slot(OpenCluster cluster, uint triangle) {
     if (!has_stream(cluster.record, STREAM_MATERIALS)) return cluster.record.data_and_material >> 16;
-    return cluster_words[find_material_range(cluster, triangle)] & 0xffff;
+    // By bisection, since a scan's cluster may have a range for each of its images.
+    uint first = cluster.materials, last = cluster.uvs - 1;
+    while (first < last) {
+        uint middle = (first + last) >> 1;
+        if (cluster_words[middle] >> 16 <= triangle) first = middle + 1;
+        else last = middle;
+    }
+    return cluster_words[first] & 0xffff;
 }
 
-// The first UV set. The cluster must have STREAM_UV0.
-vec2 read_uv(OpenCluster cluster, uint vertex) {
-    uint header = cluster.materials;
-    if (has_stream(cluster.record, STREAM_MATERIALS)) {
-        header = find_material_range(cluster, triangle_count(cluster.record) - 1) + 1;
+// The UVs of three vertices in set 0 or 1, or zeros if the cluster lacks that set.
+mat3x2 read_uvs(OpenCluster cluster, uvec3 corners, uint set) {
+    if (!has_stream(cluster.record, STREAM_UV0 << set)) return mat3x2(0.0);
+    uint header = cluster.uvs;
+    if (set != 0 && has_stream(cluster.record, STREAM_UV0)) {
+        uint skipped = cluster_words[header + 2];
+        header += 3 + divide_up(vertex_count(cluster.record) * ((skipped & 0xff) + (skipped >> 8 & 0xff)), 32);
     }
     ivec2 least = ivec2(cluster_words[header], cluster_words[header + 1]);
     uint format = cluster_words[header + 2];
     uvec2 widths = uvec2(format, format >> 8) & 0xff;
-    uint bit = vertex * (widths.x + widths.y);
-    uvec2 fields = uvec2(read_bits(header + 3, bit), read_bits(header + 3, bit + widths.x));
-    return ldexp(vec2(least + ivec2(fields & (uvec2(1) << widths) - 1)), ivec2(int(format >> 16) - 128));
+    uvec2 masks = (uvec2(1) << widths) - 1;
+    uint width = widths.x + widths.y;
+    float unit = ldexp(1.0, int(format >> 16) - 128);
+    mat3x2 uvs;
+    [[unroll]] for (int corner = 0; corner < 3; corner++) {
+        uint bit = corners[corner] * width;
+        uint low = read_bits(header + 3, bit);
+        uint high = low >> widths.x;
+        if (width > 32) high = read_bits(header + 3, bit + widths.x);
+        uvs[corner] = vec2(least + ivec2(uvec2(low, high) & masks)) * unit;
+    }
+    return uvs;
 }
+
+// The first UV set.
+vec2 read_uv(OpenCluster cluster, uint vertex) { return read_uvs(cluster, uvec3(vertex), 0)[0]; }
 
 #endif

@@ -24,6 +24,8 @@ const uint CLUSTER_WORDS = 16;
 //   positions   x, y, z minus `grid_min`, each in as many bits as its part of `grid_size` needs (0 needs none)
 //   normals     octahedral x, y in NORMAL_BITS each: code c stands for (c - NORMAL_ZERO) / (NORMAL_ZERO - 1),
 //               with +z in the middle. Code 0, 0 means "use the triangle's own normal", as a missing stream does
+//   tangents    TANGENT_BITS each: a direction coded like a normal, then a bit that is set for a negative sign.
+//               Code 0, 0 means "derive one from the triangle", as a missing stream does
 //   colours     one word a vertex: sRGB red in the lowest byte, then green, blue and linear alpha
 //   materials   one word a range of triangles: `slot | end << 16`. The last range ends at the triangle count
 //   UV sets     three words: the least u, the least v (both signed), and `u_bits | v_bits << 8 | (exponent + 128) << 16`.
@@ -31,12 +33,14 @@ const uint CLUSTER_WORDS = 16;
 const uint INDEX_BITS = 7;
 const uint NORMAL_BITS = 10;
 const uint NORMAL_ZERO = 512;
+const uint TANGENT_BITS = 21;
 
 const uint STREAM_NORMALS = 1;
 const uint STREAM_COLORS = 2;
 const uint STREAM_MATERIALS = 4;
 const uint STREAM_UV0 = 8;
 const uint STREAM_UV1 = 16;
+const uint STREAM_TANGENTS = 32;
 
 const uint NO_GROUP = 0xffffffff;
 
@@ -49,7 +53,8 @@ struct Cluster {
     uvec3 grid_size;
     // `vertex_count | triangle_count << 8 | streams << 16 | level << 24`
     uint counts;
-    // `words from this record to its data | material slot << 16`. The slot holds without STREAM_MATERIALS.
+    // `words from this record to its data | material slot << 16`. With STREAM_MATERIALS, the number of ranges
+    // takes the slot's place.
     uint data_and_material;
     float longest_edge;
     // The cluster's index in its mesh, wherever its page lies.

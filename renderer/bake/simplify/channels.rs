@@ -4,11 +4,13 @@
 //! Each triangle gives one such function for each channel. A wedge keeps the weighted mean of its triangles'
 //! functions, which is its best value wherever it moves. Their variance around that mean is the cost of moving
 //! there, and goes into the point's quadric.
+//!
+//! Tangents follow from normals and UVs, so they add no cost. A merged wedge takes their mean.
 
 use glam::{DVec3, DVec4, Vec2, Vec3};
 
 use super::quadric::{Quadric, plane_through};
-use crate::bake::patch::{Attributes, Normal, Patch, Streams};
+use crate::bake::patch::{Attributes, Normal, Patch, Streams, Tangent};
 
 /// In ranking collapses, a change of 1 in a unit normal counts like moving the surface by this many edges.
 const NORMAL_WEIGHT: f32 = 0.25;
@@ -29,6 +31,8 @@ pub struct Channels {
     /// For each wedge, the least and greatest values of those triangles. Staying between them keeps a UV out of
     /// other charts, and a colour from overshooting.
     ranges: Vec<(f32, f32)>,
+    /// For each wedge, the direction of its tangent, if the mesh has any.
+    tangents: Vec<Vec3>,
 }
 
 impl Channels {
@@ -76,7 +80,9 @@ impl Channels {
                 quadrics[wedge.point as usize] += Quadric::of_plane(*function, -weight);
             }
         }
-        Self { streams, count, scales, functions, weights, ranges }
+        let with_tangents = if streams.tangents { &patch.wedges[..] } else { &[] };
+        let tangents = with_tangents.iter().map(|wedge| wedge.attributes.tangent.get().truncate()).collect();
+        Self { streams, count, scales, functions, weights, ranges, tangents }
     }
 
     /// The variance that making one wedge of these two would add.
@@ -91,6 +97,9 @@ impl Channels {
         let (from, into) = (from as usize, into as usize);
         self.weights[into] += self.weights[from];
         let share = self.weights[from] / self.weights[into].max(f64::MIN_POSITIVE);
+        if self.streams.tangents {
+            self.tangents[into] = self.tangents[into].lerp(self.tangents[from], share as f32);
+        }
         for channel in 0..self.count {
             let (from, into) = (from * self.count + channel, into * self.count + channel);
             self.functions[into] = self.functions[into].lerp(self.functions[from], share);
@@ -119,6 +128,10 @@ impl Channels {
         }
         for set in (0..2).filter(|&set| self.streams.uvs[set]) {
             new.uvs[set] = Vec2::new(next(), next());
+        }
+        if old.tangent != Tangent::NONE {
+            let along_surface = self.tangents[wedge as usize].reject_from_normalized(new.normal.get()).try_normalize();
+            new.tangent = along_surface.map_or(old.tangent, |it| Tangent::new(it.extend(old.tangent.sign().into())));
         }
         new
     }

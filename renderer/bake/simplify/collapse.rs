@@ -118,6 +118,7 @@ struct Effects {
 struct Collapser<'a> {
     patch: &'a Patch,
     channels: Channels,
+    has_tangents: bool,
     /// Positions are relative to this grid point, and stay within the mesh's box.
     origin: IVec3,
     limits: (DVec3, DVec3),
@@ -163,6 +164,7 @@ impl<'a> Collapser<'a> {
         Self {
             patch,
             channels,
+            has_tangents: streams.tangents,
             origin,
             limits: ((grid.min - origin).as_dvec3(), (grid.max - origin).as_dvec3()),
             positions,
@@ -211,7 +213,7 @@ impl<'a> Collapser<'a> {
         Some(Plan { from, into, position, quadric, cost })
     }
 
-    /// Two wedges merge if a triangle on the edge has both. Any others just move.
+    /// Two wedges merge if a triangle on the edge has both, and their tangents have one sign. Any others just move.
     fn pair_wedges(&mut self, from: usize, into: usize) {
         let mut pairs = std::mem::take(&mut self.pairs);
         pairs.clear();
@@ -227,6 +229,10 @@ impl<'a> Collapser<'a> {
                     pairs.push(pair);
                 }
             }
+        }
+        if self.has_tangents {
+            let sign = |wedge: u32| self.patch.wedges[wedge as usize].attributes.tangent.sign();
+            pairs.retain(|&(from, into)| sign(from) == sign(into));
         }
         self.pairs = pairs;
     }
@@ -279,7 +285,7 @@ impl<'a> Collapser<'a> {
             self.next_corner[link] = std::mem::replace(&mut self.first_corner[into], link as u32);
         }
         self.pairs.iter().for_each(|&(from, into)| self.channels.merge(from, into));
-        self.only_wedge[into] = self.only_wedge[from].and(self.only_wedge[into]);
+        self.only_wedge[into] = self.only_wedge[from].and(self.only_wedge[into]).filter(|_| !self.pairs.is_empty());
         self.positions[into] = position;
         self.quadrics[into] = quadric;
         self.weights[into] += self.weights[from];

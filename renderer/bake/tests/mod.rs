@@ -3,6 +3,7 @@
 mod cuts;
 pub mod shapes;
 mod source;
+mod tangents;
 
 use std::collections::HashMap;
 
