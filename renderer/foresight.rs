@@ -11,17 +11,28 @@ const MOST_TURN: f64 = 0.7;
 /// A step this many times longer than the one before is a cut, and says nothing of the next.
 const CUT_RATIO: f64 = 4.0;
 
+/// How a frame relates to the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// Nothing that it shows has changed.
+    Resting,
+    Moving,
+    /// The first frame, one after a cut, or a still.
+    Anew,
+}
+
 /// The cameras of one frame.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Cameras {
     pub drawn: Camera,
     pub ahead: Option<Camera>,
     pub announced: Option<Camera>,
+    pub pace: Pace,
 }
 
 impl Cameras {
     pub fn only(drawn: Camera) -> Self {
-        Self { drawn, ahead: None, announced: None }
+        Self { drawn, ahead: None, announced: None, pace: Pace::Anew }
     }
 }
 
@@ -30,7 +41,9 @@ pub struct Foresight {
     pub announced: Option<Camera>,
     /// Changes whenever a frame may want other pages than the one before.
     pub rest: u32,
+    /// With its pace as if it rested.
     last_frame: Option<(Cameras, Settings)>,
+    last_rest: u32,
     /// The distance and the angle of the last frame's step.
     last_step: [f64; 2],
 }
@@ -63,11 +76,18 @@ impl Foresight {
             ..*drawn
         });
 
-        let frame = (Cameras { drawn: *drawn, ahead, announced: self.announced }, settings.clone());
+        let frame = (Cameras { drawn: *drawn, ahead, announced: self.announced, pace: Pace::Resting }, settings.clone());
         if self.last_frame.as_ref() != Some(&frame) {
             self.note_change();
         }
-        self.last_frame.insert(frame).0
+        let is_cut = (step[0] > 0.0 && !shifts) || (step[1] > 0.0 && !turns) || self.last_frame.is_none();
+        let is_resting = std::mem::replace(&mut self.last_rest, self.rest) == self.rest;
+        let pace = match (is_cut || !may_move, is_resting) {
+            (true, _) => Pace::Anew,
+            (false, true) => Pace::Resting,
+            (false, false) => Pace::Moving,
+        };
+        Cameras { pace, ..self.last_frame.insert(frame).0 }
     }
 }
 

@@ -6,6 +6,7 @@ use crate::foresight::Cameras;
 use crate::gpu::{Image, OwnedImage};
 use crate::graph::{Account, Graph, PersistentBuffers};
 use crate::passes::cull::{self, Culling, ListSizes};
+use crate::passes::feedback::Survey;
 use crate::passes::raster::rasterize;
 use crate::passes::shade::Shade;
 use crate::passes::{Inputs, Paths};
@@ -24,6 +25,7 @@ pub struct History {
     size: glam::UVec2,
     error: f32,
     pub lists: ListSizes,
+    pub survey: Survey,
 }
 
 /// The resources that frames share.
@@ -108,13 +110,15 @@ impl Frames {
             cull::build_pyramid(graph, &inputs, culling.pyramid)?;
         }
 
+        let survey = Survey::after(history.map(|history| history.survey), cameras.pace, &inputs.scene, settings);
+        survey.record(graph, &mut self.buffers, &inputs, culling.lists.visible, culling.state)?;
         shade.shade(graph, &inputs, culling.lists.visible, picture)?;
 
         graph.pass(c"output", Account::Output);
         culling.report(graph, &inputs)?;
         graph.read_back(culling.state);
         let pyramid = settings.occlusion.then_some(viewpoint);
-        Ok((picture, History { pyramid, size: settings.size, error: settings.error, lists }))
+        Ok((picture, History { pyramid, size: settings.size, error: settings.error, lists, survey }))
     }
 
     /// The picture of the last frame, unless that failed.
@@ -161,9 +165,13 @@ impl Frames {
         let record = |(purpose, view): &(u32, Viewpoint)| {
             view.record(*purpose, previous.unwrap_or(view), settings.error, cull::pyramid_size(size))
         };
+        let view_ahead = views.iter().position(|(purpose, _)| *purpose == VIEW_AHEAD).unwrap_or(0) as u32;
+        let scene = scene.upload(graph, settings)?;
         let views: Vec<_> = views.iter().map(record).collect();
         Ok(Inputs {
-            scene: scene.upload(graph, settings)?,
+            scene,
+            view_ahead,
+            texture_settings: self.buffers.upload(graph, "texture setup", &[scene.textures.setup])?,
             views: self.buffers.upload(graph, "views", &views)?,
             drawn_view_count: 1,
             view_count: views.len() as u32,

@@ -77,7 +77,7 @@ pub use picture::Picture;
 pub use renderer::Renderer;
 pub use scene::{Instance, InstanceId, MAX_INSTANCES, MaterialId, MeshId, TextureId};
 pub use settings::{Crossover, MAX_PICTURE_SIDE, PixelFormat, PoolKind, RasterMode, Settings, Show, ToneMapper};
-pub use stats::{GeometryStats, GpuTimes, Stats, StreamingStats};
+pub use stats::{GeometryStats, GpuTimes, Stats, StreamingStats, TexturePoolStats, TextureStats};
 pub use texture::{Alpha, ImageSource, MAX_TEXTURE_SIDE, Paging, Roughening, Texture, TextureUsage};
 #[cfg(feature = "bake")]
 pub use {

@@ -6,23 +6,22 @@ use std::time::{Duration, Instant};
 use glam::DAffine3;
 
 use crate::foresight::Foresight;
-use crate::frame::Frames;
+use crate::frame::{Frames, History};
 use crate::gpu::{Device, Memory, OwnedBuffer, Swapchain};
 use crate::graph::{Account, FRAMES_IN_FLIGHT, Runner};
 use crate::passes::Paths;
-use crate::passes::cull::ListSizes;
 use crate::scene::Scene;
 use crate::shaders::CullState;
 use crate::stream::FinishedFrame;
 use crate::{
-    BakedMesh, Camera, Crossover, DeviceInfo, DeviceSettings, Environment, Error, GeometryStats, Instance, InstanceId,
-    Material, MaterialId, MeshId, Picture, RasterMode, Result, Settings, Stats, SurfaceSource, calibration, figures,
+    BakedMesh, BakedTexture, Camera, Crossover, DeviceInfo, DeviceSettings, Environment, Error, GeometryStats, Instance, InstanceId,
+    Material, MaterialId, MeshId, Picture, RasterMode, Result, Settings, Stats, SurfaceSource, TextureId, calibration, figures,
 };
 
 /// What the CPU knows of a frame that has not finished.
 struct Unfinished {
     stats: Stats,
-    lists: ListSizes,
+    history: History,
     rest: u32,
 }
 
@@ -80,6 +79,25 @@ impl Renderer {
         self.runner.device().info()
     }
 
+    /// Adds a texture, for materials to name.
+    ///
+    /// This reads only its smallest mips, or all of one that fits a page. The rest streams in as frames ask for it.
+    pub fn add_texture(&mut self, texture: &BakedTexture) -> Result<TextureId> {
+        self.scene.materials.textures.add(self.runner.device(), self.scene.planner.streamer(), texture, false)
+    }
+
+    /// Adds a texture that is sharp from the first frame on, and needs no feedback. This reads all its pages, which
+    /// then stay in the pool and in the CPU's memory.
+    pub fn add_resident_texture(&mut self, texture: &BakedTexture) -> Result<TextureId> {
+        self.scene.materials.textures.add(self.runner.device(), self.scene.planner.streamer(), texture, true)
+    }
+
+    /// Removes a texture that no material uses any more, and frees its pages.
+    pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
+        self.foresight.note_change();
+        self.scene.materials.textures.remove(self.scene.planner.streamer(), id)
+    }
+
     /// Adds a material, for meshes and instances to name.
     pub fn add_material(&mut self, material: &Material) -> Result<MaterialId> {
         self.scene.materials.add(material)
@@ -87,6 +105,7 @@ impl Renderer {
 
     /// Changes a material wherever it is used.
     pub fn set_material(&mut self, id: MaterialId, material: &Material) -> Result<()> {
+        self.foresight.note_change();
         self.scene.materials.set(id, material)
     }
 
@@ -94,13 +113,13 @@ impl Renderer {
     ///
     /// This reads only its root. The rest streams in as frames ask for it.
     pub fn add_mesh(&mut self, mesh: &BakedMesh, materials: &[MaterialId]) -> Result<MeshId> {
-        self.scene.meshes.add(mesh, false, materials, &mut self.scene.materials)
+        self.scene.add_mesh(mesh, false, materials)
     }
 
     /// Adds a mesh that has all its detail from the first frame on. This reads all its pages, which then stay in
     /// the pool and in the CPU's memory.
     pub fn add_resident_mesh(&mut self, mesh: &BakedMesh, materials: &[MaterialId]) -> Result<MeshId> {
-        self.scene.meshes.add(mesh, true, materials, &mut self.scene.materials)
+        self.scene.add_mesh(mesh, true, materials)
     }
 
     /// Removes a material that no mesh and no instance uses any more.
@@ -110,7 +129,7 @@ impl Renderer {
 
     /// Removes a mesh that has no instances left, and frees its pages.
     pub fn remove_mesh(&mut self, id: MeshId) -> Result<()> {
-        self.scene.meshes.remove(id, &mut self.scene.materials)
+        self.scene.meshes.remove(id, &mut self.scene.materials, self.scene.planner.streamer())
     }
 
     /// Places a copy of a mesh.
@@ -138,7 +157,7 @@ impl Renderer {
     }
 
     /// Has frames also ask for what `camera` would see, such as the view after a coming cut, until this is called
-    /// again. Its pages take only room that the drawn view leaves, and [`Stats::settled`] waits for them too.
+    /// again. Its geometry takes only room that the drawn view leaves, and [`Stats::settled`] waits for it too.
     pub fn announce_view(&mut self, camera: Option<&Camera>) -> Result<()> {
         camera.map_or(Ok(()), Camera::check)?;
         self.foresight.announced = camera.copied();
@@ -146,7 +165,7 @@ impl Renderer {
     }
 
     /// The errors of pages that could not be read since the last call. Each is reported once, and not tried again.
-    /// Frames go on, with the page's parents in its place.
+    /// Frames go on, with the page's parents or a coarser mip in its place.
     pub fn take_streaming_errors(&mut self) -> Vec<Error> {
         std::mem::take(&mut self.streaming_errors)
     }
@@ -177,7 +196,7 @@ impl Renderer {
             if self.stats().is_some_and(|stats| stats.settled) {
                 return Ok(());
             }
-            self.scene.meshes.planner.streamer().wait_for_pages()?;
+            self.scene.planner.streamer().wait_for_pages()?;
         }
     }
 
@@ -209,7 +228,7 @@ impl Renderer {
     pub fn wait(&mut self) -> Result<()> {
         self.finish_all_but(0)?;
         let start = Instant::now();
-        self.scene.meshes.planner.plan_now();
+        self.scene.planner.plan_now();
         self.take_planned();
         self.finishing_time += start.elapsed();
         self.runner.device().validation_log().check()
@@ -266,9 +285,9 @@ impl Renderer {
         let tidied = self.scene.submitted();
         self.submitted += 1;
         let mut stats = self.known_figures(crossover);
-        self.scene.meshes.planner.plan_in_background();
+        self.scene.planner.plan_in_background();
         stats.cpu_ms = (std::mem::take(&mut self.finishing_time) + start.elapsed()).as_secs_f64() * 1e3;
-        self.in_flight.push_back(Unfinished { stats, lists: history.lists, rest: self.foresight.rest });
+        self.in_flight.push_back(Unfinished { stats, history, rest: self.foresight.rest });
 
         if let (Some(swapchain), Some(target)) = (&mut self.swapchain, target) {
             swapchain.present(target)?;
@@ -277,7 +296,7 @@ impl Renderer {
     }
 
     fn known_figures(&mut self, crossover: Option<Crossover>) -> Stats {
-        let Scene { meshes, instances, .. } = &mut self.scene;
+        let Scene { planner, instances, .. } = &mut self.scene;
         let mut stats = Stats {
             frame: self.submitted,
             device_bytes: self.runner.device().allocated_bytes(),
@@ -289,14 +308,14 @@ impl Renderer {
             crossover,
             ..Stats::default()
         };
-        meshes.planner.streamer().describe(&mut stats);
+        planner.streamer().describe(&mut stats);
         stats
     }
 
     /// Waits for the oldest frames, and lets what they and any other finished ones report steer the next.
     fn finish_all_but(&mut self, unfinished: usize) -> Result<()> {
         while self.in_flight.len() > unfinished || (!self.in_flight.is_empty() && self.runner.oldest_is_finished()?) {
-            let Unfinished { mut stats, lists, rest } = self.in_flight.pop_front().expect("it is not empty");
+            let Unfinished { mut stats, history: History { lists, survey, .. }, rest } = self.in_flight.pop_front().expect("it is not empty");
             let finished = self.runner.finish_oldest()?;
             let start = Instant::now();
             let state: CullState = bytemuck::pod_read_unaligned(&finished.readback[..size_of::<CullState>()]);
@@ -304,15 +323,16 @@ impl Renderer {
             stats.gpu_ms = figures::gpu_times(&finished.times);
             figures::count_drawn(&mut stats.geometry, &state);
             stats.settled = state.drawn_rung == 0 || lists.is_at_limit;
-            self.scene.meshes.planner.add(FinishedFrame { stats, report_count: state.report_count, rest });
+            let CullState { report_count, texture_report_count, .. } = state;
+            self.scene.planner.add(FinishedFrame { stats, report_count, texture_report_count, feedback_share: survey.share(), rest });
             self.finishing_time += start.elapsed();
         }
         Ok(())
     }
 
     fn take_planned(&mut self) {
-        let planner = &mut self.scene.meshes.planner;
-        self.streaming_errors.append(&mut planner.streamer().errors);
+        let planner = &mut self.scene.planner;
+        self.streaming_errors.extend(planner.streamer().take_errors());
         let planned = planner.take_planned();
         if !planned.is_empty() {
             self.stats = planned;

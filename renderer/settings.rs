@@ -192,7 +192,7 @@ named_enum! {
     Show {
         /// The finished picture.
         Lit = "lit",
-        /// The material's base colour times the vertex colour.
+        /// The material's base colour, with its map and the vertex colour.
         BaseColor = "base-color",
         /// The world-space shading normal, as `n / 2 + 0.5`.
         Normal = "normal",
@@ -216,6 +216,20 @@ named_enum! {
         Overdraw = "overdraw",
         /// Where streaming has yet to bring the detail that was asked for, and how much of it is missing.
         Residency = "residency",
+        /// The perceptual roughness, as a grey that is not sRGB.
+        Roughness = "roughness",
+        /// The same for metal.
+        Metallic = "metallic",
+        /// The same for the share of the sky's light that the occlusion map lets through.
+        Occlusion = "occlusion",
+        /// The base colour under the edges of the texture pages in use, which have the colour of their mip.
+        Pages = "pages",
+        /// The finest mip that is sampled of each material's first map.
+        Mip = "mip",
+        /// Where a texture is coarser than was asked for, and by how much.
+        TextureResidency = "texture-residency",
+        /// The texture pools themselves, in place of the scene.
+        Pools = "pools",
         /// Nine of the views side by side, with legends.
         Overview = "overview",
     }

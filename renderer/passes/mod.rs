@@ -1,6 +1,7 @@
 //! The passes of a frame. None imports another: they meet in [`Inputs`], and `frame.rs` orders them.
 
 pub mod cull;
+pub mod feedback;
 pub mod raster;
 pub mod shade;
 
@@ -17,6 +18,10 @@ pub struct Inputs {
     /// The views that are drawn come first.
     pub drawn_view_count: u32,
     pub view_count: u32,
+    /// The index of the view that a moving camera will soon have, or 0.
+    pub view_ahead: u32,
+    /// A `TextureSetup`.
+    pub texture_settings: Buffer,
     /// The picture's size in pixels.
     pub size: UVec2,
     /// 64 bits a pixel, from the rasterisers to shading and the depth pyramid.

@@ -3,16 +3,25 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use glam::UVec3;
+use bytemuck::Zeroable;
+use glam::{Mat2, Vec2};
 
-use super::handles::{Generations, MaterialId};
+use super::handles::{Generations, MaterialId, TextureId};
+use super::textures::Textures;
 use crate::graph::Table;
-use crate::shaders::MaterialRecord;
+use crate::shaders::{FEATURE_HAS_MAP_SHIFT, FEATURE_UNLIT, MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MapRecord, MaterialRecord};
 use crate::{Error, Material, Result};
 
 pub struct Materials {
     /// A material's handle names its original record.
     pub records: Table<MaterialRecord>,
+    /// Only originals own any.
+    pub maps: Table<MapRecord>,
+    pub textures: Textures,
+    /// By the index of an original that has maps, its textures.
+    textures_used: HashMap<u32, Vec<TextureId>>,
+    /// For each kind of map, how many originals sample one.
+    samplers: [u32; MAP_COUNT as usize],
     generations: Generations,
     /// The index of an original, and that of a copy of it.
     copies: BTreeSet<(u32, u32)>,
@@ -31,6 +40,10 @@ impl Materials {
     pub fn new() -> Self {
         Self {
             records: Table::new("materials"),
+            maps: Table::new("material maps"),
+            textures: Textures::new(),
+            textures_used: HashMap::new(),
+            samplers: [0; _],
             generations: Generations::new("material"),
             copies: BTreeSet::new(),
             overrides: HashMap::new(),
@@ -38,12 +51,17 @@ impl Materials {
     }
 
     pub fn add(&mut self, material: &Material) -> Result<MaterialId> {
-        Ok(MaterialId(self.generations.issue(self.records.insert_one(record(material)?))))
+        let record = self.record(material)?;
+        let original = self.records.insert_one(record);
+        self.hold_maps(original, material);
+        Ok(MaterialId(self.generations.issue(original)))
     }
 
     pub fn set(&mut self, id: MaterialId, material: &Material) -> Result<()> {
-        let (original, record) = (self.index_of(id)?, record(material)?);
+        let (original, record) = (self.index_of(id)?, self.record(material)?);
+        self.release_maps(original);
         *self.records.edit(original) = record;
+        self.hold_maps(original, material);
         for &(_, copy) in self.copies.range((original, 0)..=(original, u32::MAX)) {
             *self.records.edit(copy) = record;
         }
@@ -58,6 +76,7 @@ impl Materials {
                 "a mesh or an instance still uses the material; remove that first".into(),
             ));
         }
+        self.release_maps(original);
         self.records.remove(original..original + 1);
         self.generations.retire(original);
         Ok(())
@@ -81,17 +100,71 @@ impl Materials {
         }
         self.records.remove(slots.range);
     }
+
+    /// A bit for each kind of map that any material samples.
+    pub fn sampled_maps(&self) -> u32 {
+        (0..).zip(self.samplers).map(|(kind, count)| u32::from(count > 0) << kind).sum()
+    }
+
+    /// Adds the records of its maps too, unless it fails.
+    fn record(&mut self, material: &Material) -> Result<MaterialRecord> {
+        material.check()?;
+        material.check_textures(|id| self.textures.usage_of(*id))?;
+        let maps = material.maps().map(|(_, _, map)| map.map(|map| self.textures.record(map)).transpose());
+        let maps = maps.into_iter().collect::<Result<Vec<Option<MapRecord>>>>()?;
+        let count = if maps.iter().any(Option::is_some) { maps.len() } else { 0 };
+        Ok(MaterialRecord {
+            base_color: material.base_color,
+            metallic: material.metallic,
+            emissive: material.emissive,
+            roughness: material.roughness,
+            specular_color: material.specular_color,
+            specular: material.specular,
+            normal_axes: normal_axes(material).to_cols_array().into(),
+            double_sided: material.double_sided.into(),
+            occlusion_strength: material.occlusion_strength,
+            features: features(material),
+            first_map: self.maps.insert(maps[..count].iter().map(|map| map.unwrap_or(MapRecord::zeroed()))).start,
+        })
+    }
+
+    fn hold_maps(&mut self, original: u32, material: &Material) {
+        let textures = Vec::from_iter(material.maps().into_iter().filter_map(|(_, _, map)| Some(map?.texture)));
+        if !textures.is_empty() {
+            self.count_maps(original, &textures, 1);
+            self.textures_used.insert(original, textures);
+        }
+    }
+
+    fn release_maps(&mut self, original: u32) {
+        if let Some(textures) = self.textures_used.remove(&original) {
+            self.count_maps(original, &textures, -1);
+            let first = self.records[original].first_map;
+            self.maps.remove(first..first + MAP_COUNT);
+        }
+    }
+
+    fn count_maps(&mut self, original: u32, textures: &[TextureId], by: i32) {
+        textures.iter().for_each(|id| self.textures.count_use(*id, by));
+        for (kind, count) in self.samplers.iter_mut().enumerate() {
+            *count = count.wrapping_add_signed(by * (self.records[original].features >> kind & 1) as i32);
+        }
+    }
 }
 
-fn record(material: &Material) -> Result<MaterialRecord> {
-    material.check()?;
-    let Material { base_color, metallic, roughness, emissive, double_sided, .. } = *material;
-    Ok(MaterialRecord {
-        base_color,
-        metallic,
-        emissive,
-        roughness,
-        double_sided: double_sided.into(),
-        reserved: UVec3::ZERO,
-    })
+/// A material's features, without the maps that share a sample: those of one channel each that equal the one before.
+fn features(material: &Material) -> u32 {
+    let (mut features, mut before) = (if material.unlit { FEATURE_UNLIT } else { 0 }, None);
+    for (kind, (_, _, map)) in (0..).zip(material.maps()).filter(|(_, (_, _, map))| map.is_some()) {
+        let is_shared = (MAP_OCCLUSION..=MAP_METALLIC).contains(&kind) && std::mem::replace(&mut before, map) == map;
+        features |= 1 << (FEATURE_HAS_MAP_SHIFT + kind) | u32::from(!is_shared) << kind;
+    }
+    features
+}
+
+/// A map that is turned or mirrored on the surface has its slopes turned with it. Their y points against V.
+fn normal_axes(material: &Material) -> Mat2 {
+    let rows = material.normal_map.map_or(Mat2::IDENTITY, |map| map.transform.matrix2.transpose());
+    let flip = Mat2::from_diagonal(Vec2::new(1.0, -1.0));
+    flip * Mat2::from_cols(rows.x_axis.normalize_or_zero(), rows.y_axis.normalize_or_zero()) * flip * material.normal_scale
 }

@@ -9,7 +9,7 @@ use super::handles::{Generations, MaterialId, MeshId};
 use super::materials::{Materials, Slots};
 use crate::graph::Table;
 use crate::shaders::{Level, MeshRecord, NODE_INNER, Node, WholeCluster};
-use crate::stream::Planner;
+use crate::stream::Streamer;
 use crate::{BakedMesh, Error, Result};
 
 /// What the CPU keeps of a mesh.
@@ -29,7 +29,6 @@ pub struct Meshes {
     pub whole_clusters: Table<WholeCluster>,
     pub levels: Table<Level>,
     pub nodes: Table<Node>,
-    pub planner: Planner,
     /// Indexed like `records`.
     pub entries: Vec<MeshEntry>,
     /// The greatest of any mesh.
@@ -39,13 +38,12 @@ pub struct Meshes {
 }
 
 impl Meshes {
-    pub fn new(planner: Planner) -> Self {
+    pub fn new() -> Self {
         Self {
             records: Table::new("meshes"),
             whole_clusters: Table::new("whole clusters"),
             levels: Table::new("levels"),
             nodes: Table::new("hierarchy nodes"),
-            planner,
             entries: Vec::new(),
             hierarchy_depth: 0,
             level_count: 0,
@@ -64,6 +62,7 @@ impl Meshes {
         is_resident: bool,
         slots: &[MaterialId],
         materials: &mut Materials,
+        streamer: &mut Streamer,
     ) -> Result<MeshId> {
         let (tables, head) = (mesh.tables(), &mesh.tables().head);
         if slots.len() < head.material_slots as usize {
@@ -78,7 +77,7 @@ impl Meshes {
 
         // A baked mesh counts its pages, groups and nodes from 0. The tables count them across all meshes.
         let index = self.records.insert_one(MeshRecord::zeroed());
-        let [pages, groups] = self.planner.streamer().add(index, mesh, pinned);
+        let [pages, groups] = streamer.geometry.add(index, mesh, pinned);
         let nodes = self.nodes.insert(tables.nodes.iter().copied());
         for index in nodes.clone() {
             let node = self.nodes.edit(index);
@@ -126,7 +125,7 @@ impl Meshes {
         Ok(MeshId(self.generations.issue(index)))
     }
 
-    pub fn remove(&mut self, id: MeshId, materials: &mut Materials) -> Result<()> {
+    pub fn remove(&mut self, id: MeshId, materials: &mut Materials, streamer: &mut Streamer) -> Result<()> {
         let index = self.index_of(id)?;
         let instances = self.entries[index as usize].instances;
         if instances > 0 {
@@ -134,7 +133,7 @@ impl Meshes {
         }
         let (entry, record) = (std::mem::take(&mut self.entries[index as usize]), self.records[index]);
         materials.remove_slots(entry.slots);
-        self.planner.streamer().remove(index);
+        streamer.geometry.remove(index);
         self.nodes.remove(entry.nodes);
         self.levels.remove(record.first_level..record.first_level + record.level_count);
         self.whole_clusters.remove(record.first_whole_cluster..record.first_whole_cluster + record.whole_cluster_count);

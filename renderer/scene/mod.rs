@@ -8,6 +8,7 @@ mod instances;
 mod materials;
 mod meshes;
 mod placement;
+mod textures;
 mod viewpoint;
 
 pub use handles::{InstanceId, MaterialId, MeshId, TextureId};
@@ -19,20 +20,25 @@ use std::sync::Arc;
 use crate::environment::{Sky, SkyImages};
 use crate::gpu::{Buffer, Device};
 use crate::graph::Graph;
-use crate::stream::{Planner, StreamBuffers, Streamer};
-use crate::{Result, Settings};
+use crate::stream::{Planner, StreamBuffers, Streamer, TextureBuffers};
+use crate::{BakedMesh, Result, Settings};
 
 pub struct Scene {
     pub materials: materials::Materials,
     pub meshes: meshes::Meshes,
     pub instances: instances::Instances,
     pub sky: Sky,
+    pub planner: Planner,
 }
 
 /// The scene as passes bind it, under the names that shaders use.
 #[derive(Clone, Copy)]
 pub struct SceneBuffers {
     pub materials: Buffer,
+    pub maps: Buffer,
+    /// A bit for each kind of map that any material samples.
+    pub scene_maps: u32,
+    pub textures: TextureBuffers,
     pub meshes: Buffer,
     pub whole_clusters: Buffer,
     pub levels: Buffer,
@@ -60,22 +66,31 @@ impl Scene {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         Ok(Self {
             materials: materials::Materials::new(),
-            meshes: meshes::Meshes::new(Planner::new(Streamer::new(device)?)?),
+            meshes: meshes::Meshes::new(),
             instances: instances::Instances::new(device.largest_buffer()),
             sky: Sky::default(),
+            planner: Planner::new(Streamer::new(device)?)?,
         })
+    }
+
+    /// Reads its root, or with `is_resident` all its pages.
+    pub fn add_mesh(&mut self, mesh: &BakedMesh, is_resident: bool, slots: &[MaterialId]) -> Result<MeshId> {
+        self.meshes.add(mesh, is_resident, slots, &mut self.materials, self.planner.streamer())
     }
 
     /// Records the upload of what has changed. Call [`Self::submitted`] once the graph has been submitted.
     pub fn upload(&mut self, graph: &mut Graph, settings: &Settings) -> Result<SceneBuffers> {
-        let Self { materials, meshes, instances, sky } = self;
+        let Self { materials, meshes, instances, sky, planner } = self;
         instances.cells.refresh(&instances.records, &meshes.records);
-        let stream = meshes.planner.streamer().update(graph, settings)?;
-        for (mesh, missing_error) in meshes.planner.streamer().take_changes() {
+        let (stream, textures) = planner.streamer().update(graph, settings)?;
+        for (mesh, missing_error) in planner.streamer().geometry.take_changes() {
             meshes.records.edit(mesh).missing_error = missing_error;
         }
         Ok(SceneBuffers {
             materials: materials.records.upload(graph)?,
+            maps: materials.maps.upload(graph)?,
+            scene_maps: materials.sampled_maps(),
+            textures,
             meshes: meshes.records.upload(graph)?,
             whole_clusters: meshes.whole_clusters.upload(graph)?,
             levels: meshes.levels.upload(graph)?,
@@ -96,14 +111,15 @@ impl Scene {
     }
 
     pub fn submitted(&mut self) -> Result<()> {
-        let Self { materials, meshes, instances, sky } = self;
+        let Self { materials, meshes, instances, sky, planner } = self;
         materials.records.submitted();
+        materials.maps.submitted();
         meshes.records.submitted();
         meshes.whole_clusters.submitted();
         meshes.levels.submitted();
         meshes.nodes.submitted();
         instances.submitted();
         sky.submitted();
-        meshes.planner.streamer().submitted()
+        planner.streamer().submitted()
     }
 }

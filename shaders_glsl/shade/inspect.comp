@@ -3,6 +3,7 @@
 #include "shared/prelude.glsl"
 #include "shade/lighting.glsl"
 #include "shade/palette.glsl"
+#include "shade/texture_views.glsl"
 
 layout(local_size_x = 8, local_size_y = 16) in;
 
@@ -28,9 +29,7 @@ vec3 depth_color(float depth) {
 
 vec3 uv_color(Hit hit) {
     if (!has_stream(hit.cluster.record, STREAM_UV0)) return vec3(0.0, 0.0, 0.5);
-    mat3x2 uvs;
-    [[unroll]] for (int corner = 0; corner < 3; corner++) uvs[corner] = read_uv(hit.cluster, hit.corners[corner]);
-    return vec3(fract(uvs * hit.barycentrics), 0.0);
+    return vec3(fract(read_uvs(hit.cluster, hit.corners, 0) * hit.barycentrics), 0.0);
 }
 
 vec3 density_color(Hit hit) {
@@ -48,12 +47,10 @@ float missing_detail(View view, Hit hit) {
     return max(log2(error / max(view.error, 0.125)), 0.0) / log2(float(RESIDENCY_HOTTEST_RATIO));
 }
 
-vec3 inspect(View view, ivec2 pixel, uvec2 word) {
-    Hit hit = find_hit(view, pixel, word.x);
-    Surface surface = find_surface(hit, -pixel_ray(view, pixel));
+vec3 inspect(View view, ivec2 pixel, uvec2 word, Hit hit, Surface surface) {
     uint cluster_id = hit.cluster.record.id ^ scramble(hit.instance.mesh);
     switch (show) {
-        case SHOW_BASE_COLOR: return shading.is_linear != 0 ? surface.base_color : srgb_from_linear(surface.base_color);
+        case SHOW_BASE_COLOR: return stored_color(surface.base_color);
         case SHOW_NORMAL: return surface.normal * 0.5 + 0.5;
         case SHOW_DEPTH: return depth_color(uintBitsToFloat(word.y));
         case SHOW_UV: return uv_color(hit);
@@ -65,6 +62,12 @@ vec3 inspect(View view, ivec2 pixel, uvec2 word) {
         case SHOW_RASTER: return path_color(path_of(hit.entry));
         case SHOW_RESIDENCY:
             return residency_color(missing_detail(view, hit)) * (0.6 + 0.4 * abs(dot(surface.normal, normalize(pixel_ray(view, pixel)))));
+        case SHOW_ROUGHNESS: return vec3(surface.roughness);
+        case SHOW_METALLIC: return vec3(surface.metallic);
+        case SHOW_OCCLUSION: return vec3(surface.occlusion);
+        case SHOW_PAGES:
+        case SHOW_MIP:
+        case SHOW_TEXTURE_RESIDENCY: return texture_color(hit, show, surface.base_color);
         default: return heat_color(float(overdraw[pixel_index(view.size.x, pixel)] - 1) / (OVERDRAW_HOTTEST_WRITES - 1));
     }
 }
@@ -77,10 +80,13 @@ void main() {
     uvec2 word = visibility[pixel_index(view.size.x, pixel)];
 
     vec4 color = vec4(0.0, 0.0, 0.0, empty_alpha);
-    if (show == SHOW_LIT) {
-        color = vec4(lit_pixel(view, pixel, word), 1.0);
-    } else if (word.y != 0) {
-        color = vec4(inspect(view, pixel, word), 1.0);
+    vec3 ray = pixel_ray(view, pixel);
+    if (word.y != 0) {
+        Hit hit = find_hit(view, pixel, word.x);
+        Surface surface = find_surface(hit, -ray);
+        color = vec4(show == SHOW_LIT ? lit_surface(surface, -ray) : inspect(view, pixel, word, hit, surface), 1.0);
+    } else if (show == SHOW_LIT) {
+        color = vec4(expose(background(ray)), 1.0);
     }
     imageStore(picture, panel_corner + in_panel, color);
 }

@@ -33,17 +33,15 @@ vec3 pixel_ray(View view, ivec2 pixel) {
 // A linear colour as the picture holds it.
 vec3 stored_color(vec3 color) { return shading.is_linear != 0 ? color : srgb_from_linear(color); }
 
-// The finished colour of a pixel whose visibility word is `word`.
-vec3 lit_pixel(View view, ivec2 pixel, uvec2 word) {
-    vec3 ray = pixel_ray(view, pixel), radiance;
-    if (word.y == 0) {
-        radiance = background(ray);
-    } else {
-        Surface surface = find_surface(find_hit(view, pixel, word.x), -ray);
-        if (surface.is_unlit || shading.is_unlit != 0) return stored_color(surface.base_color);
-        radiance = light_surface(surface, -ray);
-    }
+// Radiance as the picture holds it.
+vec3 expose(vec3 radiance) {
     radiance = min(radiance * shading.exposure, 1e30);
     if (shading.is_linear != 0) return radiance;
     return srgb_from_linear(shading.is_filmic != 0 ? tone_map_filmic(radiance) : tone_map_neutral(radiance));
+}
+
+// The finished colour of a surface.
+vec3 lit_surface(Surface surface, vec3 to_eye) {
+    if (surface.is_unlit || shading.is_unlit != 0) return stored_color(surface.base_color);
+    return expose(light_surface(surface, to_eye));
 }

@@ -12,5 +12,8 @@ void main() {
     View view = views[0];
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, view.size))) return;
-    imageStore(picture, pixel, vec4(lit_pixel(view, pixel, visibility[pixel_index(view.size.x, pixel)]), 1.0));
+    uvec2 word = visibility[pixel_index(view.size.x, pixel)];
+    vec3 ray = pixel_ray(view, pixel);
+    vec3 color = word.y == 0 ? expose(background(ray)) : lit_surface(find_surface(find_hit(view, pixel, word.x), -ray), -ray);
+    imageStore(picture, pixel, vec4(color, 1.0));
 }

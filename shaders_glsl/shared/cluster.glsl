@@ -135,7 +135,4 @@ mat3x2 read_uvs(OpenCluster cluster, uvec3 corners, uint set) {
     return uvs;
 }
 
-// The first UV set.
-vec2 read_uv(OpenCluster cluster, uint vertex) { return read_uvs(cluster, uvec3(vertex), 0)[0]; }
-
 #endif

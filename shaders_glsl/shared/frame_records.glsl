@@ -123,7 +123,7 @@ struct CullState {
     // The rung that the finished frame shows.
     uint drawn_rung;
     uint report_count;
-    uint reserved;
+    uint texture_report_count;
 };
 
 // Carried from frame to frame, so that a view that overflows stays steady instead of flickering.

@@ -41,6 +41,12 @@ const uint SHOW_LOD = 9;
 const uint SHOW_RASTER = 10;
 const uint SHOW_OVERDRAW = 11;
 const uint SHOW_RESIDENCY = 12;
+const uint SHOW_ROUGHNESS = 13;
+const uint SHOW_METALLIC = 14;
+const uint SHOW_OCCLUSION = 15;
+const uint SHOW_PAGES = 16;
+const uint SHOW_MIP = 17;
+const uint SHOW_TEXTURE_RESIDENCY = 18;
 
 // The density view runs from triangles of this many pixels down to triangles of one.
 const uint DENSITY_COLDEST_PIXELS = 1024;
@@ -48,6 +54,8 @@ const uint DENSITY_COLDEST_PIXELS = 1024;
 const uint OVERDRAW_HOTTEST_WRITES = 8;
 // The residency view runs up to this many times the allowed error.
 const uint RESIDENCY_HOTTEST_RATIO = 16;
+// The mip view runs from level 0 up to this one.
+const uint HOTTEST_MIP = 10;
 
 // The raster path is kept in the top bits of a visible entry's cluster index.
 const uint PATH_SHIFT = 30;

@@ -11,6 +11,7 @@ layout(scalar) buffer;
 #include "shared/frame_records.glsl"
 #include "shared/picture_records.glsl"
 #include "shared/stream_records.glsl"
+#include "shared/texture_records.glsl"
 
 const float PI = 3.14159265;
 const float LARGEST_FLOAT = 3.4e38;

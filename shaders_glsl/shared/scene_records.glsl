@@ -62,8 +62,20 @@ struct MaterialRecord {
     float metallic;
     vec3 emissive;
     float roughness;
+    vec3 specular_color;
+    float specular;
+    // The columns of the matrix from the normal map's x and y to slopes along the mesh's tangent and bitangent.
+    vec4 normal_axes;
     uint double_sided;
-    uvec3 reserved;
+    float occlusion_strength;
+    // A bit for each `MAP_` that needs a sample of its own, and the flags below.
+    uint features;
+    // Where its MAP_COUNT records start in the map table, if it has any map.
+    uint first_map;
 };
+
+// Shifted by these, a bit for each `MAP_` that the material has. One without a sample shares that of the map before.
+const uint FEATURE_HAS_MAP_SHIFT = 8;
+const uint FEATURE_UNLIT = 1 << 16;
 
 #endif

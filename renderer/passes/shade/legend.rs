@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::Panel;
 use crate::Show;
 use crate::shaders::{
-    DENSITY_COLDEST_PIXELS, GLYPH_HEIGHT, GLYPH_WIDTH, Glyph, OVERDRAW_HOTTEST_WRITES, PALETTE_AXIS, PALETTE_GREY,
+    DENSITY_COLDEST_PIXELS, GLYPH_HEIGHT, GLYPH_WIDTH, Glyph, HOTTEST_MIP, OVERDRAW_HOTTEST_WRITES, PALETTE_AXIS, PALETTE_GREY,
     PALETTE_HEAT, PALETTE_PATH, PALETTE_RESIDENCY, PATH_HARDWARE, PATH_SMALL, PATH_TILED, RESIDENCY_HOTTEST_RATIO,
     Shading,
 };
@@ -46,6 +46,7 @@ fn number(value: f32) -> String {
 
 fn lines(show: Show, shading: &Shading, cells: u16) -> (&'static str, Vec<Cell>) {
     let heat = |cold: &str, hot: &str| ramp(cold, PALETTE_HEAT, [0.0, 1.0], hot, cells);
+    let share = || ramp("0", PALETTE_GREY, [0.0, 1.0], "1", cells);
     let range = shading.distance_range;
     match show {
         Show::Lit | Show::Overview => ("Lit", Vec::new()),
@@ -63,7 +64,13 @@ fn lines(show: Show, shading: &Shading, cells: u16) -> (&'static str, Vec<Cell>)
             swatches(PALETTE_PATH, [(PATH_SMALL, "small"), (PATH_TILED, "tiled"), (PATH_HARDWARE, "hardware")]),
         ),
         Show::Overdraw => ("Writes to a pixel", heat("1", &format!("{OVERDRAW_HOTTEST_WRITES}+"))),
-        Show::Residency => {
+        Show::Roughness => ("Roughness", share()),
+        Show::Metallic => ("Metal", share()),
+        Show::Occlusion => ("Occlusion", share()),
+        Show::Pages => ("Page borders by mip", heat("0", &format!("{HOTTEST_MIP}+"))),
+        Show::Mip => ("Resident mip", heat("0", &format!("{HOTTEST_MIP}+"))),
+        Show::Pools => ("Texture pools", text(" BC7, BC5, BC4, R16 ")),
+        Show::Residency | Show::TextureResidency => {
             let missing = ramp(
                 "resident  too coarse",
                 PALETTE_RESIDENCY,
@@ -71,7 +78,8 @@ fn lines(show: Show, shading: &Shading, cells: u16) -> (&'static str, Vec<Cell>)
                 &format!("{RESIDENCY_HOTTEST_RATIO}x"),
                 cells,
             );
-            ("Residency", [text(" "), vec![([0xff; 8], PALETTE_RESIDENCY, -1.0)], missing].concat())
+            let title = if show == Show::Residency { "Residency" } else { "Texture residency" };
+            (title, [text(" "), vec![([0xff; 8], PALETTE_RESIDENCY, -1.0)], missing].concat())
         }
     }
 }

@@ -9,9 +9,9 @@ use crate::environment::SkyImages;
 use crate::gpu::{Buffer, Image};
 use crate::graph::{Account, Graph, PersistentBuffers};
 use crate::scene::{SceneBuffers, Viewpoint};
-use crate::shaders::shade::{Inspect, Legend, Lit};
-use crate::shaders::{self, Shading};
-use crate::stream::StreamBuffers;
+use crate::shaders::shade::{Inspect, Legend, Lit, Pools};
+use crate::shaders::{self, Shading, TextureSetup};
+use crate::stream::{StreamBuffers, TextureBuffers};
 use crate::{PixelFormat, Result, Settings, Show, ToneMapper};
 
 const OVERVIEW: [[Show; 3]; 3] = [
@@ -42,7 +42,7 @@ fn panels(show: Show, size: UVec2) -> Vec<Panel> {
 
 fn shader_constant(show: Show) -> u32 {
     match show {
-        Show::Lit | Show::Overview => shaders::SHOW_LIT,
+        Show::Lit | Show::Overview | Show::Pools => shaders::SHOW_LIT,
         Show::BaseColor => shaders::SHOW_BASE_COLOR,
         Show::Normal => shaders::SHOW_NORMAL,
         Show::Depth => shaders::SHOW_DEPTH,
@@ -55,7 +55,19 @@ fn shader_constant(show: Show) -> u32 {
         Show::Raster => shaders::SHOW_RASTER,
         Show::Overdraw => shaders::SHOW_OVERDRAW,
         Show::Residency => shaders::SHOW_RESIDENCY,
+        Show::Roughness => shaders::SHOW_ROUGHNESS,
+        Show::Metallic => shaders::SHOW_METALLIC,
+        Show::Occlusion => shaders::SHOW_OCCLUSION,
+        Show::Pages => shaders::SHOW_PAGES,
+        Show::Mip => shaders::SHOW_MIP,
+        Show::TextureResidency => shaders::SHOW_TEXTURE_RESIDENCY,
     }
+}
+
+/// The side of the largest squares of which the picture holds one for each layer that is in use.
+fn layer_pixels(setup: &TextureSetup, size: UVec2) -> i32 {
+    let layers = setup.used_slots.map(|slots| slots.div_ceil(setup.slots_across.pow(2))).element_sum();
+    (2..=size.min_element()).rfind(|&side| (size / side).element_product() >= layers).unwrap_or(2) as i32
 }
 
 /// What one frame's shading needs besides the visibility buffer.
@@ -111,20 +123,32 @@ impl Shade {
         let Self { shading_setup, glyphs, .. } = *self;
         let Inputs { views, visibility, overdraw, size, scene: SceneBuffers { instances, materials, stream: StreamBuffers { clusters, .. }, .. }, .. } = *inputs;
         let SkyImages { has_panorama, panorama, reflections, irradiance } = inputs.scene.sky;
-        let cluster_words = clusters;
+        let SceneBuffers { maps, scene_maps, textures, .. } = inputs.scene;
+        let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = textures;
+        let (cluster_words, texture_settings) = (clusters, inputs.texture_settings);
 
         graph.pass(c"shade", Account::Shading);
         if let [Panel { show: Show::Lit, .. }] = self.panels[..] {
             let program = Lit {
                 views, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture,
-                has_panorama, panorama, reflections, irradiance,
+                has_panorama, panorama, reflections, irradiance, maps, scene_maps, tiles, tile_levels, directory, leaves,
+                texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
+            };
+            graph.dispatch_over(program, size)?;
+        } else if let [Panel { show: Show::Pools, .. }] = self.panels[..] {
+            let program = Pools {
+                views, instances, materials, clusters, cluster_words, visible, picture, maps, scene_maps, tiles, tile_levels, directory, leaves,
+                texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
+                size: size.as_ivec2(),
+                layer_pixels: layer_pixels(&textures.setup, size),
             };
             graph.dispatch_over(program, size)?;
         } else {
             for panel in &self.panels {
                 let program = Inspect {
                     views, instances, materials, clusters, cluster_words, visible, visibility, overdraw, shading_setup, picture,
-                    has_panorama, panorama, reflections, irradiance,
+                    has_panorama, panorama, reflections, irradiance, maps, scene_maps, tiles, tile_levels, directory, leaves,
+                    texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
                     panel_corner: panel.corner.as_ivec2(),
                     panel_size: panel.size.as_ivec2(),
                     show: shader_constant(panel.show),

@@ -1,0 +1,76 @@
+//! Finds the texture pages that a frame needs, and lists them for the streamer.
+
+use glam::UVec2;
+
+use super::Inputs;
+use crate::foresight::Pace;
+use crate::gpu::Buffer;
+use crate::graph::{Account, Graph, PersistentBuffers};
+use crate::scene::SceneBuffers;
+use crate::shaders::feedback::{ReportPages, WantPages};
+use crate::shaders::{BLOCK_PAGES, WANT_KINDS};
+use crate::stream::TextureBuffers;
+use crate::{Result, Settings};
+
+/// A prime above any square's pixels, so that its multiples visit each of them once in a cycle.
+const JITTER_STEP: u32 = 263;
+
+/// Which pixels give feedback in a frame.
+#[derive(Clone, Copy)]
+pub struct Survey {
+    /// One pixel in each square of this side.
+    stride: u32,
+    /// Counts frames.
+    turn: u32,
+    /// Whether it adds to what the frames before have noted.
+    continues: bool,
+    /// Of the directory, as `wanted_pages` has it.
+    block_count: u32,
+}
+
+impl Survey {
+    /// A moving view takes some pixels. One that is new or has come to rest takes all, and then keeps what they said.
+    pub fn after(before: Option<Self>, pace: Pace, scene: &SceneBuffers, settings: &Settings) -> Self {
+        let block_count = scene.textures.block_count;
+        let is_known = |before: &Self| before.share() == 1.0 && before.block_count == block_count;
+        let continues = pace == Pace::Resting && !scene.stream.has_changed && before.as_ref().is_some_and(is_known);
+        let takes_all = !continues && (pace != Pace::Moving || before.is_none());
+        let stride = if takes_all { 1 } else { settings.feedback.sqrt().recip().round() as u32 };
+        Self { stride, turn: before.map_or(0, |before| before.turn.wrapping_add(1)), continues, block_count }
+    }
+
+    /// The share of the pixels for which the frame's reports speak.
+    pub fn share(&self) -> f32 {
+        if self.continues || self.block_count == 0 { 1.0 } else { 1.0 / self.stride.pow(2) as f32 }
+    }
+
+    /// `state` takes the number of reports.
+    #[rustfmt::skip]
+    pub fn record(&self, graph: &mut Graph, buffers: &mut PersistentBuffers, inputs: &Inputs, visible: Buffer, state: Buffer) -> Result<()> {
+        let Self { stride, block_count, .. } = *self;
+        if block_count == 0 {
+            return Ok(());
+        }
+        let Inputs { views, visibility, view_ahead, texture_settings, scene, .. } = *inputs;
+        let SceneBuffers { instances, materials, maps, scene_maps, textures: TextureBuffers { tiles, tile_levels, texture_reports, .. }, .. } = scene;
+        let (clusters, cluster_words) = (scene.stream.clusters, scene.stream.clusters);
+
+        graph.pass(c"texture feedback", Account::Shading);
+        let bytes = u64::from(block_count) * u64::from(WANT_KINDS * BLOCK_PAGES / u8::BITS);
+        let wanted_pages = buffers.get(graph, "wanted texture pages", bytes)?;
+        if !self.continues {
+            graph.clear(wanted_pages, bytes);
+        }
+        let pixel = self.turn % stride.pow(2) * JITTER_STEP % stride.pow(2);
+        let program = WantPages {
+            views, instances, materials, clusters, cluster_words, visible, visibility, maps, scene_maps, tiles, tile_levels,
+            texture_settings, wanted_pages, view_ahead,
+            jitter: UVec2::new(pixel % stride, pixel / stride).as_ivec2(),
+            stride: stride as i32,
+        };
+        graph.dispatch_over(program, (inputs.size + stride - 1) / stride)?;
+        graph.dispatch_over(ReportPages { wanted_pages, state, texture_reports, block_count }, UVec2::new(block_count, 1))?;
+        graph.hand_to_host(texture_reports);
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! Textures, and the records of the maps that name them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::handles::{Generations, TextureId};
+use crate::gpu::Device;
+use crate::shaders::{
+    MapRecord, SAMPLE_CLAMP_U, SAMPLE_MAGNIFY_NEAREST, SAMPLE_MINIFY_NEAREST, SAMPLE_MIRROR_U, SAMPLE_NEAREST_MIP,
+    SAMPLE_POOL_SHIFT, SAMPLE_SECOND_UV_SET, SAMPLE_UDIM_SHIFT, TileRecord,
+};
+use crate::stream::Streamer;
+use crate::{BakedTexture, Error, Filter, Map, Result, TextureUsage, Wrap};
+
+struct Entry {
+    texture: BakedTexture,
+    tiles: Range<u32>,
+    first_tile: TileRecord,
+    /// The maps that name it.
+    uses: u32,
+}
+
+pub struct Textures {
+    /// By the index of a handle, which is that of the texture's first tile.
+    entries: HashMap<u32, Entry>,
+    generations: Generations,
+}
+
+impl Textures {
+    pub fn new() -> Self {
+        Self { entries: HashMap::new(), generations: Generations::new("texture") }
+    }
+
+    pub fn add(&mut self, device: &Device, streamer: &mut Streamer, texture: &BakedTexture, is_resident: bool) -> Result<TextureId> {
+        let (tiles, first_tile) = streamer.textures.add(device, texture, is_resident)?;
+        let id = TextureId(self.generations.issue(tiles.start));
+        self.entries.insert(tiles.start, Entry { texture: texture.clone(), tiles, first_tile, uses: 0 });
+        Ok(id)
+    }
+
+    pub fn remove(&mut self, streamer: &mut Streamer, id: TextureId) -> Result<()> {
+        let Entry { tiles, uses: 0, .. } = self.entry(id)? else {
+            return Err(Error::InvalidArgument("a material still uses the texture; change or remove that first".into()));
+        };
+        let tiles = tiles.clone();
+        self.entries.remove(&tiles.start);
+        self.generations.retire(tiles.start);
+        streamer.textures.remove(tiles);
+        Ok(())
+    }
+
+    pub fn usage_of(&self, id: TextureId) -> Result<TextureUsage> {
+        Ok(self.entry(id)?.texture.usage())
+    }
+
+    /// The texture must exist.
+    pub fn count_use(&mut self, id: TextureId, by: i32) {
+        let entry = self.generations.index_of(id.0).ok().and_then(|index| self.entries.get_mut(&index));
+        let uses = &mut entry.expect("materials name only textures that exist").uses;
+        *uses = uses.wrapping_add_signed(by);
+    }
+
+    pub fn record(&self, map: &Map) -> Result<MapRecord> {
+        let Entry { texture, tiles, first_tile, .. } = self.entry(map.texture)?;
+        let udim_length = if texture.tiles()[0].udim.is_some() { tiles.len() as u32 } else { 0 };
+        let wrap = |axis: usize| match map.wrap[axis] {
+            Wrap::Repeat if udim_length == 0 => 0,
+            Wrap::Mirror if udim_length == 0 => SAMPLE_MIRROR_U << axis,
+            _ => SAMPLE_CLAMP_U << axis,
+        };
+        let nearest = |filter: Filter, flag: u32| if filter == Filter::Nearest { flag } else { 0 };
+        let filters = nearest(map.magnify, SAMPLE_MAGNIFY_NEAREST)
+            | nearest(map.minify, SAMPLE_MINIFY_NEAREST)
+            | nearest(map.mips, SAMPLE_NEAREST_MIP);
+        let fields = (texture.format() as u32) << SAMPLE_POOL_SHIFT | udim_length << SAMPLE_UDIM_SHIFT;
+        Ok(MapRecord {
+            axes: map.transform.matrix2.to_cols_array().into(),
+            offset: map.transform.translation,
+            sampling: wrap(0) | wrap(1) | filters | (map.uv_set * SAMPLE_SECOND_UV_SET) | fields,
+            first_tile: tiles.start,
+            tile: *first_tile,
+        })
+    }
+
+    fn entry(&self, id: TextureId) -> Result<&Entry> {
+        Ok(&self.entries[&self.generations.index_of(id.0)?])
+    }
+}

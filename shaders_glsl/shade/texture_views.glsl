@@ -1,0 +1,26 @@
+// The inspection views of virtual textures.
+
+// A surface without a map, or in a gap of a UDIM set.
+const vec3 UNMAPPED = vec3(0.35);
+
+// The pages and the mip are those of the material's first map, and what is missing is the worst of all its maps.
+vec3 texture_color(Hit hit, uint show, vec3 base_color) {
+    float missing = -1.0;
+    for (uint left = SCENE_MAPS & hit.material.features; left != 0; left &= left - 1) {
+        MapRecord map = maps[hit.material.first_map + findLSB(left)];
+        Footprint footprint = find_footprint(map, find_coordinates(hit, uv_set_of(map)));
+        if (footprint.tile.size.x == 0) continue;
+        Found found = find_page(footprint, int(biased_lod(footprint)));
+        vec3 level_color = heat_color(float(found.level) / HOTTEST_MIP);
+        if (show == SHOW_MIP) return level_color;
+        if (show == SHOW_PAGES) {
+            float side = 1 << page_shift(footprint.tile);
+            vec2 to_edge = min(abs(found.middle), abs(side - found.middle));
+            float texels_a_pixel = min(exp2(footprint.lod - found.level), 2.0);
+            return min(to_edge.x, to_edge.y) < 1.5 * texels_a_pixel ? level_color : srgb_from_linear(base_color) * 0.7;
+        }
+        missing = max(missing, found.level - floor(footprint.lod));
+    }
+    if (missing < 0.0) return UNMAPPED;
+    return residency_color(missing > 0.0 ? missing / log2(float(RESIDENCY_HOTTEST_RATIO)) : -1.0);
+}
