@@ -33,6 +33,8 @@ pub struct Collapsed {
     pub patch: Patch,
     /// For each point, the one that it was merged into, or itself.
     pub successors: Vec<u32>,
+    /// For each triangle, the one that it was before its corners moved.
+    pub sources: Vec<u32>,
 }
 
 /// Removes triangles until `target` are left, or as few as the shared points allow. At least one always stays.
@@ -297,8 +299,8 @@ impl<'a> Collapser<'a> {
     fn finish(mut self) -> Collapsed {
         let successors: Vec<u32> =
             (0..self.positions.len() as u32).map(|p| find_root(&mut self.successors, p)).collect();
-        let kept = self.wedges.iter().zip(&self.is_gone).filter(|(_, is_gone)| !**is_gone);
-        let triangles: Vec<[u32; 3]> = kept.map(|(&wedges, _)| wedges).collect();
+        let sources: Vec<u32> = (0..self.wedges.len() as u32).filter(|&index| !self.is_gone[index as usize]).collect();
+        let triangles: Vec<[u32; 3]> = sources.iter().map(|&index| self.wedges[index as usize]).collect();
         let mut is_used = vec![false; self.patch.wedges.len()];
         triangles.as_flattened().iter().for_each(|&wedge| is_used[wedge as usize] = true);
 
@@ -313,6 +315,6 @@ impl<'a> Collapser<'a> {
             }
         }
         let points = self.positions.iter().map(|position| position.as_ivec3() + self.origin).collect();
-        Collapsed { patch: Patch { points, shared: self.patch.shared.clone(), wedges, triangles }, successors }
+        Collapsed { patch: Patch { points, shared: self.patch.shared.clone(), wedges, triangles }, successors, sources }
     }
 }

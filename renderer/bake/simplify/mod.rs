@@ -4,6 +4,7 @@ mod channels;
 mod collapse;
 mod costs;
 mod deviation;
+mod islands;
 mod nearest;
 mod quadric;
 
@@ -15,7 +16,10 @@ use super::weld::{Fans, Welder};
 pub fn simplify(patch: &Patch, target: usize, streams: Streams, grid: &Grid) -> (Patch, f32) {
     let triangles = patch.point_triangles();
     let fans = Fans::new(patch.points.len(), &triangles);
-    let collapsed = collapse::collapse(patch, &triangles, &fans, target, streams, grid);
+    let mut collapsed = collapse::collapse(patch, &triangles, &fans, target, streams, grid);
+    for set in (0..2).filter(|&set| streams.uvs[set]) {
+        islands::confine(patch, &mut collapsed, set);
+    }
     let deviation = deviation::deviation(patch, &triangles, &fans, &collapsed, streams);
     let mut simplified = compact(&collapsed.patch);
     if simplified.triangles.len() > target && simplified.points.len() == 3 && !simplified.shared.contains(&true) {

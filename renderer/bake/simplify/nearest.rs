@@ -1,5 +1,7 @@
 //! Finds the triangle of a patch that is nearest to a point.
 
+use std::cell::Cell;
+
 use glam::{IVec3, Vec3A};
 
 use crate::bake::patch::Patch;
@@ -25,7 +27,10 @@ pub struct Foot {
 
 impl<'a> Surface<'a> {
     pub fn new(patch: &Patch, triangles: &'a [[u32; 3]], fans: &'a Fans, origin: IVec3) -> Self {
-        let positions: Vec<Vec3A> = patch.points.iter().map(|&point| (point - origin).as_vec3a()).collect();
+        Self::of_positions(patch.points.iter().map(|&point| (point - origin).as_vec3a()).collect(), triangles, fans)
+    }
+
+    pub fn of_positions(positions: Vec<Vec3A>, triangles: &'a [[u32; 3]], fans: &'a Fans) -> Self {
         let run_boxes = triangles.chunks(RUN).map(|run| bounding_box(&positions, run.as_flattened())).collect();
         Self { positions, triangles, fans, run_boxes }
     }
@@ -60,6 +65,18 @@ impl<'a> Surface<'a> {
             }
         }
         best
+    }
+
+    /// The foot that is nearest to `point`, or `None` if there is one within `reach`.
+    pub fn nearest_beyond(&self, point: Vec3A, hints: &[u32], reach: f32) -> Option<Foot> {
+        let nearest = Cell::new(None);
+        // Only a foot that is nearer than all before it is scored.
+        let least = self.least(point, hints, reach * reach, |foot| {
+            let distance_squared = foot.distance_squared;
+            nearest.set(Some(foot));
+            distance_squared
+        });
+        nearest.into_inner().filter(|_| least > reach * reach)
     }
 
     pub fn foot(&self, triangle: usize, point: Vec3A) -> Foot {

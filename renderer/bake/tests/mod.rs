@@ -1,5 +1,6 @@
 //! Checks of whole bakes that need to see inside the result.
 
+mod atlas;
 mod cuts;
 pub mod shapes;
 mod source;
