@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::named_enum::named_enum;
-use crate::{Error, Model, Paging, Projection, Result};
+use crate::{Error, Model, ModelInstance, Paging, Projection, Result};
 
 /// How a model is baked. What is `None` is left to a scene file, or else to its default.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -95,7 +95,8 @@ impl BakeSettings {
         }
     }
 
-    pub(crate) fn paging(&self) -> Result<Paging> {
+    /// The page size and the border, with their defaults.
+    pub fn paging(&self) -> Result<Paging> {
         let default = Paging::default();
         Paging::new(self.page_size.unwrap_or(default.size), self.page_border.unwrap_or(default.border))
     }
@@ -107,9 +108,30 @@ impl BakeSettings {
 
     /// Turns and scales a model's instances and cameras. Its meshes stay as they are, and so need no new bake.
     pub(crate) fn orient<M, T>(&self, model: &mut Model<M, T>) {
+        let Some((turn, scale)) = self.turn_and_scale() else { return };
+        model.instances.iter_mut().for_each(|instance| self.orient_instance(instance));
+        for camera in &mut model.cameras {
+            camera.position = turn * scale * camera.position;
+            camera.orientation = DQuat::from_mat3(&turn) * camera.orientation;
+            camera.near = camera.near.map(|near| near * scale);
+            if let Projection::Orthographic(width) = &mut camera.projection {
+                *width *= scale;
+            }
+        }
+    }
+
+    pub(crate) fn orient_instance(&self, instance: &mut ModelInstance) {
+        if let Some((turn, scale)) = self.turn_and_scale() {
+            instance.transform = DAffine3::from_mat3(turn * scale) * instance.transform;
+            instance.draw_distance *= scale as f32;
+        }
+    }
+
+    /// `None` if they change nothing.
+    fn turn_and_scale(&self) -> Option<(DMat3, f64)> {
         let (x, y, z) = (DVec3::X, DVec3::Y, DVec3::Z);
         let turn = match self.up.unwrap_or(UpAxis::Y) {
-            UpAxis::Y if self.unit_scale.is_none() => return,
+            UpAxis::Y if self.unit_scale.is_none() => return None,
             UpAxis::Y => DMat3::IDENTITY,
             UpAxis::NegativeY => DMat3::from_cols(x, -y, -z),
             UpAxis::X => DMat3::from_cols(y, -x, z),
@@ -117,19 +139,6 @@ impl BakeSettings {
             UpAxis::Z => DMat3::from_cols(x, -z, y),
             UpAxis::NegativeZ => DMat3::from_cols(x, z, -y),
         };
-        let scale = self.unit_scale.unwrap_or(1.0);
-        let world_from_file = DAffine3::from_mat3(turn * scale);
-        for instance in &mut model.instances {
-            instance.transform = world_from_file * instance.transform;
-            instance.draw_distance *= scale as f32;
-        }
-        for camera in &mut model.cameras {
-            camera.position = world_from_file.transform_point3(camera.position);
-            camera.orientation = DQuat::from_mat3(&turn) * camera.orientation;
-            camera.near = camera.near.map(|near| near * scale);
-            if let Projection::Orthographic(width) = &mut camera.projection {
-                *width *= scale;
-            }
-        }
+        Some((turn, self.unit_scale.unwrap_or(1.0)))
     }
 }

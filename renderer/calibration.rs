@@ -103,8 +103,7 @@ fn overtakes_at(ratios: [f64; EDGES.len()]) -> f32 {
 fn covering_scene(device: &Arc<Device>, edge: f32, side: u32, layers: u32) -> Result<Scene> {
     let mut scene = Scene::new(device)?;
     let material = scene.materials.add(&Material::default())?;
-    let mesh =
-        scene.add_mesh(&BakedMesh::of_one_cluster(&grid_cluster()), true, &[material])?;
+    let mesh = scene.add_mesh(&BakedMesh::of_one_cluster(&grid_cluster()), true, &[material])?;
     let quad = f64::from(edge) / std::f64::consts::SQRT_2;
     let spacing = quad * f64::from(QUADS);
     let across = (f64::from(side) / spacing).ceil() as u32;

@@ -76,7 +76,8 @@ impl Foresight {
             ..*drawn
         });
 
-        let frame = (Cameras { drawn: *drawn, ahead, announced: self.announced, pace: Pace::Resting }, settings.clone());
+        let frame =
+            (Cameras { drawn: *drawn, ahead, announced: self.announced, pace: Pace::Resting }, settings.clone());
         if self.last_frame.as_ref() != Some(&frame) {
             self.note_change();
         }

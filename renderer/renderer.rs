@@ -14,8 +14,9 @@ use crate::scene::Scene;
 use crate::shaders::CullState;
 use crate::stream::FinishedFrame;
 use crate::{
-    BakedMesh, BakedTexture, Camera, Crossover, DeviceInfo, DeviceSettings, Environment, Error, GeometryStats, Instance, InstanceId,
-    Material, MaterialId, MeshId, Picture, RasterMode, Result, Settings, Stats, SurfaceSource, TextureId, calibration, figures,
+    BakedMesh, BakedTexture, Camera, Crossover, DeviceInfo, DeviceSettings, Environment, Error, GeometryStats,
+    Instance, InstanceId, Material, MaterialId, MeshId, Picture, RasterMode, Result, Settings, Stats, SurfaceSource,
+    TextureId, calibration, figures,
 };
 
 /// What the CPU knows of a frame that has not finished.
@@ -315,7 +316,8 @@ impl Renderer {
     /// Waits for the oldest frames, and lets what they and any other finished ones report steer the next.
     fn finish_all_but(&mut self, unfinished: usize) -> Result<()> {
         while self.in_flight.len() > unfinished || (!self.in_flight.is_empty() && self.runner.oldest_is_finished()?) {
-            let Unfinished { mut stats, history: History { lists, survey, .. }, rest } = self.in_flight.pop_front().expect("it is not empty");
+            let Unfinished { mut stats, history: History { lists, survey, .. }, rest } =
+                self.in_flight.pop_front().expect("it is not empty");
             let finished = self.runner.finish_oldest()?;
             let start = Instant::now();
             let state: CullState = bytemuck::pod_read_unaligned(&finished.readback[..size_of::<CullState>()]);
@@ -324,7 +326,13 @@ impl Renderer {
             figures::count_drawn(&mut stats.geometry, &state);
             stats.settled = state.drawn_rung == 0 || lists.is_at_limit;
             let CullState { report_count, texture_report_count, .. } = state;
-            self.scene.planner.add(FinishedFrame { stats, report_count, texture_report_count, feedback_share: survey.share(), rest });
+            self.scene.planner.add(FinishedFrame {
+                stats,
+                report_count,
+                texture_report_count,
+                feedback_share: survey.share(),
+                rest,
+            });
             self.finishing_time += start.elapsed();
         }
         Ok(())

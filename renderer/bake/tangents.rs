@@ -1,4 +1,5 @@
-//! Makes the tangents that normal maps are baked against (Mikkelsen, "Simulation of wrinkled surfaces revisited", 2008).
+//! Makes the tangents that normal maps are baked against (Mikkelsen, "Simulation of wrinkled surfaces revisited",
+//! 2008).
 
 use glam::{Vec2, Vec3, Vec4};
 use meshopt::TangentOptions;

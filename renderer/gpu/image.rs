@@ -140,6 +140,21 @@ pub(super) fn create_sampler(device: &Device) -> Result<vk::Sampler> {
     Ok(device.name(unsafe { device.raw.create_sampler(&info, None) }.during("vkCreateSampler")?, "linear"))
 }
 
+#[cfg(test)]
+impl Device {
+    /// A validated device whose one sampler is `info`, which points at nothing.
+    pub fn with_sampler(info: &vk::SamplerCreateInfo) -> Result<Arc<Self>> {
+        let mut shared = Self::new(&super::DeviceSettings { validate: true, ..Default::default() }, &[])?;
+        let device = Arc::get_mut(&mut shared).expect("it is new");
+        // SAFETY: nothing has used the sampler that is replaced.
+        unsafe {
+            let sampler = device.raw.create_sampler(info, None).during("vkCreateSampler")?;
+            device.raw.destroy_sampler(std::mem::replace(&mut device.sampler, sampler), None);
+        }
+        Ok(shared)
+    }
+}
+
 /// Rectangles to copy from a buffer into an image. In the buffer, each has its rows without gaps.
 pub struct ImageCopies {
     pub from: Buffer,

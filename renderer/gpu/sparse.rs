@@ -113,7 +113,8 @@ pub(super) fn allocate_block(device: &Arc<Device>, name: &str, memory_type: u32,
     let info = vk::MemoryAllocateInfo::default().allocation_size(bytes).memory_type_index(memory_type);
     // SAFETY: the type is one of the device's.
     let memory = unsafe { device.raw.allocate_memory(&info, None) }.during("vkAllocateMemory");
-    let named = |error| if let Error::OutOfMemory(_) = error { Error::OutOfMemory(format!("the {name}")) } else { error };
+    let named =
+        |error| if let Error::OutOfMemory(_) = error { Error::OutOfMemory(format!("the {name}")) } else { error };
     let mut block = Owner::new(device);
     block.parts.memory = device.name(memory.map_err(named)?, name);
     Ok(block)

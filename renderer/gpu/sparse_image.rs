@@ -29,8 +29,14 @@ impl SparseImage {
         // SAFETY: a query of the device's own adapter.
         let formats = unsafe {
             let vk::ImageCreateInfo { format, image_type, samples, usage, tiling, .. } = info;
-            (device.instance.raw)
-                .get_physical_device_sparse_image_format_properties(device.adapter.raw, format, image_type, samples, usage, tiling)
+            (device.instance.raw).get_physical_device_sparse_image_format_properties(
+                device.adapter.raw,
+                format,
+                image_type,
+                samples,
+                usage,
+                tiling,
+            )
         };
         // With the standard blocks, a layer takes just the bytes of its texels.
         let is_standard = |format: &vk::SparseImageFormatProperties| {
@@ -84,7 +90,8 @@ impl SparseImage {
 
     fn bind(&self, layers: impl Iterator<Item = (u32, vk::DeviceMemory)>, after: u64) -> Result<()> {
         let binds = Vec::from_iter(layers.map(|(array_layer, memory)| {
-            let subresource = vk::ImageSubresource { aspect_mask: vk::ImageAspectFlags::COLOR, mip_level: 0, array_layer };
+            let subresource =
+                vk::ImageSubresource { aspect_mask: vk::ImageAspectFlags::COLOR, mip_level: 0, array_layer };
             vk::SparseImageMemoryBind::default().subresource(subresource).extent(extent(self.shape.size)).memory(memory)
         }));
         if binds.is_empty() {

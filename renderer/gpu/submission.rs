@@ -35,7 +35,7 @@ impl Submission {
         let sizes = [
             (vk::DescriptorType::STORAGE_BUFFER, 24),
             (vk::DescriptorType::STORAGE_IMAGE, 1),
-            (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 4),
+            (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 8),
         ]
         .map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: each * MAX_COMMANDS });
         // SAFETY: each info points only at locals, and the pool is made before its command buffer.

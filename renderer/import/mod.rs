@@ -35,7 +35,7 @@ use crate::{BakeSettings, Error, Material, Model, ModelInstance, ModelMaterial, 
 pub use camera_path::CameraPath;
 use fault::{Checked, Fault};
 pub(crate) use image::open_image;
-pub(crate) use large::load_columns;
+use large::load_columns;
 pub(crate) use measure::{Reach, bounds_of, reach_of_mesh};
 
 const ALREADY_BAKED: &str = "a pack is baked already, so its precision and its triangles cannot be changed";
@@ -77,6 +77,8 @@ pub(crate) fn is_pack(path: &Path) -> bool {
 #[derive(Clone, PartialEq)]
 pub(crate) struct Request {
     settings: BakeSettings,
+    /// For a scene, the `[bake]` tables of those around it. Its own table goes first.
+    inherited: BakeSettings,
     /// The UV set of a normal map that a scene lays on it.
     tangent_uv_set: Option<u32>,
 }
@@ -121,10 +123,13 @@ pub(crate) fn load_input<M, T: From<Texture>>(
 ) -> Result<(Model<M, T>, BakeSettings)> {
     let mut load_upright = |path: &Path, request: &Request| {
         let mut model = load_file(path, request)?;
+        if is_pack(path) && request.changes_pages() {
+            model.warnings.push(format!("{}: {ALREADY_BAKED}", path.display()));
+        }
         request.orient(&mut model);
         Ok(model)
     };
-    let request = Request { settings: settings.clone(), tangent_uv_set: None };
+    let request = Request { settings: settings.clone(), inherited: BakeSettings::default(), tangent_uv_set: None };
     match Format::of(path) {
         Some(Format::Scene) => scene_file::load(path, &request, &mut load_upright),
         Some(Format::Pack) if settings.changes_pages() => Err(Fault::new("settings", ALREADY_BAKED).in_file(path, &[])),

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use base64::Engine;
 use bytemuck::Pod;
 use glam::{DAffine3, DMat3, DMat4, DVec3, IVec3, Vec2, Vec3};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::import::color::linear_from_srgb;
@@ -19,6 +20,26 @@ const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 
 /// By material slot.
 type BySlot<T> = BTreeMap<u16, T>;
+
+/// There may be millions of nodes, so they are kept out of the tree of values.
+#[derive(Serialize)]
+struct Document {
+    #[serde(flatten)]
+    rest: Value,
+    scenes: [SceneNodes; 1],
+    nodes: Vec<Node>,
+}
+
+#[derive(Serialize)]
+struct SceneNodes {
+    nodes: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct Node {
+    mesh: usize,
+    matrix: DMat4,
+}
 
 impl Pack {
     /// A glTF file of the whole model, in which each mesh has at most `percent` of its triangles, though never
@@ -50,15 +71,13 @@ impl Pack {
             });
             let matrix3 = if applied == DMat3::IDENTITY { transform.matrix3 } else { DMat3::IDENTITY };
             let placed = DAffine3 { matrix3, translation: transform.transform_point3(shape.origin) };
-            nodes.push(json!({ "mesh": index, "matrix": DMat4::from(placed).to_cols_array() }));
+            nodes.push(Node { mesh: index, matrix: placed.into() });
         }
 
         let materials: Vec<Value> = self.model.materials.iter().map(material).collect();
-        let mut document = json!({
+        let mut rest = json!({
             "asset": { "version": "2.0", "generator": "Grainwork" },
             "scene": 0,
-            "scenes": [{ "nodes": Vec::from_iter(0..nodes.len()) }],
-            "nodes": nodes,
             "meshes": meshes,
             "materials": materials,
             "accessors": file.accessors,
@@ -66,14 +85,15 @@ impl Pack {
             "buffers": [{ "byteLength": file.bytes.len() }],
         });
         if materials.iter().any(|material| material.get("extensions").is_some()) {
-            document["extensionsUsed"] = json!([EMISSIVE_STRENGTH]);
+            rest["extensionsUsed"] = json!([EMISSIVE_STRENGTH]);
         }
-        if binary {
-            return glb(document.to_string().into_bytes(), &file.bytes);
+        if !binary {
+            let encoded = base64::engine::general_purpose::STANDARD.encode(&file.bytes);
+            rest["buffers"][0]["uri"] = format!("data:application/octet-stream;base64,{encoded}").into();
         }
-        let encoded = base64::engine::general_purpose::STANDARD.encode(&file.bytes);
-        document["buffers"][0]["uri"] = format!("data:application/octet-stream;base64,{encoded}").into();
-        Ok(format!("{document:#}\n").into_bytes())
+        let document = Document { rest, scenes: [SceneNodes { nodes: (0..nodes.len()).collect() }], nodes };
+        let text = serde_json::to_vec(&document).expect("all keys are strings");
+        if binary { glb(text, &file.bytes) } else { Ok(text) }
     }
 }
 

@@ -22,7 +22,7 @@ use self::memory::MemoryPlan;
 use self::reach::BakedReach;
 pub use self::summary::Summary;
 pub use self::texture::bake_texture;
-use crate::import::{bounds_of, is_pack, load_columns, load_input};
+use crate::import::{bounds_of, is_pack, load_input};
 use crate::scratch::MeshColumns;
 use crate::{BakeSettings, BakedMesh, Error, Model, Pack, Result};
 
@@ -54,6 +54,8 @@ pub struct Packed {
     pub pack: Pack,
     /// The settings that were given, completed by a scene file's.
     pub settings: BakeSettings,
+    /// The model files and packs that were read: the one that was given, or those that a scene places.
+    pub models: Vec<PathBuf>,
     /// How many meshes had to be baked. The others were in the cache, or in packs.
     pub meshes_baked: usize,
     /// How many images had to be baked. Each tile of a UDIM set counts, and equal images count once.
@@ -88,23 +90,33 @@ impl Packer {
     fn pack_path(&self, path: &Path, settings: &BakeSettings, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<Packed> {
         settings.check()?;
         if is_pack(path) && !settings.changes_pages() && settings.up.is_none() && settings.unit_scale.is_none() {
-            let (pack, settings) = (Pack::open(path)?, settings.clone());
-            return Ok(Packed { pack, settings, meshes_baked: 0, textures_baked: 0, bake_time: Duration::ZERO });
+            let (pack, settings, models) = (Pack::open(path)?, settings.clone(), vec![path.to_owned()]);
+            return Ok(Packed {
+                pack,
+                settings,
+                models,
+                meshes_baked: 0,
+                textures_baked: 0,
+                bake_time: Duration::ZERO,
+            });
         }
-        self.pack(path, progress, |batch, plan| {
-            load_input(path, settings, &mut |path, settings| {
+        let mut models = Vec::new();
+        let packed = self.pack(path, progress, |batch, plan| {
+            load_input(path, settings, &mut |path, request| {
+                models.push(path.to_owned());
                 if is_pack(path) {
                     return Pack::open(path)?
                         .model
                         .convert_textures(|_, texture| Some(TextureTicket::FromPack(texture)))
                         .convert(|mesh| Ok(Ticket::FromPack(mesh)));
                 }
-                let model = batch.add(path, load_columns(path, &batch.scratch, plan.working)?, settings)?;
+                let model = batch.add(path, request.load_columns(path, &batch.scratch, plan.working)?, request)?;
                 Ok(model.convert_textures(|_, texture| {
-                    Some(TextureTicket::FromSource(texture, Some((path.to_owned(), settings.clone()))))
+                    Some(TextureTicket::FromSource(texture, Some((path.to_owned(), BakeSettings::clone(request)))))
                 }))
             })
-        })
+        })?;
+        Ok(Packed { models, ..packed })
     }
 
     /// The same for a model in memory. `name` stands for it in messages.
@@ -159,7 +171,14 @@ impl Packer {
                 .extend(cache.evict(self.cache_limit).err().map(|cause| format!("the cache was not tidied: {cause}")));
             let mut model = batch.finish(model.with_baked_textures(textures))?;
             model.warnings.append(&mut warnings);
-            Ok(Packed { pack: Pack::of_model(model)?, settings, meshes_baked, textures_baked, bake_time })
+            Ok(Packed {
+                pack: Pack::of_model(model)?,
+                settings,
+                models: Vec::new(),
+                meshes_baked,
+                textures_baked,
+                bake_time,
+            })
         })
     }
 

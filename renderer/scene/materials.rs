@@ -9,7 +9,9 @@ use glam::{Mat2, Vec2};
 use super::handles::{Generations, MaterialId, TextureId};
 use super::textures::Textures;
 use crate::graph::Table;
-use crate::shaders::{FEATURE_HAS_MAP_SHIFT, FEATURE_UNLIT, MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MapRecord, MaterialRecord};
+use crate::shaders::{
+    FEATURE_HAS_MAP_SHIFT, FEATURE_UNLIT, MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MapRecord, MaterialRecord,
+};
 use crate::{Error, Material, Result};
 
 pub struct Materials {
@@ -166,5 +168,7 @@ fn features(material: &Material) -> u32 {
 fn normal_axes(material: &Material) -> Mat2 {
     let rows = material.normal_map.map_or(Mat2::IDENTITY, |map| map.transform.matrix2.transpose());
     let flip = Mat2::from_diagonal(Vec2::new(1.0, -1.0));
-    flip * Mat2::from_cols(rows.x_axis.normalize_or_zero(), rows.y_axis.normalize_or_zero()) * flip * material.normal_scale
+    flip * Mat2::from_cols(rows.x_axis.normalize_or_zero(), rows.y_axis.normalize_or_zero())
+        * flip
+        * material.normal_scale
 }

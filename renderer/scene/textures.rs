@@ -31,7 +31,13 @@ impl Textures {
         Self { entries: HashMap::new(), generations: Generations::new("texture") }
     }
 
-    pub fn add(&mut self, device: &Device, streamer: &mut Streamer, texture: &BakedTexture, is_resident: bool) -> Result<TextureId> {
+    pub fn add(
+        &mut self,
+        device: &Device,
+        streamer: &mut Streamer,
+        texture: &BakedTexture,
+        is_resident: bool,
+    ) -> Result<TextureId> {
         let (tiles, first_tile) = streamer.textures.add(device, texture, is_resident)?;
         let id = TextureId(self.generations.issue(tiles.start));
         self.entries.insert(tiles.start, Entry { texture: texture.clone(), tiles, first_tile, uses: 0 });
@@ -40,7 +46,9 @@ impl Textures {
 
     pub fn remove(&mut self, streamer: &mut Streamer, id: TextureId) -> Result<()> {
         let Entry { tiles, uses: 0, .. } = self.entry(id)? else {
-            return Err(Error::InvalidArgument("a material still uses the texture; change or remove that first".into()));
+            return Err(Error::InvalidArgument(
+                "a material still uses the texture; change or remove that first".into(),
+            ));
         };
         let tiles = tiles.clone();
         self.entries.remove(&tiles.start);

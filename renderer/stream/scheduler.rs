@@ -221,10 +221,7 @@ impl<C: Catalog> Scheduler<C> {
 
     /// The resident pages that are not pinned, from the most to the least needed.
     fn ranked(&self) -> Vec<PageId> {
-        let resident = self
-            .assets
-            .all_pages()
-            .filter(|(_, it)| !it.kind.is_pinned && it.is_resident());
+        let resident = self.assets.all_pages().filter(|(_, it)| !it.kind.is_pinned && it.is_resident());
         let mut ranked = Vec::from_iter(
             resident.map(|(id, it)| (self.round.wrapping_sub(it.wanted_until), Reverse((it.priority, id)))),
         );
@@ -244,10 +241,7 @@ impl<C: Catalog> Scheduler<C> {
     }
 
     fn unplace_where(&mut self, is_pinned: bool) {
-        let pages = self
-            .assets
-            .all_pages()
-            .filter(|(_, it)| it.kind.is_pinned == is_pinned && it.is_resident());
+        let pages = self.assets.all_pages().filter(|(_, it)| it.kind.is_pinned == is_pinned && it.is_resident());
         for id in Vec::from_iter(pages.map(|(id, _)| id)) {
             self.unplace(id);
             self.unplaced_pinned.extend(is_pinned.then_some(id));
@@ -263,7 +257,5 @@ impl<C: Catalog> Scheduler<C> {
 }
 
 fn is_idle(assets: &mut impl Catalog, (id, last_round): (PageId, u32)) -> bool {
-    assets
-        .state(id)
-        .is_some_and(|state| state.wanted_until == last_round && state.is_resident())
+    assets.state(id).is_some_and(|state| state.wanted_until == last_round && state.is_resident())
 }

@@ -77,7 +77,12 @@ impl Uploads {
     }
 
     /// Up to `budget` pages that `graph` can copy without waiting.
-    pub fn take_arrived(&mut self, graph: &mut Graph, transfers: Option<&TransferQueue>, budget: usize) -> Result<Vec<Parcel>> {
+    pub fn take_arrived(
+        &mut self,
+        graph: &mut Graph,
+        transfers: Option<&TransferQueue>,
+        budget: usize,
+    ) -> Result<Vec<Parcel>> {
         let Some(transfers) = transfers else {
             return Ok(self.filled.drain(..budget.min(self.filled.len())).collect());
         };

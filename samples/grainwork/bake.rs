@@ -1,7 +1,7 @@
 //! `grainwork bake`: an input as one pack.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use grainwork::Packed;
@@ -21,14 +21,14 @@ pub fn run(input: &Input, path: &Path, options: &BakeOptions, fallback: &Fallbac
     }
     let settings = options.settings(Some(fallback))?;
     output::check_writable(path)?;
-    settings.fallback.as_deref().map_or(Ok(()), |fallback| check_fallback(input, fallback))?;
+    settings.fallback.as_deref().map_or(Ok(()), output::check_writable)?;
 
     let start = Instant::now();
-    let Packed { pack, settings, meshes_baked, .. } = input.pack(options, &settings)?;
+    let Packed { pack, settings, models, meshes_baked, textures_baked, .. } = input.pack(options, &settings)?;
     // Made first, so that its failure leaves both older files as they were.
     let gltf = match (&settings.fallback, settings.fallback_keep) {
         (Some(fallback), keep) => {
-            check_fallback(input, fallback)?;
+            check_fallback(&models, fallback)?;
             Some((
                 fallback,
                 pack.fallback_gltf(keep.unwrap_or(DEFAULT_FALLBACK_KEEP), output::has_extension(fallback, "glb"))?,
@@ -43,8 +43,12 @@ pub fn run(input: &Input, path: &Path, options: &BakeOptions, fallback: &Fallbac
     gltf.map_or(Ok(()), |(fallback, bytes)| output::replace(fallback, &bytes))?;
 
     let meshes = &pack.model.meshes;
+    let images = match pack.model.textures.len() {
+        0 => String::new(),
+        textures => format!(", and {textures_baked} images for {textures} textures"),
+    };
     terminal::note(format_args!(
-        "{}: {} triangles in {}, after {:.1} s; baked {meshes_baked} of {} meshes",
+        "{}: {} triangles in {}, after {:.1} s; baked {meshes_baked} of {} meshes{images}",
         path.display(),
         HumanCount(meshes.iter().map(|part| part.mesh.triangle_count()).sum()),
         HumanBytes(fs::metadata(path).map_or(0, |metadata| metadata.len())),
@@ -54,10 +58,10 @@ pub fn run(input: &Input, path: &Path, options: &BakeOptions, fallback: &Fallbac
     Ok(())
 }
 
-fn check_fallback(input: &Input, fallback: &Path) -> Outcome {
+fn check_fallback(models: &[PathBuf], fallback: &Path) -> Outcome {
     let place = fs::canonicalize(fallback).ok();
-    if matches!(input, Input::File(path) if place.is_some() && fs::canonicalize(path).ok() == place) {
-        return Err(Failure::usage(format_args!("{}: the fallback would replace the input", fallback.display())));
+    if place.is_some() && models.iter().any(|model| fs::canonicalize(model).ok() == place) {
+        return Err(Failure::usage(format_args!("{}: the fallback would replace an input", fallback.display())));
     }
     output::check_writable(fallback)
 }

@@ -1,6 +1,6 @@
 //! `grainwork info`: what is in an input. It needs no GPU and bakes nothing.
 
-use grainwork::BakedMesh;
+use grainwork::{BakedMesh, BakedTexture};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
@@ -23,6 +23,17 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
         ("disk_bytes", total(BakedMesh::disk_bytes)),
         ("memory_bytes", total(BakedMesh::memory_bytes)),
     ];
+    let of_textures = |figure: fn(&BakedTexture) -> u64| summary.baked_textures.iter().map(figure).sum::<u64>();
+    let texture_pages = [
+        ("pages", of_textures(BakedTexture::page_count)),
+        ("disk_bytes", of_textures(BakedTexture::disk_bytes)),
+        ("memory_bytes", of_textures(BakedTexture::memory_bytes)),
+    ];
+    let parts = [
+        ("geometry", (!baked.is_empty()).then_some(&geometry[..])),
+        ("texture data", (!summary.baked_textures.is_empty()).then_some(&texture_pages[..])),
+    ];
+    let parts = parts.into_iter().filter_map(|(part, figures)| Some((part, figures?)));
     let bounds = Some(summary.bounds).filter(|bounds| !bounds.is_empty());
     let unique_triangles = model.meshes.iter().map(|part| part.mesh).sum();
     let counts = [
@@ -31,13 +42,14 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
         ("instances", model.instances.len() as u64),
         ("meshes", model.meshes.len() as u64),
         ("materials", model.materials.len() as u64),
+        ("textures", model.textures.len() as u64),
         ("cameras", model.cameras.len() as u64),
     ];
     if as_json {
         let mut report = serde_json::Value::from_iter(counts);
         report["bounds"] = json!(bounds.map(|all| json!({ "min": all.min.to_array(), "max": all.max.to_array() })));
-        if !baked.is_empty() {
-            report["geometry"] = serde_json::Value::from_iter(geometry);
+        for (part, figures) in parts {
+            report[part.replace(' ', "_")] = serde_json::Value::from_iter(figures.iter().copied());
         }
         return terminal::print(format_args!("{report:#}"));
     }
@@ -53,9 +65,9 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
             terminal::print(format_args!("  {name:<18}{x:.decimals$}, {y:.decimals$}, {z:.decimals$}"))?;
         }
     }
-    if !baked.is_empty() {
-        terminal::print(if verify { "Baked geometry, all of it read and found whole" } else { "Baked geometry" })?;
-        for (name, count) in geometry {
+    for (part, figures) in parts {
+        terminal::print(format_args!("Baked {part}{}", if verify { ", all of it read and found whole" } else { "" }))?;
+        for &(name, count) in figures {
             terminal::print(match name.strip_suffix("_bytes") {
                 Some(place) => format!("  {place:<18}{}", HumanBytes(count)),
                 None => format!("  {name:<18}{}", HumanCount(count)),

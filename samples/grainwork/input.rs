@@ -8,7 +8,7 @@ use grainwork::{BakeSettings, Packed, Summary};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::arguments::BakeOptions;
-use crate::demo::Demo;
+use crate::demo::{Demo, Tour};
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
@@ -40,7 +40,7 @@ impl Input {
 
     /// Reads or generates it, and bakes what the cache lacks under a progress bar.
     pub fn pack(&self, options: &BakeOptions, settings: &BakeSettings) -> Outcome<Packed> {
-        let style = ProgressStyle::with_template("Baking {human_len} triangles {wide_bar} {percent:>3}% {elapsed}");
+        let style = ProgressStyle::with_template("Baking {wide_bar} {percent:>3}% {elapsed}");
         let style = style.expect("the template is well formed");
         let bar = OnceLock::new();
         let progress = |done: u64, total: u64| {
@@ -48,12 +48,20 @@ impl Input {
         };
         let packed = match self {
             Self::Demo(demo) => {
-                options.packer().pack_model(&self.to_string(), demo.generate(options.detail), settings, progress)
+                let packed =
+                    options.packer()?.pack_model(&self.to_string(), demo.generate(options.detail), settings, progress);
+                packed.and_then(|mut packed| {
+                    demo.add_textures(&mut packed.pack.model, settings.paging()?).map(|()| packed)
+                })
             }
-            Self::File(path) => options.packer().pack_file(without_detail(path, options.detail)?, settings, progress),
+            Self::File(path) => options.packer()?.pack_file(without_detail(path, options.detail)?, settings, progress),
         };
         bar.get().inspect(|bar| bar.finish_and_clear());
         Ok(packed.inspect(|packed| terminal::warn(&packed.pack.model.warnings))?)
+    }
+
+    pub fn tour(&self) -> Option<Tour> {
+        if let Self::Demo(demo) = self { demo.tour() } else { None }
     }
 
     /// A failure whose message names this input.

@@ -28,6 +28,8 @@ use failure::Outcome;
 use input::Input;
 
 fn main() -> ExitCode {
+    // Each pack of a scene stays open. Should this fail, the pack that meets the limit says so.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
     match run(Arguments::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),

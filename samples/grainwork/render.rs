@@ -23,6 +23,12 @@ pub fn run(input: &Input, path: &Path, options: &DrawOptions) -> Outcome {
                 stats.streaming.pool_error
             ));
         }
+        if stats.textures.mip_bias > 0.0 {
+            terminal::note(format_args!(
+                "warning: the texture pool is too small for this view, so the picture has a mip bias of {}",
+                stats.textures.mip_bias
+            ));
+        }
     }
     // Validation or a damaged page can still fail here, and then an older picture should stay.
     stage.finish()?;

@@ -1,15 +1,34 @@
 //! A frame's figures as JSON, for `--stats` and `bench --json`. Scripts depend on these keys.
 
-use grainwork::{PoolKind, Stats};
+use grainwork::{PoolKind, Stats, TexturePoolStats};
 use serde_json::{Map, Value, json};
 
 use crate::stage::Stage;
 
 /// The figures of a frame that `stage` drew with its present settings.
 pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
-    let Stats { gpu_ms, geometry, streaming, .. } = stats;
+    let Stats { gpu_ms, geometry, streaming, textures, .. } = stats;
     let passes: Map<_, _> = gpu_ms.passes.iter().map(|(name, time)| (name.clone(), json!(time))).collect();
-    let pools = if streaming.is_sparse { PoolKind::Sparse } else { PoolKind::Fixed };
+    let kind = |is_sparse: bool| if is_sparse { PoolKind::Sparse } else { PoolKind::Fixed }.name();
+    let format = |pool: &TexturePoolStats| {
+        (pool.format, json!({ "pool_bytes": pool.bytes, "resident_bytes": pool.resident_bytes }))
+    };
+    let textures = json!({
+        "pools": kind(textures.is_sparse),
+        "budget_bytes": textures.budget_bytes,
+        "pool_bytes": textures.pool_bytes,
+        "resident_bytes": textures.resident_bytes,
+        "wanted_bytes": textures.wanted_bytes,
+        "mip_bias": textures.mip_bias,
+        "requested_pages": textures.requested_pages,
+        "resident_pages": textures.resident_pages,
+        "pending_pages": textures.pending_pages,
+        "uploaded_bytes": textures.uploaded_bytes,
+        "total_uploaded_bytes": textures.total_uploaded_bytes,
+        "evicted_pages": textures.evicted_pages,
+        "failed_pages": textures.failed_pages,
+        "formats": Value::from_iter(textures.pools.iter().map(format)),
+    });
     json!({
         "device": stage.renderer.device().name,
         "size": stage.settings.size.to_array(),
@@ -38,7 +57,7 @@ pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
             "overflows": geometry.overflows,
         },
         "streaming": {
-            "pools": pools.name(),
+            "pools": kind(streaming.is_sparse),
             "transfer_queue": stage.renderer.device().transfer_queue,
             "budget_bytes": streaming.budget_bytes,
             "wanted_bytes": streaming.wanted_bytes,
@@ -50,11 +69,13 @@ pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
             "evicted_pages": streaming.evicted_pages,
             "failed_pages": streaming.failed_pages,
         },
+        "textures": textures,
         // JSON has no infinity, so "never" comes out as null.
         "crossover": stats.crossover.map(|at| json!({ "tiled": at.tiled, "hardware": at.hardware })),
         "load_seconds": stage.load_seconds,
         "bake_seconds": stage.bake_seconds,
         "meshes_baked": stage.meshes_baked,
+        "textures_baked": stage.textures_baked,
         "first_frame_seconds": stage.first_frame_seconds,
     })
 }

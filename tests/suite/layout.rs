@@ -25,14 +25,30 @@ fn path_segments(file: &Path) -> Vec<String> {
 #[test]
 fn modules_import_only_in_the_direction_of_the_data() {
     let modules = [
-        "import", "bake", "pack", "gpu", "graph", "scene", "passes", "cull", "raster", "shade", "frame", "renderer",
-        "scratch", "packer", "stream",
+        "import",
+        "bake",
+        "pack",
+        "gpu",
+        "graph",
+        "scene",
+        "passes",
+        "cull",
+        "raster",
+        "shade",
+        "feedback",
+        "frame",
+        "renderer",
+        "scratch",
+        "packer",
+        "stream",
+        "rows",
+        "environment",
     ];
     let outside = ["ash", "winit", "ash_window", "clap"];
-    let allowed: [(&str, &[&str]); 12] = [
+    let allowed: [(&str, &[&str]); 14] = [
         ("scratch", &[]),
-        ("import", &["scratch"]),
-        ("bake", &["scratch", "pack"]),
+        ("import", &["scratch", "rows"]),
+        ("bake", &["scratch", "rows", "pack"]),
         ("packer", &["scratch", "import", "bake", "pack"]),
         ("pack", &[]),
         ("gpu", &["ash"]),
@@ -40,10 +56,12 @@ fn modules_import_only_in_the_direction_of_the_data() {
         ("graph", &["ash", "gpu", "cull"]),
         // Its tests borrow the baker's shapes.
         ("stream", &["pack", "gpu", "graph", "bake"]),
-        ("scene", &["pack", "gpu", "graph", "stream"]),
+        ("environment", &["rows", "import", "gpu", "graph"]),
+        ("scene", &["pack", "gpu", "graph", "stream", "environment"]),
         ("passes/cull", &["gpu", "graph", "stream", "scene", "passes"]),
         ("passes/raster", &["gpu", "graph", "stream", "scene", "passes"]),
-        ("passes/shade", &["gpu", "graph", "stream", "scene", "passes"]),
+        ("passes/feedback", &["gpu", "graph", "stream", "scene", "passes"]),
+        ("passes/shade", &["gpu", "graph", "stream", "environment", "scene", "passes"]),
     ];
     for (folder, allowed) in allowed {
         for file in sources(&root().join("renderer").join(folder)) {
@@ -65,7 +83,7 @@ fn modules_import_only_in_the_direction_of_the_data() {
 
 #[test]
 fn shader_passes_include_only_their_own_and_the_shared_files() {
-    for pass in ["cull", "raster", "shade", "material", "shared"] {
+    for pass in ["cull", "raster", "shade", "feedback", "material", "shared"] {
         for file in sources(&root().join("shaders_glsl").join(pass)) {
             for included in
                 fs::read_to_string(&file).unwrap().lines().filter_map(|line| line.strip_prefix("#include \""))

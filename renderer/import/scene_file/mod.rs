@@ -42,6 +42,8 @@ enum Content {
 struct Placed {
     placement: Placement,
     group: usize,
+    /// The up axis and the unit that its line gives a nested scene, which turn and scale that as a whole.
+    upright: BakeSettings,
     /// The instances that earlier placements of its file make.
     first_instance: usize,
 }
@@ -93,7 +95,8 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         let Description { models, materials, placements, camera, settings, panorama, mut baking } =
             Description::parse(&text).map_err(in_file)?;
         baking.fallback = baking.fallback.map(|fallback| file::folder_of(path).join(fallback));
-        let baking = request.or(&baking);
+        let tables = baking.or(&request.inherited);
+        let baking = request.or(&tables);
         if self.open_files.is_empty() {
             (self.model.cameras, self.model.settings) = (Vec::from_iter(camera), settings);
             if let Some((name, offset)) = panorama {
@@ -117,8 +120,14 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         for mut placement in placements {
             let named = &models[placement.model];
             let at_its_line = |cause| in_file(Fault::on_line(named.offset, cause));
-            let request =
-                Request { settings: named.baking.or(&baking), tangent_uv_set: tangent_uv_sets[placement.model] };
+            let (mut own, mut upright) = (named.baking.clone(), BakeSettings::default());
+            let (settings, inherited) = if Format::of(named.path.as_ref()) == Some(Format::Scene) {
+                (upright.up, upright.unit_scale) = (own.up.take(), own.unit_scale.take());
+                (own.or(request), tables.clone())
+            } else {
+                (own.or(&baking), BakeSettings::default())
+            };
+            let request = Request { settings, inherited, tangent_uv_set: tangent_uv_sets[placement.model] };
             let group = match group_of_model[placement.model] {
                 Some(group) => group,
                 None => self.group(&file::folder_of(path).join(&named.path), request, &at_its_line)?,
@@ -128,7 +137,7 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
             count = placement.add_instances(count, self.groups[group].count).map_err(in_file)?;
             depth = depth.max(self.groups[group].depth);
             placement.material = placement.material.map(|material| first_material + material);
-            placed.push(Placed { placement, group, first_instance });
+            placed.push(Placed { placement, group, upright, first_instance });
         }
         self.open_files.pop();
 
@@ -212,7 +221,8 @@ impl Group {
             Content::Placed(placed) => &placed[placed.partition_point(|placed| placed.first_instance <= index) - 1],
         };
         let (placement, group, index) = (&placed.placement, &groups[placed.group], index - placed.first_instance);
-        let inner = group.instance(index % group.count, groups);
+        let mut inner = group.instance(index % group.count, groups);
+        placed.upright.orient_instance(&mut inner);
         ModelInstance {
             mesh: inner.mesh,
             transform: placement.scene_from_copy((index / group.count) as u32) * inner.transform,

@@ -137,8 +137,7 @@ impl Shade {
             graph.dispatch_over(program, size)?;
         } else if let [Panel { show: Show::Pools, .. }] = self.panels[..] {
             let program = Pools {
-                views, instances, materials, clusters, cluster_words, visible, picture, maps, scene_maps, tiles, tile_levels, directory, leaves,
-                texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
+                picture, scene_maps, texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
                 size: size.as_ivec2(),
                 layer_pixels: layer_pixels(&textures.setup, size),
             };

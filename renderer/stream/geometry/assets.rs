@@ -66,7 +66,9 @@ impl Assets {
     /// `pinned` are the mesh's last pages.
     pub fn add(&mut self, index: u32, mesh: &BakedMesh, pinned: Vec<Page>) {
         let tables = mesh.tables();
-        let state = |page: usize| PageState::absent(Kind::new(tables.pages[page].memory_bytes, page + pinned.len() >= tables.pages.len()));
+        let state = |page: usize| {
+            PageState::absent(Kind::new(tables.pages[page].memory_bytes, page + pinned.len() >= tables.pages.len()))
+        };
         self.serials = self.serials.wrapping_add(1);
         let asset = Asset {
             mesh: mesh.clone(),
@@ -119,8 +121,9 @@ impl Catalog for Assets {
 
     fn pages_of(&self, mesh: u32) -> impl Iterator<Item = (PageId, &PageState)> {
         let asset = self.get(mesh).into_iter();
-        asset
-            .flat_map(move |asset| (0..).map(move |page| PageId { asset: mesh, serial: asset.serial, page }).zip(&asset.pages))
+        asset.flat_map(move |asset| {
+            (0..).map(move |page| PageId { asset: mesh, serial: asset.serial, page }).zip(&asset.pages)
+        })
     }
 
     fn asset_end(&self) -> u32 {

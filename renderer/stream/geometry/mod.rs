@@ -97,7 +97,8 @@ impl GeometryStream {
         let content = (census.slots(true) + census.slots(false) + scheduler.slots.shared_count()) * SLOT_BYTES;
         let limit = self.pool.resize(&device, frame.settings.pools, self.budget, content)?;
         let (pages, upload_budget) = (census.pages(false), frame.settings.upload_budget);
-        self.loader.prepare(&device, Load { page_bytes: SLOT_BYTES, pages, pool_budget: self.budget, upload_budget })?;
+        self.loader
+            .prepare(&device, Load { page_bytes: SLOT_BYTES, pages, pool_budget: self.budget, upload_budget })?;
 
         let rearrangement = scheduler.arrange((limit / SLOT_BYTES) as u32);
         self.collect();

@@ -34,14 +34,8 @@ struct World {
 
 impl World {
     fn new(limit: u32) -> Self {
-        let mut world = Self {
-            plan: Plan::new(),
-            shapes: [None; _],
-            pool: BTreeMap::new(),
-            loading: Vec::new(),
-            limit,
-            loads: 0,
-        };
+        let mut world =
+            Self { plan: Plan::new(), shapes: [None; _], pool: BTreeMap::new(), loading: Vec::new(), limit, loads: 0 };
         (0..PLACES).for_each(|place| world.toggle(place, place as usize % 4));
         world.set_limit(limit);
         world

@@ -37,7 +37,8 @@ pub fn pages<'a>(
     let mut wanted = [const { Vec::new() }; _];
     while let Some((block, priorities)) = blocks.pop_first() {
         // A report is a few frames old, so its tile may have gone. At worst it asks for pages of another.
-        let Some((asset, tile)) = owner_of(block).filter(|(_, tile)| block - tile.first_block < tile.block_count()) else {
+        let Some((asset, tile)) = owner_of(block).filter(|(_, tile)| block - tile.first_block < tile.block_count())
+        else {
             continue;
         };
         let first = (block - tile.first_block) * BLOCK_PAGES;

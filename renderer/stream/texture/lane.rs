@@ -45,7 +45,14 @@ impl Lane {
     }
 
     /// Adds the copy of a page to its place, and returns its bytes.
-    pub fn add_copy(&mut self, copies: &mut Vec<ImageCopies>, grid: Grid, id: PageId, from: (Buffer, u64), offset: u64) -> u64 {
+    pub fn add_copy(
+        &mut self,
+        copies: &mut Vec<ImageCopies>,
+        grid: Grid,
+        id: PageId,
+        from: (Buffer, u64),
+        offset: u64,
+    ) -> u64 {
         let tiles = &mut self.scheduler.assets;
         let kind = tiles.state(id).expect("it was just placed").kind;
         let extent = tiles.tile_of(id).expect("it was just placed").extent_of(id.page);
@@ -54,10 +61,17 @@ impl Lane {
     }
 
     /// Records the pool's part of a rearrangement, and adds the copies of its pinned pages.
-    pub fn carry_out(&mut self, graph: &mut Graph, grid: Grid, plan: Rearrangement, copies: &mut Vec<ImageCopies>) -> Result<()> {
+    pub fn carry_out(
+        &mut self,
+        graph: &mut Graph,
+        grid: Grid,
+        plan: Rearrangement,
+        copies: &mut Vec<ImageCopies>,
+    ) -> Result<()> {
         self.pool.prepare(graph, grid, self.used_layers(grid), &plan.moves)?;
         for (id, offset) in plan.pinned {
-            let from = graph.stage(self.scheduler.assets.tile_of(id).expect("it was just placed").pinned_bytes(id.page))?;
+            let from =
+                graph.stage(self.scheduler.assets.tile_of(id).expect("it was just placed").pinned_bytes(id.page))?;
             self.add_copy(copies, grid, id, from, offset);
         }
         Ok(())
@@ -67,7 +81,8 @@ impl Lane {
     pub fn write_changes(&mut self, grid: Grid, table: &mut PageTable) -> bool {
         let has_changes = !self.scheduler.assets.changes.is_empty();
         for Change { block, page, place } in self.scheduler.assets.changes.drain(..) {
-            let texels = place.map(|(offset, bytes, border)| grid.square(offset, bytes).0 + glam::uvec3(border, border, 0));
+            let texels =
+                place.map(|(offset, bytes, border)| grid.square(offset, bytes).0 + glam::uvec3(border, border, 0));
             table.set(block, page, texels);
         }
         has_changes

@@ -7,6 +7,8 @@ mod plan;
 mod pool;
 mod shares;
 mod table;
+#[cfg(all(test, feature = "bake"))]
+mod tests;
 mod tiles;
 
 use std::iter::repeat_n;
@@ -94,7 +96,12 @@ impl TextureStream {
     }
 
     /// Reads its pinned pages. Returns its range of the tile table, and the first record there.
-    pub fn add(&mut self, device: &Device, texture: &BakedTexture, is_resident: bool) -> Result<(Range<u32>, TileRecord)> {
+    pub fn add(
+        &mut self,
+        device: &Device,
+        texture: &BakedTexture,
+        is_resident: bool,
+    ) -> Result<(Range<u32>, TileRecord)> {
         if is_resident && texture.memory_bytes() > device.largest_allocation() {
             let (needed, allowed) = (texture.memory_bytes() >> 20, device.largest_allocation() >> 20);
             return Err(Error::LimitExceeded(format!("a texture of {needed} MiB cannot be resident in {allowed} MiB")));
@@ -107,7 +114,9 @@ impl TextureStream {
         };
         let tiles = (0..texture.tiles().len()).map(read).collect::<Result<Vec<Tile>>>()?;
         if self.table.directory.end() + tiles.iter().map(Tile::block_count).sum::<u32>() > MOST_BLOCKS {
-            return Err(Error::LimitExceeded(format!("all textures together may have {MOST_BLOCKS} blocks of 8 x 8 pages")));
+            return Err(Error::LimitExceeded(format!(
+                "all textures together may have {MOST_BLOCKS} blocks of 8 x 8 pages"
+            )));
         }
 
         let place = |index: usize| texture.tiles()[index].udim.map_or(0, |number| number - FIRST_UDIM);
@@ -153,7 +162,8 @@ impl TextureStream {
         let allowed = asked.min(device.largest_allocation()).min(u64::from(most_layers(device)) * smallest_layer);
         if needed_at(allowed) > allowed {
             // A larger budget has layers of another size, so the figure has to hold for itself.
-            let mut budgets = std::iter::successors(Some(allowed), |&budget| Some(needed_at(budget).next_multiple_of(1 << 20)));
+            let mut budgets =
+                std::iter::successors(Some(allowed), |&budget| Some(needed_at(budget).next_multiple_of(1 << 20)));
             let needed = budgets.find(|&budget| needed_at(budget) <= budget).expect("layers come in three sizes");
             return Err(pool_too_small("texture", "small textures and the smallest mips", needed, allowed, asked));
         }

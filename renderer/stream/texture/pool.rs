@@ -42,7 +42,8 @@ impl Grid {
 
     /// The texel, the layer and the side of the square that has this offset and these bytes among the slots.
     pub fn square(self, offset: u64, bytes: u64) -> (UVec3, u32) {
-        let (slot, part, cells) = ((offset / SLOT_BYTES) as u32, (offset % SLOT_BYTES / bytes) as u32, ((SLOT_BYTES / bytes) as u32).isqrt());
+        let (slot, part, cells) =
+            ((offset / SLOT_BYTES) as u32, (offset % SLOT_BYTES / bytes) as u32, ((SLOT_BYTES / bytes) as u32).isqrt());
         let (across, side) = (self.slots_across(), cell_side(self.slot_side, cells));
         let corner = UVec2::new(slot % across, slot / across % across) * self.slot_side;
         ((corner + UVec2::new(part % cells, part / cells) * side).extend(slot / (across * across)), side)
@@ -103,7 +104,14 @@ impl Pool {
     }
 
     /// Lets it hold so many layers. `most_layers` is what it could ever be asked for.
-    pub fn resize(&mut self, graph: &mut Graph, grid: Grid, kind: PoolKind, layers: u32, most_layers: u32) -> Result<()> {
+    pub fn resize(
+        &mut self,
+        graph: &mut Graph,
+        grid: Grid,
+        kind: PoolKind,
+        layers: u32,
+        most_layers: u32,
+    ) -> Result<()> {
         let is_right = |(storage, asked): &(Storage, PoolKind)| {
             *asked == kind && if self.is_sparse() { layers > 0 } else { storage.layers() == layers }
         };
@@ -125,7 +133,8 @@ impl Pool {
         let shape = |side: u32, layers: u32| ImageShape { size: UVec2::splat(side), layers, levels: 1, formats };
         if kind == PoolKind::Sparse
             && layers > 0
-            && let Some(sparse) = SparseImage::new(device, name, shape(grid.layer_side, most), grid.layer_bytes(self.format))?
+            && let Some(sparse) =
+                SparseImage::new(device, name, shape(grid.layer_side, most), grid.layer_bytes(self.format))?
         {
             return Ok(Storage::Sparse(sparse));
         }

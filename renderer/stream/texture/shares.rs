@@ -64,7 +64,8 @@ mod tests {
             let layers = divide(&claims, budget, current);
             let fits = bytes(&claims, &claims.map(|claim| claim.needed)) <= budget;
             prop_assert!(bytes(&claims, &layers) <= budget);
-            prop_assert!(claims.iter().zip(layers).all(|(claim, layers)| layers >= if fits { claim.needed } else { claim.least }));
+            let owed = claims.map(|claim| if fits { claim.needed } else { claim.least });
+            prop_assert!(layers.iter().zip(owed).all(|(layers, owed)| *layers >= owed));
             prop_assert_eq!(divide(&claims, budget, layers), layers);
         }
     }

@@ -41,7 +41,8 @@ impl PageTable {
         tile.first_block = self.directory.insert(repeat_n(0, tile.block_count() as usize)).start;
         self.owners.insert(tile.first_block, (index, tile.texture.format()));
         let (layout, starts) = (tile.layout, &tile.level_starts[..tile.level_starts.len() - 1]);
-        let paging = [layout.level_count() - 1, tile.first_pinned_level, layout.paging.size.ilog2(), layout.paging.border];
+        let paging =
+            [layout.level_count() - 1, tile.first_pinned_level, layout.paging.size.ilog2(), layout.paging.border];
         *self.tiles.edit(index) = TileRecord {
             size: layout.size.as_ivec2(),
             first_level: self.levels.insert(starts.iter().map(|start| tile.first_block + start)).start,
@@ -64,7 +65,8 @@ impl PageTable {
 
     /// `texels` is where the page's own start, inside its border. A block has a leaf for as long as it has a page.
     pub fn set(&mut self, block: u32, page: u32, texels: Option<UVec3>) {
-        let entry = texels.map_or(0, |at| (at.x / BLOCK_SIDE) | (at.y / BLOCK_SIDE) << PLACE_BITS | at.z << (2 * PLACE_BITS));
+        let entry =
+            texels.map_or(0, |at| (at.x / BLOCK_SIDE) | (at.y / BLOCK_SIDE) << PLACE_BITS | at.z << (2 * PLACE_BITS));
         if self.directory[block] == 0 {
             *self.directory.edit(block) = self.leaves.insert_one(EMPTY);
         }

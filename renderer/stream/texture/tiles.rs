@@ -164,8 +164,9 @@ impl Tiles {
         if self.blocks_with_states < LEAST_BLOCKS_TO_SWEEP.max(2 * self.blocks_after_sweep) {
             return;
         }
-        let is_unused =
-            |state: &PageState| state.presence == Presence::Absent && state.wanted_until != round && !state.kind.is_pinned;
+        let is_unused = |state: &PageState| {
+            state.presence == Presence::Absent && state.wanted_until != round && !state.kind.is_pinned
+        };
         let blocks = self.list.iter_mut().flatten().flat_map(|tile| &mut tile.states);
         self.blocks_with_states -= blocks.filter_map(|block| block.take_if(|it| it.iter().all(is_unused))).count();
         self.blocks_after_sweep = self.blocks_with_states;
@@ -189,9 +190,11 @@ impl Catalog for Tiles {
         let (sign, kind) = (i64::from(state.is_resident()) - i64::from(was_resident), state.kind);
         if was_resident || sign != 0 {
             let tile = self.tile_of(id)?;
-            let (block, bytes) = (tile.first_block + id.page / BLOCK_PAGES, tile.texture.format().bytes(tile.extent_of(id.page)));
+            let (block, bytes) =
+                (tile.first_block + id.page / BLOCK_PAGES, tile.texture.format().bytes(tile.extent_of(id.page)));
             let border = tile.layout.paging.border;
-            let place = if let Presence::Resident(offset) = presence { Some((offset, kind.bytes(), border)) } else { None };
+            let place =
+                if let Presence::Resident(offset) = presence { Some((offset, kind.bytes(), border)) } else { None };
             self.changes.push(Change { block, page: id.page % BLOCK_PAGES, place });
             self.resident_pages = self.resident_pages.wrapping_add_signed(sign);
             self.resident_bytes = self.resident_bytes.wrapping_add_signed(sign * bytes as i64);

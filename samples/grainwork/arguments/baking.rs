@@ -9,6 +9,8 @@ use super::DETAIL_HELP;
 use super::values::{bytes, detail, named};
 use crate::failure::{Failure, Outcome};
 
+const CACHE_LIMIT: &str = "GRAINWORK_CACHE_LIMIT";
+
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Baking")]
 pub struct BakeOptions {
@@ -27,6 +29,15 @@ pub struct BakeOptions {
     /// The length of the file's unit, such as 0.01 for centimetres [default: 1]
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
     pub unit_scale: Option<f64>,
+    /// The side of a texture's pages, 128 or 256 [default: 128]
+    #[arg(long, value_name = "TEXELS")]
+    pub page_size: Option<u32>,
+    /// Their border, 4, 8 or 16, which is also the greatest anisotropy [default: 4]
+    #[arg(long, value_name = "TEXELS")]
+    pub page_border: Option<u32>,
+    /// Fail if an image is missing or cannot be decoded, instead of warning
+    #[arg(long)]
+    pub strict: bool,
     /// The most threads that bake [default: all]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -36,8 +47,8 @@ pub struct BakeOptions {
     /// Bake everything anew, and keep none of it in the cache
     #[arg(long)]
     pub no_cache: bool,
-    /// The most that the cache keeps, unless more is in use [default: 20GiB]
-    #[arg(long, value_name = "MIB", env = "GRAINWORK_CACHE_LIMIT", value_parser = bytes)]
+    /// The most that the cache keeps, unless more is in use [default: $GRAINWORK_CACHE_LIMIT, or 20GiB]
+    #[arg(long, value_name = "MIB", value_parser = bytes)]
     pub cache_limit: Option<u64>,
     #[arg(long, value_name = "MILLIONS", help = DETAIL_HELP, value_parser = detail)]
     pub detail: Option<f64>,
@@ -60,17 +71,22 @@ impl BakeOptions {
         let mut settings = BakeSettings::default();
         (settings.precision, settings.keep, settings.trim) = (self.precision, self.keep, self.trim);
         (settings.up, settings.unit_scale) = (self.up, self.unit_scale);
+        (settings.page_size, settings.page_border) = (self.page_size, self.page_border);
+        settings.strict = self.strict.then_some(true);
         if let Some(options) = fallback {
             (settings.fallback, settings.fallback_keep) = (options.fallback.clone(), options.fallback_keep);
         }
         settings.check().map(|()| settings).map_err(Failure::usage)
     }
 
-    pub fn packer(&self) -> Packer {
+    pub fn packer(&self) -> Outcome<Packer> {
         let mut packer = Packer::default();
         (packer.threads, packer.memory, packer.uses_cache) =
             (self.threads.map(usize::from), self.memory, !self.no_cache);
-        packer.cache_limit = self.cache_limit.unwrap_or(packer.cache_limit);
-        packer
+        let preset = std::env::var(CACHE_LIMIT).ok().filter(|text| !text.is_empty()).map(|text| bytes(&text));
+        let limit = self.cache_limit.map(Ok).or(preset).transpose();
+        let limit = limit.map_err(|cause| Failure::usage(format_args!("${CACHE_LIMIT}: {cause}")))?;
+        packer.cache_limit = limit.unwrap_or(packer.cache_limit);
+        Ok(packer)
     }
 }

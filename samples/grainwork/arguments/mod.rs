@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 use grainwork::glam::{DVec3, UVec2};
-use grainwork::{Camera, Crossover, DeviceSettings, PoolKind, Projection, RasterMode, Settings, Show};
+use grainwork::{Camera, Crossover, DeviceSettings, PoolKind, Projection, RasterMode, Settings, Show, ToneMapper};
 
 pub use self::baking::{BakeOptions, FallbackOptions};
 pub use self::values::crossover;
@@ -196,6 +196,27 @@ pub struct PictureOptions {
     /// The direction toward the sun
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     pub sun: Option<DVec3>,
+    /// Light the scene with an equirectangular .hdr or .exr panorama, instead of the built-in sky and sun
+    #[arg(long, value_name = "FILE")]
+    pub sky: Option<PathBuf>,
+    /// Turn that panorama about Y [default: 0]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    pub sky_rotation: Option<f32>,
+    /// Scale the sky or the panorama, as light and as background [default: 1]
+    #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
+    pub sky_intensity: Option<f32>,
+    /// Take the base colour as the finished picture, for scans with their light baked in
+    #[arg(long)]
+    pub unlit: bool,
+    /// How radiance becomes a displayed colour [default: neutral]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = named(ToneMapper::ALL, ToneMapper::name))]
+    pub tone_mapper: Option<ToneMapper>,
+    /// The most samples along a texture that is seen at a slant, 1 to 16 [default: its pages' border]
+    #[arg(long, value_name = "N")]
+    pub anisotropy: Option<u32>,
+    /// Sample textures so many mips coarser [default: 0]
+    #[arg(long, value_name = "LEVELS", allow_negative_numbers = true)]
+    pub mip_bias: Option<f32>,
     /// Brighten the lit picture [default: 0]
     #[arg(long, value_name = "STOPS", allow_negative_numbers = true)]
     pub exposure: Option<f32>,
@@ -220,18 +241,27 @@ pub struct StreamingOptions {
     /// The most device memory for geometry [default: an eighth of the device's, up to 2GiB]
     #[arg(long, value_name = "MIB", value_parser = bytes)]
     pub geometry_pool: Option<u64>,
+    /// The same for textures, of all formats together
+    #[arg(long, value_name = "MIB", value_parser = bytes)]
+    pub texture_pool: Option<u64>,
     /// How pool memory is bound [default: fixed]
     #[arg(long, value_name = "KIND", ignore_case = true, value_parser = named(PoolKind::ALL, PoolKind::name))]
     pub pools: Option<PoolKind>,
-    /// The most that reaches the pool in one frame [default: 16]
+    /// The most geometry, and the most texture, that reaches the pools in one frame [default: 16]
     #[arg(long, value_name = "MIB", value_parser = bytes)]
     pub upload_budget: Option<u64>,
+    /// The share of a moving view's pixels that say which texture pages they need [default: 0.0625]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    pub feedback: Option<f32>,
     /// Do not load what a moving camera is about to see
     #[arg(long)]
     pub no_prefetch: bool,
-    /// Load all geometry at the start, and stream nothing
+    /// Load all geometry at the start, and stream none of it
     #[arg(long)]
     pub resident: bool,
+    /// The same for textures
+    #[arg(long)]
+    pub resident_textures: bool,
 }
 
 impl DrawOptions {
@@ -250,6 +280,8 @@ impl DrawOptions {
     pub fn applied_to(&self, settings: Settings) -> Settings {
         let (mut settings, streaming) = (self.picture.applied_to(settings), &self.streaming);
         settings.geometry_pool = streaming.geometry_pool.or(settings.geometry_pool);
+        settings.texture_pool = streaming.texture_pool.or(settings.texture_pool);
+        settings.feedback = streaming.feedback.unwrap_or(settings.feedback);
         settings.pools = streaming.pools.unwrap_or(settings.pools);
         settings.upload_budget = streaming.upload_budget.unwrap_or(settings.upload_budget);
         settings.prefetch &= !streaming.no_prefetch;
@@ -277,6 +309,12 @@ impl PictureOptions {
         settings.show = self.show.unwrap_or(settings.show);
         settings.legend |= self.legend;
         settings.sun_direction = self.sun.map_or(settings.sun_direction, |sun| sun.as_vec3());
+        settings.sky_rotation = self.sky_rotation.unwrap_or(settings.sky_rotation);
+        settings.sky_intensity = self.sky_intensity.unwrap_or(settings.sky_intensity);
+        settings.unlit |= self.unlit;
+        settings.tone_mapper = self.tone_mapper.unwrap_or(settings.tone_mapper);
+        settings.anisotropy = self.anisotropy.unwrap_or(settings.anisotropy);
+        settings.mip_bias = self.mip_bias.unwrap_or(settings.mip_bias);
         settings.exposure = self.exposure.unwrap_or(settings.exposure);
         settings.raster = self.raster.unwrap_or(settings.raster);
         settings.crossover = self.crossover.or(settings.crossover);

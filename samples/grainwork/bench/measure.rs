@@ -85,6 +85,7 @@ pub fn median_of_each(samples: &[Stats]) -> Stats {
     // A median would hide the one frame that was drawn coarser.
     result.geometry.overflows = samples.iter().map(|stats| stats.geometry.overflows).fold(0, u32::max);
     result.streaming.pool_error = samples.iter().map(|stats| stats.streaming.pool_error).fold(0.0, f32::max);
+    result.textures.mip_bias = samples.iter().map(|stats| stats.textures.mip_bias).fold(0.0, f32::max);
     result.settled = samples.iter().all(|stats| stats.settled);
     result
 }

@@ -51,7 +51,7 @@ fn heading(stage: &Stage, frames: u32) -> String {
 }
 
 fn table(stats: &Stats) -> String {
-    let Stats { gpu_ms, geometry, streaming, .. } = stats;
+    let Stats { gpu_ms, geometry, streaming, textures, .. } = stats;
     let time = |name: &str, time: f64| format!("{name:<28}{time:>18.3} ms");
     let count = |name: &str, count: u64| format!("{name:<28}{:>18}", HumanCount(count).to_string());
     let bytes = |name: &str, bytes: u64| format!("{name:<28}{:>18}", HumanBytes(bytes).to_string());
@@ -75,6 +75,12 @@ fn table(stats: &Stats) -> String {
         bytes("  wanted by the view", streaming.wanted_bytes),
         format!("{:<28}{:>18.3} px", "  error forced by the pool", streaming.pool_error),
         count("  pages evicted", streaming.evicted_pages),
+        bytes("Textures on the device", textures.resident_bytes),
+        bytes("  their pools", textures.pool_bytes),
+        bytes("  wanted by the view", textures.wanted_bytes),
+        format!("{:<28}{:>18}", "  mip bias forced by them", textures.mip_bias),
+        count("  pages requested", textures.requested_pages),
+        count("  pages evicted", textures.evicted_pages),
         bytes("All device memory", stats.device_bytes),
         String::new(),
         "Passes".to_owned(),

@@ -1,4 +1,4 @@
-//! `grainwork bench --path` and `--flight`: a camera that moves in real time while geometry streams.
+//! `grainwork bench --path` and `--flight`: a camera that moves in real time while pages stream.
 
 use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
@@ -39,13 +39,16 @@ fn flight(bounds: &Bounds, time: f64) -> (DVec3, DVec3) {
 /// Starts settled, and then draws each frame at its time without waiting for anything. Without a path, it flies.
 pub fn follow(stage: &mut Stage, path: Option<&CameraPath>, options: &BenchOptions) -> Outcome<Journey> {
     let (lens, bounds, rate) = (stage.viewpoint.camera, stage.outline.bounds, f64::from(options.rate));
+    let tour = stage.tour;
+    let built_in = |time: f64| tour.map_or_else(|| flight(&bounds, time), |tour| (tour.eye_and_target)(time));
     let camera_at = |time: f64| -> Outcome<Camera> {
-        let (eye, target) = path.map_or_else(|| flight(&bounds, time), |path| path.at(time));
+        let (eye, target) = path.map_or_else(|| built_in(time), |path| path.at(time));
         let mut camera = Camera::look_at(eye, target)?;
         (camera.projection, camera.near) = (lens.projection, lens.near);
         Ok(camera)
     };
-    let (seconds, cuts) = path.map_or((FLIGHT_SECONDS, Vec::new()), |path| (path.seconds(), path.cuts()));
+    let flight_seconds = tour.map_or(FLIGHT_SECONDS, |tour| tour.seconds);
+    let (seconds, cuts) = path.map_or((flight_seconds, Vec::new()), |path| (path.seconds(), path.cuts()));
     // Before time 0, so that a cut may stand at the very start.
     stage.viewpoint.camera = camera_at(-1e-9)?;
     let before = measure::warm_up(stage)?;
@@ -66,7 +69,7 @@ pub fn follow(stage: &mut Stage, path: Option<&CameraPath>, options: &BenchOptio
         let coming =
             cuts.iter().find(|&&cut| options.announce && frame < frame_of(cut) && cut <= time + ANNOUNCING_SECONDS);
         stage.renderer.announce_view(coming.map(|&cut| camera_at(cut)).transpose()?.as_ref())?;
-        stage.renderer.render(&camera_at(time)?, &stage.settings)?;
+        stage.draw(&camera_at(time)?)?;
         take_finished(&mut frames, stage);
     }
     stage.renderer.wait()?;
@@ -87,7 +90,13 @@ impl Journey {
         [
             ("gpu_ms", "GPU frame, ms", self.spread(|stats| stats.gpu_ms.frame)),
             ("cpu_ms", "CPU, ms", self.spread(|stats| stats.cpu_ms)),
-            ("uploaded_mib", "Uploaded, MiB", self.spread(|stats| stats.streaming.uploaded_bytes as f64 / 1048576.0)),
+            (
+                "uploaded_mib",
+                "Uploaded, MiB",
+                self.spread(|stats| {
+                    (stats.streaming.uploaded_bytes + stats.textures.uploaded_bytes) as f64 / 1048576.0
+                }),
+            ),
         ]
     }
 

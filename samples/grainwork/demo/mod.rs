@@ -3,12 +3,14 @@
 mod carving;
 mod knot;
 mod masonry;
+mod planet;
 mod sheet;
 mod statues;
 
-use grainwork::Model;
+use grainwork::glam::DVec3;
+use grainwork::{BakedMesh, BakedTexture, Model, Paging, Result};
 
-/// Millions of triangles in the sculpture, which a desktop bakes in a few seconds.
+/// Millions of triangles in the sculpture or the planet, which a desktop bakes in a few seconds.
 const DEFAULT_DETAIL: f64 = 2.0;
 
 #[derive(Clone, Copy)]
@@ -17,29 +19,52 @@ pub enum Demo {
     Statues,
     /// One sculpture alone, as a subject for `--grid` and for benchmarks.
     Sculpture,
+    /// A surface of generated textures, far larger than any pool.
+    Planet,
+}
+
+/// A flight through a demo, which the viewer starts with and `bench --flight` follows.
+#[derive(Clone, Copy)]
+pub struct Tour {
+    pub seconds: f64,
+    /// At a time in seconds.
+    pub eye_and_target: fn(f64) -> (DVec3, DVec3),
+    /// The share of the sky's brightness that an eye sees, on the tour or off it. It is above zero.
+    pub air: fn(DVec3) -> f32,
 }
 
 impl Demo {
-    pub const ALL: [Self; 2] = [Self::Statues, Self::Sculpture];
+    pub const ALL: [Self; 3] = [Self::Statues, Self::Sculpture, Self::Planet];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Statues => "statues",
             Self::Sculpture => "sculpture",
+            Self::Planet => "planet",
         }
     }
 
-    pub fn named(name: &str) -> Result<Self, String> {
+    pub fn named(name: &str) -> std::result::Result<Self, String> {
         let found = Self::ALL.into_iter().find(|demo| demo.name() == name);
         found.ok_or_else(|| format!("the demos are {}", Self::ALL.map(Self::name).join(", ")))
     }
 
-    /// `detail` is the sculpture's triangles, in millions.
+    /// `detail` is the triangles of the sculpture or the planet, in millions.
     pub fn generate(self, detail: Option<f64>) -> Model {
         let triangles = (detail.unwrap_or(DEFAULT_DETAIL) * 1e6) as f32;
         match self {
             Self::Statues => statues::field(triangles),
             Self::Sculpture => statues::sculpture(triangles),
+            Self::Planet => planet::globe(triangles),
         }
+    }
+
+    /// Adds the textures that need no bake to what [`Self::generate`] gave.
+    pub fn add_textures(self, model: &mut Model<BakedMesh, BakedTexture>, paging: Paging) -> Result<()> {
+        if let Self::Planet = self { planet::add_textures(model, paging) } else { Ok(()) }
+    }
+
+    pub fn tour(self) -> Option<Tour> {
+        matches!(self, Self::Planet).then_some(planet::DESCENT)
     }
 }

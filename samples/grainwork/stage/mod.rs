@@ -11,9 +11,12 @@ mod scenery;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use grainwork::{Camera, Crossover, MAX_INSTANCES, Packed, PixelFormat, PoolKind, RasterMode, Renderer, Settings};
+use grainwork::{
+    Camera, Crossover, Environment, MAX_INSTANCES, Packed, PixelFormat, PoolKind, RasterMode, Renderer, Settings,
+};
 
 use crate::arguments::DrawOptions;
+use crate::demo::Tour;
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::{output, report, terminal};
@@ -43,9 +46,13 @@ pub struct Stage {
     pub scenery: Scenery,
     pub outline: Outline,
     pub grid: Option<Grid>,
+    pub tour: Option<Tour>,
+    /// What the tour's air has multiplied the sky's intensity by.
+    air: f32,
     pub load_seconds: f64,
     pub bake_seconds: f64,
     pub meshes_baked: usize,
+    pub textures_baked: usize,
     /// From opening the input to the end of the first frame, without creating the device and calibrating it.
     pub first_frame_seconds: f64,
     stats_path: Option<PathBuf>,
@@ -73,7 +80,9 @@ fn check_device(renderer: &Renderer, options: &DrawOptions, settings: &Settings,
 impl<'a> Plan<'a> {
     pub fn load(input: &'a Input, options: &'a DrawOptions) -> Outcome<Self> {
         let start = Instant::now();
-        let packed = input.pack(&options.baking, &options.baking.settings(None)?)?;
+        let sky = options.picture.sky.as_ref().map(Environment::load).transpose()?;
+        let mut packed = input.pack(&options.baking, &options.baking.settings(None)?)?;
+        packed.pack.model.environment = sky.or(packed.pack.model.environment.take());
         let model = &packed.pack.model;
         if model.instances.is_empty() {
             return Err(input.failure("it has no triangles to draw"));
@@ -110,11 +119,15 @@ impl<'a> Plan<'a> {
             grainwork::Error::BadFile { .. } => error.into(),
             _ => input.failure(error),
         };
-        let scenery = Scenery::upload(&mut renderer, model, options.distinct.unwrap_or(1), options.streaming.resident);
+        let scenery = Scenery::upload(&mut renderer, model, options.distinct.unwrap_or(1), &options.streaming);
         let mut scenery = scenery.map_err(named)?;
         scenery.place(&mut renderer, grid.as_ref()).map_err(named)?;
+        renderer.set_environment(model.environment.as_ref());
         let outline = Outline::of(model, grid.as_ref());
         let viewpoint = Viewpoint::choose(&options.camera, camera, &outline, settings.size)?;
+        let tour = input.tour().filter(|_| grid.is_none());
+        let air = tour.map_or(1.0, |tour| (tour.air)(viewpoint.camera.position));
+        settings.sky_intensity *= air;
         // Occlusion culling goes by the frame before. With one, later figures and the overdraw view are a running scene's.
         renderer.render(&viewpoint.camera, &settings)?;
         renderer.wait()?;
@@ -125,9 +138,12 @@ impl<'a> Plan<'a> {
             scenery,
             outline,
             grid,
+            tour,
+            air,
             load_seconds: seconds - packed.bake_time.as_secs_f64(),
             bake_seconds: packed.bake_time.as_secs_f64(),
             meshes_baked: packed.meshes_baked,
+            textures_baked: packed.textures_baked,
             first_frame_seconds: seconds + start.elapsed().as_secs_f64(),
             stats_path: options.stats.clone(),
         })
@@ -156,6 +172,13 @@ impl Stage {
         self.settings.raster = mode;
         self.settings.crossover = crossover_for(&mut self.renderer, &self.settings)?;
         Ok(())
+    }
+
+    /// Submits a frame from wherever the camera has moved to.
+    pub fn draw(&mut self, camera: &Camera) -> Outcome {
+        let air = self.tour.map_or(1.0, |tour| (tour.air)(camera.position));
+        self.settings.sky_intensity *= air / std::mem::replace(&mut self.air, air);
+        Ok(self.renderer.render(camera, &self.settings)?)
     }
 
     /// Fails if a page could not be read since the last call.

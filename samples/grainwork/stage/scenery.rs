@@ -1,8 +1,9 @@
-//! Puts a model's materials, meshes and instances into a renderer.
+//! Puts a model's textures, materials, meshes and instances into a renderer.
 
-use grainwork::{BakedMesh, BakedTexture, Instance, InstanceId, Model, ModelMesh, Renderer, Result};
+use grainwork::{BakedMesh, BakedTexture, Instance, InstanceId, MaterialId, Model, ModelMesh, Renderer, Result};
 
 use super::Grid;
+use crate::arguments::StreamingOptions;
 
 /// A model whose meshes and materials are in a renderer.
 pub struct Scenery {
@@ -13,25 +14,21 @@ pub struct Scenery {
 }
 
 impl Scenery {
-    /// Adds the model's materials, and its meshes `distinct` times over. Nothing is placed yet.
+    /// Adds the model's textures, materials and meshes `distinct` times over. Nothing is placed yet.
     pub fn upload(
         renderer: &mut Renderer,
         model: &Model<BakedMesh, BakedTexture>,
         distinct: u32,
-        resident: bool,
+        options: &StreamingOptions,
     ) -> Result<Self> {
-        let materials = model
-            .materials
-            .iter()
-            .map(|named| renderer.add_material(&named.material.with_textures(|_| None)))
-            .collect::<Result<Vec<_>>>()?;
-        let add = if resident { Renderer::add_resident_mesh } else { Renderer::add_mesh };
-        let mut add_mesh = |part: &ModelMesh<BakedMesh>| {
-            add(renderer, &part.mesh, &Vec::from_iter(part.materials.iter().map(|&index| materials[index])))
-        };
+        let add = if options.resident { Renderer::add_resident_mesh } else { Renderer::add_mesh };
         let mut assets = Vec::new();
         for _ in 0..distinct {
-            let meshes = model.meshes.iter().map(&mut add_mesh).collect::<Result<Vec<_>>>()?;
+            let materials = add_materials(renderer, model, options.resident_textures)?;
+            let add_mesh = |part: &ModelMesh<BakedMesh>| {
+                add(renderer, &part.mesh, &Vec::from_iter(part.materials.iter().map(|&index| materials[index])))
+            };
+            let meshes = model.meshes.iter().map(add_mesh).collect::<Result<Vec<_>>>()?;
             assets.push(Vec::from_iter(model.instances.iter().map(|source| {
                 let mut instance = Instance::new(meshes[source.mesh], source.transform);
                 instance.material = source.material.map(|index| materials[index]);
@@ -65,4 +62,18 @@ impl Scenery {
         }
         Ok(())
     }
+}
+
+fn add_materials(
+    renderer: &mut Renderer,
+    model: &Model<BakedMesh, BakedTexture>,
+    resident: bool,
+) -> Result<Vec<MaterialId>> {
+    let textures = model.textures.iter().map(|named| match resident || named.is_resident {
+        true => renderer.add_resident_texture(&named.texture),
+        false => renderer.add_texture(&named.texture),
+    });
+    let textures = textures.collect::<Result<Vec<_>>>()?;
+    let materials = model.materials.iter().map(|named| named.material.with_textures(|&index| Some(textures[index])));
+    materials.map(|material| renderer.add_material(&material)).collect()
 }

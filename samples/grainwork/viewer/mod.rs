@@ -78,7 +78,9 @@ impl Viewer<'_> {
         terminal::note(keys::HELP);
         window.set_visible(true);
         window.request_redraw();
-        self.session = Some(Session::new(stage, window, self.name.clone()));
+        let camera = &self.options.camera;
+        let starts_tour = camera.eye.or(camera.target).is_none() && camera.camera.is_none() && camera.ortho.is_none();
+        self.session = Some(Session::new(stage, window, self.name.clone(), starts_tour));
         Ok(())
     }
 

@@ -27,13 +27,15 @@ pub struct Session {
     name: String,
     home: Viewpoint,
     navigation: Navigation,
+    /// When the demo's tour began, until it ends or the user takes over.
+    touring_since: Option<Instant>,
     occluded: bool,
     titled_at: Instant,
     frames_since_title: u32,
 }
 
 impl Session {
-    pub fn new(stage: Stage, window: Arc<Window>, name: String) -> Self {
+    pub fn new(stage: Stage, window: Arc<Window>, name: String, starts_tour: bool) -> Self {
         let (home, navigation) = (stage.viewpoint, Navigation::new());
         Self {
             stage,
@@ -41,6 +43,7 @@ impl Session {
             name,
             home,
             navigation,
+            touring_since: starts_tour.then(Instant::now),
             occluded: false,
             titled_at: Instant::now(),
             frames_since_title: 0,
@@ -48,10 +51,11 @@ impl Session {
     }
 
     pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Outcome {
+        let before = self.stage.viewpoint.camera;
         let Self { stage, navigation, .. } = self;
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::RedrawRequested => self.draw()?,
+            WindowEvent::RedrawRequested => return self.draw(),
             WindowEvent::Resized(_) | WindowEvent::Focused(true) => self.window.request_redraw(),
             WindowEvent::Occluded(occluded) => {
                 self.occluded = occluded;
@@ -80,6 +84,23 @@ impl Session {
             },
             _ => {}
         }
+        self.touring_since.take_if(|_| self.stage.viewpoint.camera != before);
+        Ok(())
+    }
+
+    /// Moves the camera by the keys that are held, or else along the tour.
+    fn fly(&mut self) -> Outcome {
+        let before = self.stage.viewpoint.camera;
+        self.navigation.fly(&mut self.stage);
+        let since = self.touring_since.take().filter(|_| self.stage.viewpoint.camera == before);
+        if let Some((tour, since)) = self.stage.tour.zip(since) {
+            let time = since.elapsed().as_secs_f64();
+            let (eye, target) = (tour.eye_and_target)(time);
+            self.stage.viewpoint = Viewpoint::look_at(eye, target)?;
+            (self.stage.viewpoint.camera.projection, self.stage.viewpoint.camera.near) =
+                (before.projection, before.near);
+            self.touring_since = (time < tour.seconds).then_some(since);
+        }
         Ok(())
     }
 
@@ -90,9 +111,10 @@ impl Session {
             return Ok(());
         }
         self.stage.settings.size = UVec2::new(size.width, size.height).min(UVec2::splat(MAX_PICTURE_SIDE));
-        self.navigation.fly(&mut self.stage);
+        self.fly()?;
         self.window.pre_present_notify();
-        self.stage.renderer.render(&self.stage.viewpoint.camera, &self.stage.settings)?;
+        let camera = self.stage.viewpoint.camera;
+        self.stage.draw(&camera)?;
         self.report_streaming_errors();
         self.frames_since_title += 1;
         if self.titled_at.elapsed() >= TITLE_PERIOD {
@@ -108,7 +130,7 @@ impl Session {
         self.stage.finish()
     }
 
-    /// The picture goes on, with coarser geometry in the place of those pages.
+    /// The picture goes on, with coarser geometry or mips in the place of those pages.
     fn report_streaming_errors(&mut self) {
         terminal::warn(&Vec::from_iter(self.stage.renderer.take_streaming_errors().iter().map(ToString::to_string)));
     }
@@ -123,13 +145,13 @@ impl Session {
             short_count(stats.geometry.source_triangles),
             stats.gpu_ms.frame,
             f64::from(self.frames_since_title) / self.titled_at.elapsed().as_secs_f64(),
-            stats.geometry.resident_bytes.div_ceil(1 << 20),
-            stats.streaming.pending_pages,
+            (stats.geometry.resident_bytes + stats.textures.resident_bytes).div_ceil(1 << 20),
+            stats.streaming.pending_pages + stats.textures.pending_pages,
             settings.show,
             settings.error,
             settings.raster,
             if settings.occlusion { "" } else { ", no occlusion" },
-            if stats.geometry.overflows > 0 || stats.streaming.pool_error > 0.0 { ", coarser than asked" } else { "" },
+            if stats.geometry.overflows > 0 || stats.streaming.pool_error + stats.textures.mip_bias > 0.0 { ", coarser than asked" } else { "" },
         ));
         (self.titled_at, self.frames_since_title) = (Instant::now(), 0);
     }

@@ -5,4 +5,5 @@ mod figures;
 mod packs;
 mod pictures;
 mod scenes;
+mod textures;
 pub mod workshop;

@@ -158,3 +158,32 @@ fn bench_follows_a_path_and_counts_the_frames_after_a_cut() {
     workshop.run(&format!("{bench} --path path.toml")).failed(1, &["path.toml", "line 6", "1 to 3600"]);
     workshop.run(&format!("{bench} --flight --moving")).failed(2, &["--moving"]);
 }
+
+#[test]
+fn a_fallback_replaces_no_model_of_the_scene() {
+    let workshop = Workshop::new();
+    workshop.run("bake box.obj -o a.grain --fallback box.gltf").succeeded();
+    workshop.write("scene.toml", "[models]\na = 'box.gltf'\n[[instances]]\nmodel = 'a'\nscale = 2");
+    let before = workshop.read("box.gltf");
+    for input in ["box.gltf", "scene.toml"] {
+        workshop.run(&format!("bake {input} -o b.grain --fallback ./box.gltf")).failed(2, &["would replace"]);
+    }
+    assert!(workshop.read("box.gltf") == before && !workshop.path("b.grain").exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_scene_may_have_more_packs_than_the_shell_lets_a_program_open() {
+    let workshop = Workshop::new();
+    workshop.run("bake box.obj -o a.grain").succeeded();
+    let (mut models, mut instances) = (String::new(), String::new());
+    for index in 0..80 {
+        fs::copy(workshop.path("a.grain"), workshop.path(&format!("{index}.grain"))).unwrap();
+        models += &format!("m{index} = '{index}.grain'\n");
+        instances += &format!("[[instances]]\nmodel = 'm{index}'\n");
+    }
+    workshop.write("scene.toml", format!("[models]\n{models}{instances}"));
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", r#"ulimit -Sn 40 && exec "$0" info "$1" --json"#, env!("CARGO_BIN_EXE_grainwork")]);
+    assert_eq!(Run::of(shell.arg(workshop.path("scene.toml"))).json()["meshes"], 80);
+}

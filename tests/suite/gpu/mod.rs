@@ -3,8 +3,11 @@
 mod culling;
 mod detail;
 mod lists;
+mod maps;
 mod raster;
 mod scene;
 mod shading;
 mod sky;
 mod streaming;
+mod texture_streaming;
+mod textures;

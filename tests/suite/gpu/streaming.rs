@@ -4,11 +4,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
 
 use grainwork::glam::{DAffine3, DVec3};
-use grainwork::{BakedMesh, Camera, Error, InstanceId, Material, MaterialId, MeshId, PoolKind, Settings, Show, Stats};
+use grainwork::{BakedMesh, Camera, Error, InstanceId, Material, MaterialId, MeshId, PoolKind, Settings, Show};
 
 use crate::support::packs::{Disk, pack_bytes};
 use crate::support::shapes::{baked, sphere};
-use crate::support::skip;
 use crate::support::stage::{Stage, at, camera, depth_settings, differences, holes, with};
 
 /// A closed, bumpy sphere of 360,000 triangles, in some 160 pages.
@@ -30,23 +29,9 @@ impl Stage {
         (stage, disk)
     }
 
-    fn pool_kinds(&self) -> Vec<PoolKind> {
-        if !self.renderer.device().sparse_residency {
-            skip("the device has no sparse residency, so that kind of pool is left out");
-            return vec![PoolKind::Fixed];
-        }
-        PoolKind::ALL.to_vec()
-    }
-
     /// One frame, with whatever has arrived.
     fn frame(&mut self, camera: &Camera, settings: &Settings) -> Vec<Option<f32>> {
-        self.renderer.render(camera, settings).unwrap();
-        let floats = self.renderer.read_picture().unwrap().floats();
-        floats.chunks(4).map(|pixel| (pixel[3] > 0.0).then_some(pixel[0])).collect()
-    }
-
-    fn stats(&self) -> Stats {
-        self.renderer.stats().unwrap().clone()
+        self.live_pixels(camera, settings).iter().map(|pixel| (pixel.w > 0.0).then_some(pixel.x)).collect()
     }
 }
 

@@ -127,3 +127,21 @@ fn the_fallback_is_the_whole_scene_closed_and_in_place_with_fewer_triangles() {
         assert_eq!((&*gold.name, gold.material.emissive.x), ("gold", 3.0));
     }
 }
+
+#[test]
+fn a_nested_scene_keeps_its_own_settings_and_is_turned_as_a_whole() {
+    let studio = scene_studio();
+    studio.pack("ball.obj").pack.save(studio.path("ball.grain")).unwrap();
+    let places = "[[instances]]\nmodel = 'a'\nposition = [0, 0, 5]\ndraw_distance = 7\n[[instances]]\nmodel = 'b'";
+    studio.write("inner.toml", format!("[bake]\nkeep = 50\n[models]\na = 'ball.obj'\nb = 'ball.grain'\n{places}"));
+    let inner = "a = { path = 'inner.toml', up = 'z', unit_scale = 2 }";
+    studio.write("outer.toml", format!("[bake]\nkeep = 10\n[models]\n{inner}\n[[instances]]\nmodel = 'a'"));
+    for (given, percent) in [(None, 50.0), (Some(20.0), 20.0)] {
+        let model = studio.try_pack("outer.toml", |settings| settings.keep = given).unwrap().pack.model;
+        assert_eq!(model.meshes[0].mesh, ball_with(&studio, |settings| settings.keep = Some(percent)));
+        let ball = model.instances[0];
+        assert_eq!((ball.transform.translation, ball.transform.z_axis), (DVec3::Y * 10.0, DVec3::Y * 2.0));
+        assert_eq!(ball.draw_distance, 14.0);
+        assert!(matches!(&model.warnings[..], [warning] if warning.contains("ball.grain: a pack is baked already")));
+    }
+}

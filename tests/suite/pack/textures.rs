@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use grainwork::glam::{DAffine3, UVec2, uvec2};
 use grainwork::{
-    BakeSettings, BakedTexture, Error, ImageSource, Map, Model, ModelInstance, ModelMaterial, ModelMesh, ModelTexture,
-    Pack, Packed, Paging, Summary, Texture, TextureUsage, bake_texture,
+    BakeSettings, BakedTexture, Environment, Error, ImageSource, Map, Model, ModelInstance, ModelMaterial, ModelMesh,
+    ModelTexture, Pack, Packed, Paging, Summary, Texture, TextureUsage, bake_texture,
 };
 
 use super::Studio;
@@ -16,11 +16,7 @@ use crate::support::shapes::sphere;
 
 fn png(size: UVec2, seed: u32) -> Vec<u8> {
     let value = |index: u32| ((index + seed).wrapping_mul(0x9e37_79b9) >> 24) as u8;
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header().unwrap().write_image_data(&Vec::from_iter((0..size.x * size.y * 3).map(value))).unwrap();
-    bytes
+    crate::support::textures::png(size, |at| [0, 1, 2].map(|channel| value((at.y * size.x + at.x) * 3 + channel)))
 }
 
 impl Studio {
@@ -54,6 +50,10 @@ fn model_with(textures: &[ModelTexture]) -> Model {
         } = Some(Map::new(index));
     }
     model
+}
+
+fn contents_start(pack: &[u8]) -> usize {
+    pack.len() - u32::from_le_bytes(pack[24..28].try_into().unwrap()) as usize
 }
 
 fn first_page(texture: &BakedTexture, tile: usize) -> Vec<u8> {
@@ -99,6 +99,22 @@ fn a_pack_holds_its_textures_and_a_scene_can_place_it() {
     studio.write("damaged.grain", bytes);
     let message = Summary::of_file(studio.path("damaged.grain")).unwrap().verify().unwrap_err().to_string();
     assert!(message.contains("texture 0, tile 1001, level 0, page 0, 0"), "{message}");
+}
+
+#[test]
+fn a_pack_holds_its_panorama() {
+    let studio = Studio::new();
+    studio.write("sky.png", png(uvec2(32, 16), 1));
+    let mut model = model_with(&[studio.texture(&["sky.png"], TextureUsage::Color)]);
+    let panorama = Some(Environment::load(studio.path("sky.png")).unwrap());
+    model.environment = panorama.clone();
+    let pack = studio.packer.pack_model("model", model, &BakeSettings::default(), |_, _| {}).unwrap().pack;
+    let mut bytes = bytes_of(&pack);
+    assert!(Pack::read("x.grain", bytes.clone()).unwrap().model.environment == panorama);
+    // One instance lies between it and the contents.
+    let last = contents_start(&bytes) - 112 - 1;
+    bytes[last] ^= 1;
+    assert!(read_whole(bytes).unwrap_err().starts_with("x.grain: panorama: the checksum"));
 }
 
 #[test]
@@ -233,7 +249,7 @@ fn every_flipped_byte_is_found_and_no_contents_can_panic() {
     }
 
     // With checksums that are right for contents that are wrong.
-    let start = bytes.len() - u32::from_le_bytes(bytes[24..28].try_into().unwrap()) as usize;
+    let start = contents_start(&bytes);
     let with_contents = |change: &dyn Fn(&mut serde_json::Value)| {
         let contents: ciborium::Value = ciborium::from_reader(&bytes[start..]).unwrap();
         let mut entries = contents.into_map().unwrap();

@@ -4,6 +4,7 @@ pub mod packs;
 pub mod reference;
 pub mod shapes;
 pub mod stage;
+pub mod textures;
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -3,7 +3,7 @@
 use grainwork::glam::{DAffine3, DVec3, UVec2, Vec4};
 use grainwork::{
     BakedMesh, Camera, Crossover, DeviceSettings, GeometryStats, Instance, InstanceId, Material, MeshId, PixelFormat,
-    RasterMode, Renderer, Settings, Show,
+    PoolKind, RasterMode, Renderer, Settings, Show, Stats,
 };
 
 pub struct Stage {
@@ -90,6 +90,15 @@ impl Stage {
         modes.into_iter().map(Path::forced).collect()
     }
 
+    /// The same for the kinds of pool.
+    pub fn pool_kinds(&self) -> Vec<PoolKind> {
+        if !self.renderer.device().sparse_residency {
+            super::skip("the device has no sparse residency, so that kind of pool is left out");
+            return vec![PoolKind::Fixed];
+        }
+        PoolKind::ALL.to_vec()
+    }
+
     /// All of it is resident, so that the very first frame can be judged.
     pub fn add_mesh(&mut self, mesh: &BakedMesh, material: &Material) -> MeshId {
         let material = self.renderer.add_material(material).unwrap();
@@ -111,9 +120,19 @@ impl Stage {
         floats.chunks(4).map(Vec4::from_slice).collect()
     }
 
+    /// One frame, with whatever has arrived.
+    pub fn live_pixels(&mut self, camera: &Camera, settings: &Settings) -> Vec<Vec4> {
+        self.renderer.render(camera, settings).unwrap();
+        self.renderer.read_picture().unwrap().floats().chunks(4).map(Vec4::from_slice).collect()
+    }
+
     /// `None` where nothing was hit.
     pub fn depths(&mut self, camera: &Camera, settings: &Settings) -> Vec<Option<f32>> {
         self.pixels(camera, settings).iter().map(|pixel| (pixel.w > 0.0).then_some(pixel.x)).collect()
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.renderer.stats().unwrap().clone()
     }
 
     pub fn drawn(&self) -> GeometryStats {
