@@ -95,8 +95,7 @@ impl BakeSettings {
         }
     }
 
-    /// The page size and the border, with their defaults.
-    pub fn paging(&self) -> Result<Paging> {
+    pub(crate) fn paging(&self) -> Result<Paging> {
         let default = Paging::default();
         Paging::new(self.page_size.unwrap_or(default.size), self.page_border.unwrap_or(default.border))
     }

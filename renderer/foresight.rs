@@ -76,13 +76,16 @@ impl Foresight {
             ..*drawn
         });
 
+        // Feedback goes by the drawn view alone, so it rests a frame before the view ahead has gone.
+        let is_same = |(cameras, last): &(Cameras, Settings)| cameras.drawn == *drawn && last == settings;
+        let is_resting = self.last_rest == self.rest && self.last_frame.as_ref().is_some_and(is_same);
+        let is_cut = (step[0] > 0.0 && !shifts) || (step[1] > 0.0 && !turns) || self.last_frame.is_none();
         let frame =
             (Cameras { drawn: *drawn, ahead, announced: self.announced, pace: Pace::Resting }, settings.clone());
         if self.last_frame.as_ref() != Some(&frame) {
             self.note_change();
         }
-        let is_cut = (step[0] > 0.0 && !shifts) || (step[1] > 0.0 && !turns) || self.last_frame.is_none();
-        let is_resting = std::mem::replace(&mut self.last_rest, self.rest) == self.rest;
+        self.last_rest = self.rest;
         let pace = match (is_cut || !may_move, is_resting) {
             (true, _) => Pace::Anew,
             (false, true) => Pace::Resting,

@@ -9,7 +9,7 @@ pub struct Stats {
     /// Counts frames, from 1.
     pub frame: u64,
     /// Whether another frame of the same view would show no more detail: feedback from all pixels has asked for nothing
-    /// new, and nothing is on its way.
+    /// new, and nothing is on its way. While the view moves, that takes a whole cycle of [feedback](crate::Settings::feedback).
     pub settled: bool,
     /// The calling thread's time to place pages, upload changes, record and submit, without any waiting for the GPU.
     pub cpu_ms: f64,

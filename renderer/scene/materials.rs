@@ -7,10 +7,11 @@ use bytemuck::Zeroable;
 use glam::{Mat2, Vec2};
 
 use super::handles::{Generations, MaterialId, TextureId};
-use super::textures::Textures;
+use super::textures::{Textures, number_layouts};
 use crate::graph::Table;
 use crate::shaders::{
-    FEATURE_HAS_MAP_SHIFT, FEATURE_UNLIT, MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MapRecord, MaterialRecord,
+    FEATURE_HAS_MAP_SHIFT, FEATURE_MIXED_LAYOUTS, FEATURE_UNLIT, MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MapRecord,
+    MaterialRecord,
 };
 use crate::{Error, Material, Result};
 
@@ -22,8 +23,8 @@ pub struct Materials {
     pub textures: Textures,
     /// By the index of an original that has maps, its textures.
     textures_used: HashMap<u32, Vec<TextureId>>,
-    /// For each kind of map, how many originals sample one.
-    samplers: [u32; MAP_COUNT as usize],
+    /// For each bit of their features, how many originals with maps have it.
+    feature_counts: [u32; u32::BITS as usize],
     generations: Generations,
     /// The index of an original, and that of a copy of it.
     copies: BTreeSet<(u32, u32)>,
@@ -45,7 +46,7 @@ impl Materials {
             maps: Table::new("material maps"),
             textures: Textures::new(),
             textures_used: HashMap::new(),
-            samplers: [0; _],
+            feature_counts: [0; _],
             generations: Generations::new("material"),
             copies: BTreeSet::new(),
             overrides: HashMap::new(),
@@ -103,9 +104,10 @@ impl Materials {
         self.records.remove(slots.range);
     }
 
-    /// A bit for each kind of map that any material samples.
+    /// A bit for each kind of map that any material samples, and whether any mixes layouts.
     pub fn sampled_maps(&self) -> u32 {
-        (0..).zip(self.samplers).map(|(kind, count)| u32::from(count > 0) << kind).sum()
+        let features: u32 = (0..).zip(self.feature_counts).map(|(bit, count)| u32::from(count > 0) << bit).sum();
+        features & (((1 << MAP_COUNT) - 1) | FEATURE_MIXED_LAYOUTS)
     }
 
     /// Adds the records of its maps too, unless it fails.
@@ -113,7 +115,10 @@ impl Materials {
         material.check()?;
         material.check_textures(|id| self.textures.usage_of(*id))?;
         let maps = material.maps().map(|(_, _, map)| map.map(|map| self.textures.record(map)).transpose());
-        let maps = maps.into_iter().collect::<Result<Vec<Option<MapRecord>>>>()?;
+        let mut maps = maps.into_iter().collect::<Result<Vec<Option<MapRecord>>>>()?;
+        let features = features(material);
+        let sampled = (0..).zip(&mut maps).filter(|(kind, _)| features >> kind & 1 == 1);
+        let layout_count = number_layouts(sampled.filter_map(|(_, map)| map.as_mut()));
         let count = if maps.iter().any(Option::is_some) { maps.len() } else { 0 };
         Ok(MaterialRecord {
             base_color: material.base_color,
@@ -125,7 +130,7 @@ impl Materials {
             normal_axes: normal_axes(material).to_cols_array().into(),
             double_sided: material.double_sided.into(),
             occlusion_strength: material.occlusion_strength,
-            features: features(material),
+            features: features | if layout_count > 1 { FEATURE_MIXED_LAYOUTS } else { 0 },
             first_map: self.maps.insert(maps[..count].iter().map(|map| map.unwrap_or(MapRecord::zeroed()))).start,
         })
     }
@@ -148,7 +153,7 @@ impl Materials {
 
     fn count_maps(&mut self, original: u32, textures: &[TextureId], by: i32) {
         textures.iter().for_each(|id| self.textures.count_use(*id, by));
-        for (kind, count) in self.samplers.iter_mut().enumerate() {
+        for (kind, count) in self.feature_counts.iter_mut().enumerate() {
             *count = count.wrapping_add_signed(by * (self.records[original].features >> kind & 1) as i32);
         }
     }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::handles::{Generations, TextureId};
 use crate::gpu::Device;
 use crate::shaders::{
-    MapRecord, SAMPLE_CLAMP_U, SAMPLE_MAGNIFY_NEAREST, SAMPLE_MINIFY_NEAREST, SAMPLE_MIRROR_U, SAMPLE_NEAREST_MIP,
-    SAMPLE_POOL_SHIFT, SAMPLE_SECOND_UV_SET, SAMPLE_UDIM_SHIFT, TileRecord,
+    MapRecord, SAMPLE_CLAMP_U, SAMPLE_LAYOUT_SHIFT, SAMPLE_MAGNIFY_NEAREST, SAMPLE_MINIFY_NEAREST, SAMPLE_MIRROR_U,
+    SAMPLE_NEAREST_MIP, SAMPLE_POOL_SHIFT, SAMPLE_SECOND_UV_SET, SAMPLE_UDIM_SHIFT, TileRecord,
 };
 use crate::stream::Streamer;
 use crate::{BakedTexture, Error, Filter, Map, Result, TextureUsage, Wrap};
@@ -93,4 +93,24 @@ impl Textures {
     fn entry(&self, id: TextureId) -> Result<&Entry> {
         Ok(&self.entries[&self.generations.index_of(id.0)?])
     }
+}
+
+/// Gives the same layout to those of a material's maps that can share a look-up, and returns how many there are.
+pub fn number_layouts<'a>(maps: impl Iterator<Item = &'a mut MapRecord>) -> usize {
+    let mut layouts = Vec::new();
+    for map in maps {
+        let flags = map.sampling % (1 << SAMPLE_POOL_SHIFT);
+        // A UDIM set's tiles may have any sizes.
+        let layout = (map.sampling >> SAMPLE_UDIM_SHIFT == 0).then_some((
+            map.axes,
+            map.offset,
+            flags,
+            map.tile.size,
+            map.tile.paging,
+        ));
+        let known = layouts.iter().position(|known| layout.is_some() && *known == layout);
+        map.sampling |= (known.unwrap_or(layouts.len()) as u32) << SAMPLE_LAYOUT_SHIFT;
+        layouts.extend(known.is_none().then_some(layout));
+    }
+    layouts.len()
 }

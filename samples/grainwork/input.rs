@@ -50,9 +50,7 @@ impl Input {
             Self::Demo(demo) => {
                 let packed =
                     options.packer()?.pack_model(&self.to_string(), demo.generate(options.detail), settings, progress);
-                packed.and_then(|mut packed| {
-                    demo.add_textures(&mut packed.pack.model, settings.paging()?).map(|()| packed)
-                })
+                packed.and_then(|mut packed| demo.add_textures(&mut packed.pack.model, settings).map(|()| packed))
             }
             Self::File(path) => options.packer()?.pack_file(without_detail(path, options.detail)?, settings, progress),
         };

@@ -27,7 +27,8 @@ void want(Footprint footprint, uint kind) {
     int last = min(int(ceil(footprint.lod)), first_pinned_level(footprint.tile) - 1);
     for (int level = int(footprint.lod); level <= last; level++) {
         uvec2 address = address_of(footprint.tile, level, page_at(footprint, level));
-        uint word = (address.x * WANT_KINDS + kind) * 2 + address.y / 32, bit = 1u << address.y % 32;
+        uint block = directory_index(footprint.tile, level, address.x);
+        uint word = (block * WANT_KINDS + kind) * 2 + address.y / 32, bit = 1u << address.y % 32;
         // Thousands of pixels want the same page, and the read spares them their turn at the atomic.
         if ((wanted_pages[word] & bit) == 0) atomicOr(wanted_pages[word], bit);
     }
@@ -54,15 +55,20 @@ void main() {
     uint kind = all(lessThan(abs(hit.point), 0.25 * vec2(view.size))) ? WANT_MIDDLE : WANT_RIM;
     vec3 coming = view_ahead != 0 ? foresee(view, hit) : vec3(1.0, 0.0, 0.0);
 
-    uint set = NO_INDEX;
+    bool looks_ahead = coming.x < 1.0 || coming.yz != vec2(0.0);
+    uint set = NO_INDEX, map_layout = NO_INDEX;
     Coordinates at;
-    for (uint left = hit.material.features & (1u << MAP_COUNT) - 1; left != 0; left &= left - 1) {
+    Footprint now, soon;
+    for (uint left = sampled_maps(hit.material); left != 0; left &= left - 1) {
         MapRecord map = maps[hit.material.first_map + findLSB(left)];
-        if (first_pinned_level(map.tile) == 0 && map.sampling >> SAMPLE_UDIM_SHIFT == 0) continue;
-        if (uv_set_of(map) != set) at = find_coordinates(hit, set = uv_set_of(map));
-        want(find_footprint(map, at), kind);
-        if (coming.x < 1.0 || coming.yz != vec2(0.0)) {
-            want(find_footprint(map, Coordinates(at.uv + at.steps * coming.yz, at.steps * coming.x, at.edges, at.inward)), WANT_AHEAD);
+        if (first_pinned_level(map.tile) == 0 && !is_udim_set(map)) continue;
+        if (layout_of(map) != map_layout) {
+            map_layout = layout_of(map);
+            if (uv_set_of(map) != set) at = find_coordinates(hit, set = uv_set_of(map));
+            now = find_footprint(map, at);
+            if (looks_ahead) soon = find_footprint(map, Coordinates(at.uv + at.steps * coming.yz, at.steps * coming.x, at.inward));
         }
+        want(moved_to(map, now), kind);
+        if (looks_ahead) want(moved_to(map, soon), WANT_AHEAD);
     }
 }

@@ -7,7 +7,8 @@ readonly buffer Tiles { TileRecord tiles[]; };
 readonly buffer TileLevels { uint tile_levels[]; };
 readonly buffer TextureSettings { TextureSetup texturing; };
 
-// A bit for each `MAP_` that any material of the scene samples. The others cost neither code nor registers.
+// A bit for each `MAP_` that any material of the scene samples, and `FEATURE_MIXED_LAYOUTS` if any has that.
+// What no material has costs neither code nor registers.
 layout(constant_id = 1) const uint SCENE_MAPS = 0;
 
 // A triangle with one UV throughout has no footprint. It gets the first mip of at most this size, so that a palette
@@ -34,10 +35,13 @@ int page_shift(TileRecord tile) { return int(tile.paging >> 16 & 0xff); }
 float border_of(TileRecord tile) { return float(tile.paging >> 24); }
 ivec2 level_size(TileRecord tile, int level) { return max(tile.size >> level, 1); }
 
-bool samples_map(MaterialRecord material, uint map) { return (SCENE_MAPS & material.features & 1u << map) != 0; }
+uint sampled_maps(MaterialRecord material) { return SCENE_MAPS & material.features & (1u << MAP_COUNT) - 1; }
+bool samples_map(MaterialRecord material, uint map) { return (sampled_maps(material) & 1u << map) != 0; }
 bool has_flag(MapRecord map, uint flag) { return (map.sampling & flag) != 0; }
 uint uv_set_of(MapRecord map) { return has_flag(map, SAMPLE_SECOND_UV_SET) ? 1 : 0; }
 uint pool_of(MapRecord map) { return map.sampling >> SAMPLE_POOL_SHIFT & 0xf; }
+uint layout_of(MapRecord map) { return map.sampling >> SAMPLE_LAYOUT_SHIFT & 0xf; }
+bool is_udim_set(MapRecord map) { return map.sampling >> SAMPLE_UDIM_SHIFT != 0; }
 
 // Moves `uv` into its tile. A pixel on a tile's very edge belongs to the tile in which its triangle lies.
 TileRecord find_udim_tile(MapRecord map, inout vec2 uv, vec2 inward) {
@@ -55,7 +59,7 @@ Footprint find_footprint(MapRecord map, Coordinates at) {
     vec2 uv = axes * at.uv + map.offset;
     Footprint footprint;
     footprint.tile = map.tile;
-    if (map.sampling >> SAMPLE_UDIM_SHIFT != 0) footprint.tile = find_udim_tile(map, uv, axes * at.inward);
+    if (is_udim_set(map)) footprint.tile = find_udim_tile(map, uv, axes * at.inward);
     vec2 size = vec2(footprint.tile.size);
 
     // The pixel is an ellipse in texels, whose squared axes are the eigenvalues of `steps * transpose(steps)`.
@@ -94,17 +98,26 @@ Footprint find_footprint(MapRecord map, Coordinates at) {
     return footprint;
 }
 
+// The same footprint on another map of the same layout. A UDIM set shares its layout with none.
+Footprint moved_to(MapRecord map, Footprint footprint) {
+    if (!is_udim_set(map)) footprint.tile.first_level = map.tile.first_level;
+    return footprint;
+}
+
 // The page of a level that holds a footprint's middle.
 ivec2 page_at(Footprint footprint, int level) {
     vec2 size = vec2(level_size(footprint.tile, level));
     return ivec2(clamp(footprint.uv * size, vec2(0.0), size - 1.0)) >> page_shift(footprint.tile);
 }
 
-// A page's entry of the directory, and its place in that block.
+// A page's block among those of its level, and its place in that block.
 uvec2 address_of(TileRecord tile, int level, ivec2 page) {
     int blocks_across = (level_size(tile, level).x - 1 >> page_shift(tile) + BLOCK_SHIFT) + 1;
     ivec2 block = page >> BLOCK_SHIFT, inside = page & (1 << BLOCK_SHIFT) - 1;
-    return uvec2(tile_levels[tile.first_level + level] + block.y * blocks_across + block.x, inside.y << BLOCK_SHIFT | inside.x);
+    return uvec2(block.y * blocks_across + block.x, inside.y << BLOCK_SHIFT | inside.x);
 }
+
+// A block's entry of the directory.
+uint directory_index(TileRecord tile, int level, uint block) { return tile_levels[tile.first_level + level] + block; }
 
 #endif

@@ -59,8 +59,6 @@ struct Coordinates {
     vec2 uv;
     // The changes for a pixel to the right, and for one down.
     mat2 steps;
-    // From the triangle's first corner to the others.
-    mat2 edges;
     // From `uv` to the triangle's middle.
     vec2 inward;
 };
@@ -80,5 +78,5 @@ Coordinates find_coordinates(Hit hit, uint set) {
     mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
     // A triangle that is seen edge on gets the coarsest mip.
     mat2 steps = edges * weight_steps * (abs(area) > 1e-30 ? 1.0 / area : 1e30);
-    return Coordinates(uvs[0] + edges * weights, steps, edges, edges * (1.0 / 3.0 - weights));
+    return Coordinates(uvs[0] + edges * weights, steps, edges * (1.0 / 3.0 - weights));
 }

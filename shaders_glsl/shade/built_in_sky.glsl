@@ -8,7 +8,7 @@ const vec3 GROUND_ALBEDO = vec3(0.22, 0.19, 0.16);
 
 // The plain bounces sun and sky back up.
 vec3 ground_radiance() {
-    return GROUND_ALBEDO * (SKY_MEAN * shading.sky_intensity + shading.sun_color * max(shading.sun_direction.y, 0.0));
+    return GROUND_ALBEDO * (SKY_MEAN + shading.sun_color * max(shading.sun_direction.y, 0.0)) * shading.sky_intensity;
 }
 
 // Sky and ground in one direction, without the sun's disc.

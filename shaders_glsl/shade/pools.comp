@@ -26,7 +26,7 @@ vec4 pool_color(ivec2 pixel) {
         uint layers = divide_up(texturing.used_slots[pool], across * across);
         if (layer < layers) {
             if ((layer * across + cell.y) * across + cell.x >= texturing.used_slots[pool]) return vec4(vec3(0.1), 1.0);
-            vec3 color = read_pool(pool, vec3(texel, layer)).rgb;
+            vec3 color = read_pool(pool, vec3(texel * texturing.pool_texel, layer)).rgb;
             return vec4(color.rg, pool == POOL_BC5 ? 1.0 : color.b, 1.0);
         }
         layer -= layers;

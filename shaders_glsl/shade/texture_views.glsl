@@ -6,16 +6,19 @@ const vec3 UNMAPPED = vec3(0.35);
 // The pages and the mip are those of the material's first map, and what is missing is the worst of all its maps.
 vec3 texture_color(Hit hit, uint show, vec3 base_color) {
     float missing = -1.0;
-    for (uint left = SCENE_MAPS & hit.material.features; left != 0; left &= left - 1) {
+    for (uint left = sampled_maps(hit.material); left != 0; left &= left - 1) {
         MapRecord map = maps[hit.material.first_map + findLSB(left)];
-        Footprint footprint = find_footprint(map, find_coordinates(hit, uv_set_of(map)));
+        Lookup lookup = look_up(map, find_coordinates(hit, uv_set_of(map)));
+        Footprint footprint = lookup.footprint;
         if (footprint.tile.size.x == 0) continue;
-        Found found = find_page(footprint, int(biased_lod(footprint)));
+        Spot found = lookup.fine;
+        find_resident(footprint, found);
         vec3 level_color = heat_color(float(found.level) / HOTTEST_MIP);
         if (show == SHOW_MIP) return level_color;
         if (show == SHOW_PAGES) {
             float side = 1 << page_shift(footprint.tile);
-            vec2 to_edge = min(abs(found.middle), abs(side - found.middle));
+            vec2 middle = (found.first + found.stride * 0.5 * (footprint.taps - 1)) / texturing.pool_texel;
+            vec2 to_edge = min(abs(middle), abs(side - middle));
             float texels_a_pixel = min(exp2(footprint.lod - found.level), 2.0);
             return min(to_edge.x, to_edge.y) < 1.5 * texels_a_pixel ? level_color : srgb_from_linear(base_color) * 0.7;
         }

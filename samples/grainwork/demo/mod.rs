@@ -8,7 +8,7 @@ mod sheet;
 mod statues;
 
 use grainwork::glam::DVec3;
-use grainwork::{BakedMesh, BakedTexture, Model, Paging, Result};
+use grainwork::{BakeSettings, BakedMesh, BakedTexture, Model, Result};
 
 /// Millions of triangles in the sculpture or the planet, which a desktop bakes in a few seconds.
 const DEFAULT_DETAIL: f64 = 2.0;
@@ -60,8 +60,8 @@ impl Demo {
     }
 
     /// Adds the textures that need no bake to what [`Self::generate`] gave.
-    pub fn add_textures(self, model: &mut Model<BakedMesh, BakedTexture>, paging: Paging) -> Result<()> {
-        if let Self::Planet = self { planet::add_textures(model, paging) } else { Ok(()) }
+    pub fn add_textures(self, model: &mut Model<BakedMesh, BakedTexture>, settings: &BakeSettings) -> Result<()> {
+        if let Self::Planet = self { planet::add_textures(model, settings) } else { Ok(()) }
     }
 
     pub fn tour(self) -> Option<Tour> {

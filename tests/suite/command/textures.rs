@@ -87,7 +87,7 @@ fn the_planet_is_sharp_from_orbit_to_the_ground_in_a_small_pool() {
         let mut colors = Vec::from_iter(picture.pixels.iter().map(|pixel| pixel.map(f32::to_bits)));
         colors.sort_unstable();
         colors.dedup();
-        assert!(colors.len() > 500 && picture.at(48, 40)[3] == 1.0 && picture.at(0, 0)[3] == 0.0, "{}", colors.len());
+        assert!(colors.len() > 500 && picture.at(48, 40)[3] == 1.0 && picture.at(95, 0)[3] == 0.0, "{}", colors.len());
         let textures = &figures(&workshop)["textures"];
         assert!(textures["mip_bias"] == 0.0 && textures["requested_pages"].as_u64() > Some(0), "{textures}");
     }

@@ -112,7 +112,6 @@ fn sunlight_follows_the_gltf_brdf_and_the_sky_adds_to_it() {
             (material.metallic, material.roughness) = (metallic, roughness);
         });
         stage.renderer.set_material(id, &material).unwrap();
-        // A sun below the horizon leaves the ground dark, so that it is the only light.
         let to_light = (to_light * Vec3::new(1.0, -1.0, 1.0)).normalize();
         let settings = with(&view(Show::Lit, 1), |settings| {
             (settings.sun_direction, settings.sun_color) = (to_light * 7.0, Vec3::splat(3.0));

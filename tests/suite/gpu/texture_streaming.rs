@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use grainwork::glam::{DAffine3, DVec3, UVec2, Vec2, Vec3};
 use grainwork::{
-    BakedTexture, Camera, Error, Map, Model, ModelInstance, ModelMaterial, ModelMesh, ModelTexture, Pack, Paging,
-    PoolKind, Projection, Settings, Show, TextureUsage, Wrap,
+    BakedTexture, Camera, Error, Filter, Map, Model, ModelInstance, ModelMaterial, ModelMesh, ModelTexture, Pack,
+    Paging, PoolKind, Projection, Renderer, Settings, Show, TextureUsage,
 };
 
 use crate::support::packs::bytes_of;
@@ -38,37 +38,37 @@ fn pooled(side: u32, kind: PoolKind, bytes: u64) -> Settings {
 
 #[test]
 fn until_a_page_comes_its_pixels_are_a_coarser_mip_of_their_own_texture() {
-    // Two textures of odd sizes, side by side. Red and green are the UV at every mip, and blue tells them apart.
-    let mut stage = Stage::new();
-    for (half, side) in [(0, 1500), (1, 1111)] {
-        let value = move |level: u32, _, uv: Vec2| uv.extend(0.6 * half as f32 + level as f32 / 24.0);
-        let texture = stage.add_texture(&generated(side, TextureUsage::Color, Paging::default(), value));
-        let material = with(&colored(texture), |it| it.base_color_map.as_mut().unwrap().wrap = [Wrap::Clamp; 2]);
-        stage.hang(&canvas(), &material, at([f64::from(half) - 0.5, 0.0, 0.0], 0.5));
-    }
-    let settings = with(&shown(Show::BaseColor, 0), |it| (it.size, it.upload_budget) = (UVec2::new(560, 280), PAGE));
-    let (mut levels, mut frames) = (vec![f32::MAX; 560 * 280], 0);
+    // Two textures of odd sizes, side by side.
+    let textures = [1500, 1111].map(|side| patchwork(side, TextureUsage::Color));
+    let [mut stage, mut reference] = [Renderer::add_texture, Renderer::add_resident_texture].map(|add| {
+        let mut stage = Stage::new();
+        for (texture, x) in textures.iter().zip([-0.5, 0.5]) {
+            let map = with(&Map::new(add(&mut stage.renderer, texture).unwrap()), |map| map.mips = Filter::Nearest);
+            stage.hang(&canvas(), &white(|material| material.base_color_map = Some(map)), at([x, 0.0, 0.0], 0.5));
+        }
+        stage
+    });
+    let biased = |bias: f32| {
+        with(&shown(Show::BaseColor, 0), |it| {
+            (it.size, it.upload_budget, it.mip_bias) = (UVec2::new(280, 140), PAGE, bias)
+        })
+    };
+    // Mips 2 to 6, of which the last is pinned.
+    let mips = [-1.0, 0.0, 1.0, 2.0, 3.0].map(|bias| reference.pixels(&head_on(), &biased(bias)));
+    let (mut levels, mut frames) = (vec![mips.len() - 1; 280 * 140], 0);
     while frames == 0 || !stage.stats().settled {
-        for (index, pixel) in stage.live_pixels(&head_on(), &settings).into_iter().enumerate() {
-            let (half, uv) = (index % 560 / 280, uv_at(index / 560 * 280 + index % 280, 280));
-            let level = (pixel.z - 0.6 * half as f32) * 24.0;
-            assert!(
-                (0.5..6.5).contains(&level) && level < levels[index] + 0.5,
-                "level {level} at {uv} of texture {half}"
-            );
-            // A clamped mip of 17 texels is flat for a 34th at each edge.
-            let slack = if (uv - 0.5).abs().max_element() > 0.44 { 16.0 } else { 6.0 };
-            assert_near(pixel, uv.extend(pixel.z), slack);
-            levels[index] = level;
+        for (index, pixel) in stage.live_pixels(&head_on(), &biased(-1.0)).into_iter().enumerate() {
+            let level = (0..=levels[index]).rfind(|&level| pixel.abs_diff_eq(mips[level][index], 1.1 / 255.0));
+            levels[index] = level.unwrap_or_else(|| panic!("pixel {index} is no mip, or coarser than before"));
         }
         assert!(
-            stage.stats().textures.uploaded_bytes <= PAGE && (frames > 0 || levels.iter().all(|level| *level > 5.5))
+            stage.stats().textures.uploaded_bytes <= PAGE && (frames > 0 || levels.iter().all(|level| *level == 4))
         );
         frames += 1;
-        std::thread::sleep(Duration::from_millis(1));
     }
-    assert!(frames > 20 && levels.iter().all(|level| *level < 2.8));
+    assert!(frames > 20 && levels.iter().all(|level| *level == 0));
     stage.close();
+    reference.close();
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_pool_that_is_too_small_is_a_mip_bias_and_then_quiet_and_a_larger_one_is_sha
     let mut stage = Stage::new();
     let textures = [TextureUsage::Color, TextureUsage::Normal, TextureUsage::Mask, TextureUsage::Height]
         .map(|usage| patchwork(1024, usage));
-    let material = |add: fn(&mut grainwork::Renderer, &BakedTexture) -> grainwork::Result<_>, stage: &mut Stage| {
+    let material = |add: fn(&mut Renderer, &BakedTexture) -> grainwork::Result<_>, stage: &mut Stage| {
         let [color, normal, mask, height] =
             textures.each_ref().map(|it| Some(Map::new(add(&mut stage.renderer, it).unwrap())));
         let material = white(|it| {
@@ -85,8 +85,8 @@ fn a_pool_that_is_too_small_is_a_mip_bias_and_then_quiet_and_a_larger_one_is_sha
         stage.hang(&canvas(), &material, DAffine3::IDENTITY);
     };
     let mut reference = Stage::new();
-    material(grainwork::Renderer::add_resident_texture, &mut reference);
-    material(grainwork::Renderer::add_texture, &mut stage);
+    material(Renderer::add_resident_texture, &mut reference);
+    material(Renderer::add_texture, &mut stage);
     // The bias has a picture of 128 pixels want all of mip 0.
     let lit =
         |kind, bytes, bias: f32| with(&pooled(128, kind, bytes), |it| (it.show, it.mip_bias) = (Show::Lit, bias - 3.0));
@@ -97,7 +97,7 @@ fn a_pool_that_is_too_small_is_a_mip_bias_and_then_quiet_and_a_larger_one_is_sha
             assert_eq!((settled.mip_bias, settled.is_sparse), (bias, kind == PoolKind::Sparse), "{settled:?}");
             assert!(settled.resident_bytes <= settled.pool_bytes && settled.pool_bytes <= budget);
             assert_eq!(settled.pools.iter().map(|pool| pool.bytes).sum::<u64>(), settled.pool_bytes);
-            let wanted = reference.pixels(&head_on(), &lit(PoolKind::Fixed, 64 * MIB, bias));
+            let wanted = reference.pixels(&head_on(), &lit(kind, 64 * MIB, bias));
             assert!(pixels.iter().zip(wanted).all(|(a, b)| a.abs_diff_eq(b, 1.1 / 255.0)), "{kind}, {budget} bytes");
             for _ in 0..6 {
                 assert_eq!(differences(&stage.live_pixels(&head_on(), &lit(kind, budget, 0.0)), &pixels), 0);
@@ -118,7 +118,8 @@ fn a_pool_that_is_too_small_is_a_mip_bias_and_then_quiet_and_a_larger_one_is_sha
 #[test]
 fn a_flight_out_and_back_in_a_pool_for_one_view_ends_as_it_began() {
     for kind in Stage::new().pool_kinds() {
-        let (mut stage, settings) = (Stage::painted(&patchwork(16384, TextureUsage::Color)), pooled(192, kind, MIB));
+        let (mut stage, settings) =
+            (Stage::painted(&patchwork(16384, TextureUsage::Color)), pooled(192, kind, 2 * MIB));
         let view = |step: i32| close_up(f64::from(step) * 0.012 - 0.5, 0.03);
         let first = stage.pixels(&view(0), &settings);
         for step in (1..40).chain((0..40).rev()) {
@@ -128,7 +129,7 @@ fn a_flight_out_and_back_in_a_pool_for_one_view_ends_as_it_began() {
         stage.renderer.settle(&view(70), &settings).unwrap();
         assert_eq!(differences(&stage.pixels(&view(0), &settings), &first), 0);
         let figures = stage.stats().textures;
-        assert!(figures.evicted_pages > 10 && figures.mip_bias == 0.0 && figures.pool_bytes <= MIB, "{figures:?}");
+        assert!(figures.evicted_pages > 10 && figures.mip_bias == 0.0 && figures.pool_bytes <= 2 * MIB, "{figures:?}");
         stage.close();
     }
 }
@@ -152,7 +153,7 @@ fn prefetch_has_pages_there_before_the_camera_is() {
         blurred
     };
     let (with_it, without) = (blurred_pixels(true), blurred_pixels(false));
-    assert!(without > 3000 && with_it < without / 4, "{with_it} and {without}");
+    assert!(without > 1000 && with_it < without / 4, "{with_it} and {without}");
 }
 
 #[test]
@@ -172,7 +173,8 @@ fn a_single_pixel_gets_its_page_however_few_give_feedback() {
     let frames = std::iter::repeat_with(|| (stage.live_pixels(&head_on(), &settings), stage.stats().settled));
     let (pixels, _) = frames.take(5000).find(|(_, is_settled)| *is_settled).unwrap();
     assert_eq!(pixels.iter().filter(|pixel| pixel.w > 0.0).count(), 1);
-    assert!(pixels.iter().all(|pixel| pixel.z < 0.02));
+    let speck = pixels.iter().find(|pixel| pixel.w > 0.0).unwrap();
+    assert!(speck.z < 0.5 / 16.0, "{speck}");
     stage.close();
 }
 

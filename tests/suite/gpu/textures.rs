@@ -20,9 +20,8 @@ fn a_distant_checker_is_the_grey_of_half_the_light() {
 
 #[test]
 fn every_corner_of_the_largest_texture_is_addressed_to_the_texel() {
-    let code = |level: u32, at: UVec2| {
-        ((at.x * 7919 + at.y * 12_289 + level).wrapping_mul(0x9e37_79b9) >> 16) as f32 / 65535.0
-    };
+    let code =
+        |level: u32, at: UVec2| ((at.x * 7919 + at.y * 5003 + level).wrapping_mul(0x9e37_79b9) >> 16) as f32 / 65535.0;
     let mut stage = Stage::new();
     let settings = with(&shown(Show::Roughness, 160), |settings| settings.format = PixelFormat::Rgba32Float);
     let material = stage.hang(&canvas(), &white(|_| {}), DAffine3::IDENTITY);

@@ -147,26 +147,28 @@ fn at_grazing_angles_and_across_mips_page_borders_err_no_more_than_the_rest() {
     let (mut easel, camera) = (Easel::new(), grazing());
     for (paging, anisotropy) in [(Paging::default(), 1), (Paging::default(), 4), (Paging::new(128, 16).unwrap(), 16)] {
         let texture = blots(UVec2::splat(1024), TextureUsage::Data, paging);
-        let map =
-            Map { transform: Affine2::from_scale_angle_translation(Vec2::splat(2.0), 0.5, Vec2::ZERO), ..Map::new(()) };
+        let mut plain = Plain::new(&texture, &Map::new(()), anisotropy);
         easel.settings.anisotropy = anisotropy;
-        let (probes, drawn) = (probes(&camera, &map), easel.draw(&texture, &map, &camera));
-        let wanted = Plain::new(&texture, &map, anisotropy).sample(&probes, None);
         // By mip, the errors away from the borders and at them.
         let mut errors = vec![[Vec::new(), Vec::new()]; 4];
-        for ((pixel, texel), [uv, across, down]) in
-            drawn.iter().zip(wanted).zip(probes).filter(|((pixel, _), _)| pixel.w > 0.0)
-        {
-            let (long, short) = (across.length().max(down.length()), across.length().min(down.length()));
-            let level = (short.max(long / anisotropy as f32) * 1024.0).log2() as usize;
-            let pages = uv * (8.0 / (level as f32).exp2());
-            let is_at_border = (pages - pages.round()).abs().min_element() < 4.0 / 128.0;
-            errors
-                .get_mut(level)
-                .map(|errors| errors[usize::from(is_at_border)].push((pixel.y - texel.y).abs() * 255.0));
+        // How far a device's filter is from ours varies over the screen, so the borders visit all of that.
+        for shift in (0..8).map(|step| Vec2::new(0.754_877, 0.569_84) * step as f32) {
+            let map =
+                Map { transform: Affine2::from_scale_angle_translation(Vec2::splat(2.0), 0.5, shift), ..Map::new(()) };
+            let (probes, drawn) = (probes(&camera, &map), easel.draw(&texture, &map, &camera));
+            let pixels = drawn.iter().zip(plain.sample(&probes, None)).zip(probes);
+            for ((pixel, texel), [uv, across, down]) in pixels.filter(|((pixel, _), _)| pixel.w > 0.0) {
+                let (long, short) = (across.length().max(down.length()), across.length().min(down.length()));
+                let level = (short.max(long / anisotropy as f32) * 1024.0).log2() as usize;
+                let pages = uv * (8.0 / (level as f32).exp2());
+                let is_at_border = (pages - pages.round()).abs().min_element() < 4.0 / 128.0;
+                if let Some(errors) = errors.get_mut(level) {
+                    errors[usize::from(is_at_border)].push((pixel.y - texel.y).abs() * 255.0);
+                }
+            }
         }
         let mut levels = 0;
-        for (level, errors) in errors.iter_mut().enumerate().filter(|(_, errors)| errors[1].len() > 300) {
+        for (level, errors) in errors.iter_mut().enumerate().filter(|(_, errors)| errors[1].len() > 2000) {
             let [inside, border] = errors.each_mut().map(|errors| {
                 errors.sort_by(f32::total_cmp);
                 Vec2::new(errors.iter().sum::<f32>() / errors.len() as f32, errors[errors.len() * 98 / 100])
@@ -174,7 +176,8 @@ fn at_grazing_angles_and_across_mips_page_borders_err_no_more_than_the_rest() {
             println!(
                 "anisotropy {anisotropy}, mip {level}: mean and 98th percentile {inside:.2} inside, {border:.2} at borders"
             );
-            assert!(border.cmple(inside * 1.25 + 0.25).all() && inside.x < 6.0);
+            // Devices place their anisotropic taps as they like. Unrelated texels differ by about 60.
+            assert!(border.cmple(inside * 1.2 + 0.25).all() && inside.x < 10.0);
             levels += 1;
         }
         assert!(levels >= 2);

@@ -70,7 +70,7 @@ impl Face {
         let directions: Vec<DVec3> = points.map(DVec3::normalize).collect();
 
         let octave = (side / FIRST_OCTAVE_SIDE).max(1).ilog2();
-        let coarser = (octave > 0).then(|| self.patch(side / 2, (corner >> 1) - 1, size / 2 + 4));
+        let coarser = (octave > 0).then(|| self.patch(side / 2, (corner - 3) >> 1, size / 2 + 5));
         let land_at = |(index, &direction): (i32, &DVec3)| {
             let at = corner + IVec2::new(index % size.x, index / size.x);
             coarser.as_ref().map_or(Land::default(), |coarser| coarser.enlarged(at)).with_octave(direction, octave)
@@ -84,15 +84,15 @@ impl Patch {
         ((at.y - self.corner.y) * self.width + at.x - self.corner.x) as usize
     }
 
-    /// At a texel of the next finer level, by a parabola through three texels each way.
+    /// At a texel of the next finer level, by a cubic through four texels each way. Repeating that leaves no crease.
     fn enlarged(&self, finer: IVec2) -> Land {
-        let weights = |texel: i32| if texel & 1 == 0 { [5.0, 30.0, -3.0] } else { [-3.0, 30.0, 5.0] };
-        let (across, down) = (weights(finer.x), weights(finer.y));
+        let weights = |texel: i32| if texel & 1 == 0 { [-5.0, 35.0, 105.0, -7.0] } else { [-7.0, 105.0, 35.0, -5.0] };
+        let (across, down, first) = (weights(finer.x), weights(finer.y), (finer - 3) >> 1);
         let row = |y: usize| -> Vec4 {
-            let lands = &self.lands[self.index((finer >> 1) + IVec2::new(-1, y as i32 - 1))..][..3];
-            (lands[0].0 * across[0] + lands[1].0 * across[1] + lands[2].0 * across[2]) * down[y]
+            let lands = &self.lands[self.index(first + IVec2::Y * y as i32)..][..4];
+            lands.iter().zip(across).map(|(land, weight)| land.0 * weight).sum::<Vec4>() * down[y]
         };
-        Land((row(0) + row(1) + row(2)) / 1024.0)
+        Land((row(0) + row(1) + row(2) + row(3)) / (128.0 * 128.0))
     }
 
     /// Along U, and at a right angle to that up the image. Near a face's corners, V is not at a right angle.

@@ -34,11 +34,11 @@ impl Land {
         let noise = noise(turned * frequency + 0.37 * f64::from(octave), octave);
         let cell = (RADIUS / frequency) as f32;
 
-        let highland = smoothstep(40.0, 260.0, self.height());
+        let highland = smoothstep(20.0, 180.0, self.height());
         let rise = match octave {
-            0..=2 => noise.x * 300.0 * 0.62_f32.powi(octave as i32),
+            0..=2 => noise.x * 380.0 * 0.62_f32.powi(octave as i32),
             // Folding the noise makes crests.
-            3..=8 => cell * (0.035 * noise.x + 0.15 * highland * (0.4 - (noise.x * noise.x + 0.004).sqrt())),
+            3..=8 => cell * (0.035 * noise.x + 0.34 * highland * (0.45 - (noise.x * noise.x + 0.004).sqrt())),
             _ => cell * noise.x * 0.045.lerp(0.13, highland),
         };
         let dampness = noise.y * 0.74_f32.powi(octave as i32);
@@ -50,19 +50,19 @@ impl Land {
     /// The linear colour and the roughness, given the steepness as a slope.
     pub fn cover(self, direction: DVec3, steepness: f32) -> (Vec3, f32) {
         let [height, dampness, patches, grain] = self.0.to_array();
-        let cold = direction.as_vec3().dot(AXIS).abs().powi(6) * 1.5 + height / 480.0 + 0.1 * dampness;
+        let cold = direction.as_vec3().dot(AXIS).abs().powi(6) * 1.5 + height / 520.0 + 0.1 * dampness;
         if height < 0.0 {
             let water =
                 Vec3::new(0.03, 0.2, 0.22).lerp(Vec3::new(0.004, 0.022, 0.075), smoothstep(-8.0, 45.0, -height));
             let ice = smoothstep(0.85, 0.87, cold + 0.12 * patches);
             return (water.lerp(Vec3::new(0.7, 0.78, 0.84), ice), 0.32.lerp(0.6, ice));
         }
-        let meadow = Vec3::new(0.2, 0.23, 0.055)
-            .lerp(Vec3::new(0.04, 0.1, 0.025), smoothstep(-0.5, 0.7, dampness + 0.6 * patches));
+        let meadow = Vec3::new(0.24, 0.25, 0.09)
+            .lerp(Vec3::new(0.06, 0.12, 0.045), smoothstep(-0.5, 0.7, dampness + 0.6 * patches));
         let soil = Vec3::new(0.36, 0.26, 0.14);
         let mut color = soil.lerp(meadow, smoothstep(-0.85, -0.35, dampness + 0.45 * patches + 0.15 * grain));
         color = Vec3::new(0.56, 0.48, 0.32).lerp(color, smoothstep(1.5, 4.0, height + 1.5 * patches));
-        let rock = Vec3::new(0.2, 0.18, 0.165) * (1.0 + 0.25 * patches);
+        let rock = Vec3::new(0.26, 0.225, 0.19) * (1.0 + 0.25 * patches);
         color = color.lerp(rock, smoothstep(0.5, 0.62, steepness + 0.28 * cold + 0.1 * patches));
         let snow = smoothstep(0.8, 0.84, cold + 0.08 * patches - 0.2 * steepness);
         ((color * (0.3 * grain).exp()).lerp(Vec3::new(0.86, 0.88, 0.92), snow), 0.9.lerp(0.6, snow))
@@ -89,4 +89,4 @@ fn noise(at: DVec3, seed: u32) -> Vec4 {
 }
 
 /// One that has a shore under mountains straight up.
-const SEED: u32 = 7;
+const SEED: u32 = 56;

@@ -1,12 +1,12 @@
-//! A planet whose every texel is unique, at 7 cm each. That is 1.5 TB of pages, so they are made when they are wanted.
+//! A planet whose every texel is unique, at 7 cm each. That is 1.7 TB of pages, so they are made when they are wanted.
 
 mod face;
 mod land;
 
 use grainwork::glam::{DAffine3, DVec2, DVec3, UVec2, Vec3};
 use grainwork::{
-    BakedMesh, BakedTexture, Camera, MAX_TEXTURE_SIDE, Map, Material, Mesh, Model, ModelInstance, ModelMaterial,
-    ModelMesh, ModelTexture, Paging, Result, TextureUsage,
+    BakeSettings, BakedMesh, BakedTexture, Camera, MAX_TEXTURE_SIDE, Map, Material, Mesh, Model, ModelInstance,
+    ModelMaterial, ModelMesh, ModelTexture, Paging, Result, TextureUsage,
 };
 use rayon::prelude::*;
 
@@ -20,8 +20,8 @@ const MESH_OCTAVES: u32 = 11;
 /// How much closer than on average vertices lie at the landing site, which is straight up.
 const CROWDING: f64 = 12.0;
 /// In metres above that site.
-const ORBIT_HEIGHT: f64 = 16_000.0;
-const EYE_HEIGHT: f64 = 6.0;
+const ORBIT_HEIGHT: f64 = 13_500.0;
+const EYE_HEIGHT: f64 = 14.0;
 
 pub const DESCENT: Tour = Tour { seconds: 24.0, eye_and_target, air };
 
@@ -37,7 +37,7 @@ pub fn globe(triangles: f32) -> Model {
     }
     model.meshes.push(ModelMesh::new(mesh, (0..model.materials.len()).collect()));
     model.instances.push(ModelInstance::new(0, DAffine3::IDENTITY));
-    model.cameras.extend([0.0, 0.35, 0.6, 1.0].map(|share| {
+    model.cameras.extend([0.0, 0.3, 0.56, 1.0].map(|share| {
         let (eye, target) = eye_and_target(share * DESCENT.seconds);
         Camera::look_at(eye, target).expect("the points differ")
     }));
@@ -47,7 +47,9 @@ pub fn globe(triangles: f32) -> Model {
 }
 
 /// Gives each face of the baked globe its colour, normals and roughness.
-pub fn add_textures(model: &mut Model<BakedMesh, BakedTexture>, paging: Paging) -> Result<()> {
+pub fn add_textures(model: &mut Model<BakedMesh, BakedTexture>, settings: &BakeSettings) -> Result<()> {
+    // From the ground, most of the land is seen at a slant, which a wider border keeps sharp.
+    let paging = Paging::new(settings.page_size.unwrap_or(128), settings.page_border.unwrap_or(8))?;
     for (face, named) in Face::all().into_iter().zip(&mut model.materials) {
         let Material { base_color_map, normal_map, roughness_map, .. } = &mut named.material;
         let maps = [base_color_map, normal_map, roughness_map];
@@ -94,11 +96,11 @@ fn eye_and_target(time: f64) -> (DVec3, DVec3) {
     let height = ORBIT_HEIGHT * (EYE_HEIGHT / ORBIT_HEIGHT).powf(progress);
     let eye = ground(DVec3::Y) + DVec3::new(0.0, height, 0.5 * (height - EYE_HEIGHT));
     let to_middle = (eye.y / eye.z).atan();
-    let pitch = to_middle + (0.2 - to_middle) * (1.0 - (height / ORBIT_HEIGHT).powf(0.4));
+    let pitch = to_middle + (0.08 - to_middle) * (1.0 - (height / ORBIT_HEIGHT).powf(0.4));
     (eye, eye + DVec3::new(0.0, -pitch.sin(), -pitch.cos()) * height / pitch.sin())
 }
 
 /// The sky fades to the black of space.
 fn air(eye: DVec3) -> f32 {
-    0.02 + 0.98 * (-((eye.length() - RADIUS).max(0.0) / 3000.0).powi(2)).exp() as f32
+    0.004 + 0.996 * (-((eye.length() - RADIUS).max(0.0) / 800.0).powi(2)).exp() as f32
 }
