@@ -29,8 +29,17 @@ const PROBE_DIVISIONS: u32 = 4;
 /// A stray triangle returns to its former UVs in this many steps, and stops at the first that fits.
 const RETREAT_STEPS: u32 = 4;
 
-/// Changes the UVs of `set` in `after` where they have left their island in `before`.
-pub fn confine(before: &Patch, after: &mut Collapsed, set: usize) {
+/// Changes the UVs in `after` where they have left their island in `before`, in each set that the mesh has.
+pub fn confine(before: &Patch, after: &mut Collapsed, has_set: [bool; 2]) {
+    let mut origins = Vec::new();
+    for set in (0..2).filter(|&set| has_set[set]) {
+        origins.extend(origins.len() as u32..after.patch.wedges.len() as u32);
+        confine_set(before, after, set, &mut origins);
+    }
+}
+
+/// `origins` has for each wedge of `after` that of `before` which it comes from.
+fn confine_set(before: &Patch, after: &mut Collapsed, set: usize, origins: &mut Vec<u32>) {
     let atlas = Atlas::new(before, set);
     let is_at_edge = atlas.edge_points(before, after);
     if !is_at_edge.contains(&true) {
@@ -44,7 +53,7 @@ pub fn confine(before: &Patch, after: &mut Collapsed, set: usize) {
     let mut is_visited = vec![false; wedges.len()];
     let mut is_pushed = vec![false; wedges.len()];
     for wedge in triangles.as_flattened().iter().map(|&wedge| wedge as usize) {
-        let (vertex, Wedge { point, attributes }) = (atlas.vertex_of[wedge], &mut wedges[wedge]);
+        let (vertex, Wedge { point, attributes }) = (atlas.vertex_of[origins[wedge] as usize], &mut wedges[wedge]);
         if std::mem::replace(&mut is_visited[wedge], true) || !is_at_edge[*point as usize] {
             continue;
         }
@@ -65,7 +74,7 @@ pub fn confine(before: &Patch, after: &mut Collapsed, set: usize) {
             continue;
         }
         let was_pushed = triangle.iter().any(|&wedge| is_pushed[wedge as usize]);
-        let hints = triangle.map(|wedge| atlas.vertex_of[wedge as usize]);
+        let hints = triangle.map(|wedge| atlas.vertex_of[origins[wedge as usize] as usize]);
         let fits = |uvs: &[Vec2; 3]| {
             let is_stray = |shares: Vec3| {
                 surface.nearest_beyond(atlas.place(former_vertices[0], blend(*uvs, shares)), &hints, 1.0).is_some()
@@ -79,6 +88,7 @@ pub fn confine(before: &Patch, after: &mut Collapsed, set: usize) {
         for corner in (0..3).filter(|&corner| uvs[corner] != wanted[corner]) {
             let mut wedge = corners[corner];
             wedge.attributes.uvs[set] = uvs[corner];
+            origins.push(origins[triangle[corner] as usize]);
             triangle[corner] = wedges.len() as u32;
             wedges.push(wedge);
         }

@@ -17,9 +17,7 @@ pub fn simplify(patch: &Patch, target: usize, streams: Streams, grid: &Grid) -> 
     let triangles = patch.point_triangles();
     let fans = Fans::new(patch.points.len(), &triangles);
     let mut collapsed = collapse::collapse(patch, &triangles, &fans, target, streams, grid);
-    for set in (0..2).filter(|&set| streams.uvs[set]) {
-        islands::confine(patch, &mut collapsed, set);
-    }
+    islands::confine(patch, &mut collapsed, streams.uvs);
     let deviation = deviation::deviation(patch, &triangles, &fans, &collapsed, streams);
     let mut simplified = compact(&collapsed.patch);
     if simplified.triangles.len() > target && simplified.points.len() == 3 && !simplified.shared.contains(&true) {

@@ -79,6 +79,8 @@ impl AtlasBall {
                 mesh.material_slots.extend([slot as u16; 2]);
             }
         }
+        // As a lightmap would be: a second set, which is confined after the first.
+        mesh.uvs[1] = mesh.uvs[0].iter().map(|uv| uv.perp()).collect();
         mesh
     }
 

@@ -10,8 +10,8 @@ use exr::meta::MetaData;
 use exr::meta::attribute::{ChannelList, SampleType};
 use glam::UVec2;
 
+use super::encoded::read_range;
 use super::layout::{Layout, Sample, half_to_float};
-use super::stream::read_range;
 use super::{Bands, Decoded, Header, Stream, limits};
 
 /// A block is held compressed, decompressed, and in the forms between.

@@ -5,7 +5,7 @@ use std::io::{Cursor, Seek};
 use image::codecs::jpeg::JpegDecoder;
 
 use super::layout::{Layout, Sample};
-use super::{CUT_OFF, Decoded, Header, Stream, limits, read_array, stream, whole};
+use super::{CUT_OFF, Decoded, Header, Stream, encoded, limits, read_array, whole};
 
 const BASELINE: u8 = 0xc0;
 const PROGRESSIVE: u8 = 0xc2;
@@ -54,7 +54,7 @@ pub(super) fn header(mut stream: Stream) -> Decoded<Header> {
     let buffer_bytes = BUFFER_BYTES_A_COLUMN * u64::from(size.x);
     let working_bytes = 2 * length + coefficient_bytes + buffer_bytes + layout.bytes(size.x, size.y);
     let start = move |stream| {
-        let bytes = stream::read_all(stream)?;
+        let bytes = encoded::read_all(stream)?;
         // The decoder would fill what is missing with grey.
         memchr::memmem::rfind(&bytes[first_scan..], &END_OF_IMAGE).ok_or(CUT_OFF)?;
         whole::decode(JpegDecoder::new(Cursor::new(bytes))?, layout.bytes(size.x, size.y))

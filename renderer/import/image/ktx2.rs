@@ -6,8 +6,8 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use glam::UVec2;
 use ktx2::{ColorModel, Format, KeyValueDataIterator, LevelIndex, SupercompressionScheme, dfd};
 
+use super::encoded::{self, read_range};
 use super::layout::{Layout, ONE, Sample, Swizzle, ZERO};
-use super::stream::{self, read_range};
 use super::{Bands, CUT_OFF, Decoded, Header, Stream, dds, limits, read_array};
 
 const BAND_ROWS: u32 = 4;
@@ -199,7 +199,7 @@ impl Level {
     /// The first image of the level, without its supercompression.
     fn load(&self, mut stream: Stream) -> Decoded<Vec<u8>> {
         if self.is_etc1s {
-            return transcode(&stream::read_all(stream)?);
+            return transcode(&encoded::read_all(stream)?);
         }
         let length = self.codec.stored_bytes(self.size);
         let Some(scheme) = self.header.supercompression_scheme else {

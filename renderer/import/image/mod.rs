@@ -4,6 +4,7 @@
 //! [`Layout`]. They become RGBA only as they are asked for.
 
 mod dds;
+mod encoded;
 mod exr;
 mod jpeg;
 mod ktx2;
@@ -11,7 +12,6 @@ mod layout;
 mod limits;
 mod png;
 mod reader;
-mod stream;
 #[cfg(test)]
 mod tests;
 mod tiff;
@@ -27,9 +27,9 @@ use glam::UVec2;
 
 use crate::rows::Rows;
 use crate::{Error, ImageSource, Result};
+use encoded::{Encoded, Stream};
 use layout::{Layout, Sample};
 use reader::Reader;
-use stream::{Encoded, Stream};
 
 const CUT_OFF: &str = "the file is cut off";
 const UNKNOWN_FORMAT: &str = "this is not a PNG, JPEG, WebP, TGA, TIFF, EXR, HDR, DDS or KTX2 image";
@@ -65,7 +65,7 @@ pub(crate) fn open_image(source: &ImageSource, name: &str) -> Result<Box<dyn Row
     let stream = encoded.open()?;
     let header = label.guard("header", || read_header(stream, &label.path))?;
     let start = Box::new(move || (header.start)(encoded.open()?));
-    let working_bytes = header.working_bytes + stream::BUFFER_BYTES as u64;
+    let working_bytes = header.working_bytes + encoded::BUFFER_BYTES as u64;
     Ok(Box::new(Reader::new(label, header.size, header.layout, working_bytes, start)))
 }
 

@@ -6,8 +6,8 @@ use glam::UVec2;
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
+use super::encoded::read_range;
 use super::layout::{Layout, Sample};
-use super::stream::read_range;
 use super::{Bands, Decoded, Header, Stream, limits};
 
 /// Values of the tags, from the TIFF 6.0 specification.

@@ -1,6 +1,7 @@
 //! The `grainwork` command, run as a user runs it.
 
 mod bad_input;
+mod conformance;
 mod figures;
 mod packs;
 mod pictures;

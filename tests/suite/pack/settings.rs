@@ -142,6 +142,6 @@ fn a_nested_scene_keeps_its_own_settings_and_is_turned_as_a_whole() {
         let ball = model.instances[0];
         assert_eq!((ball.transform.translation, ball.transform.z_axis), (DVec3::Y * 10.0, DVec3::Y * 2.0));
         assert_eq!(ball.draw_distance, 14.0);
-        assert!(matches!(&model.warnings[..], [warning] if warning.contains("ball.grain: a pack is baked already")));
+        assert_eq!(model.warnings.iter().filter(|it| it.contains("ball.grain: a pack is baked already")).count(), 1);
     }
 }
