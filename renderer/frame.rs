@@ -87,6 +87,8 @@ impl Frames {
             history.is_none_or(|history| history.lists.capacity != lists.capacity || history.error != settings.error);
         let culling = Culling::begin(graph, &mut self.buffers, &inputs, &lists, paths, afresh)?;
         let shade = Shade::begin(graph, &mut self.buffers, &inputs, &viewpoint, settings)?;
+        let survey = Survey::after(history.map(|history| history.survey), cameras.pace, &inputs.scene, settings);
+        let wanted_pages = survey.begin(graph, &mut self.buffers)?;
 
         // The early phase draws what was not hidden in the last frame. Without a pyramid, that is everything.
         culling.traverse(
@@ -110,9 +112,10 @@ impl Frames {
             cull::build_pyramid(graph, &inputs, culling.pyramid)?;
         }
 
-        let survey = Survey::after(history.map(|history| history.survey), cameras.pace, &inputs.scene, settings);
-        survey.record(graph, &mut self.buffers, &inputs, culling.lists.visible, culling.state)?;
+        // No barrier lies between feedback and shading, so the two overlap.
+        wanted_pages.map_or(Ok(()), |wanted| survey.note_pages(graph, &inputs, culling.lists.visible, wanted))?;
         shade.shade(graph, &inputs, culling.lists.visible, picture)?;
+        wanted_pages.map_or(Ok(()), |wanted| survey.report(graph, &inputs, wanted, culling.state))?;
 
         graph.pass(c"output", Account::Output);
         culling.report(graph, &inputs)?;

@@ -94,7 +94,7 @@ impl Default for Settings {
             geometry_pool: None,
             texture_pool: None,
             pools: PoolKind::Fixed,
-            upload_budget: 16 << 20,
+            upload_budget: 64 << 20,
             prefetch: true,
         }
     }

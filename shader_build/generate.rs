@@ -75,7 +75,8 @@ impl Program {
         let reflection = reflect(&module).map_err(|error| format!("{path}: {error}"))?;
         self.workgroup_size = self.workgroup_size.max(module.workgroup_size());
         for binding in reflection.bindings.iter().filter(|binding| binding.is_used) {
-            let (name, kind) = (snake_case(&binding.name), if binding.kind == "Buffer" { "Buffer" } else { "Image" });
+            let (name, kind) =
+                (snake_case(&binding.name), if binding.kind.ends_with("Buffer") { "Buffer" } else { "Image" });
             self.add_field(&name, &format!("crate::gpu::{kind}"));
             writeln!(self.statements, "arguments.bind(crate::gpu::Resource::{kind}(self.{name}));")?;
             writeln!(

@@ -64,17 +64,18 @@ unsafe fn copy_out(module: &Module, reflected: &ffi::SpvReflectShaderModule) -> 
             let description = &*binding.type_description;
             let kind = match binding.descriptor_type {
                 ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_STORAGE_BUFFER => "Buffer",
+                ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_UNIFORM_BUFFER => "UniformBuffer",
                 ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_STORAGE_IMAGE => "StorageImage",
                 ffi::SpvReflectDescriptorType_SPV_REFLECT_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER => "SampledImage",
-                _ => return Err(format!("{} is no storage buffer, image or sampler", text(binding.name)).into()),
+                _ => return Err(format!("{} is no buffer, image or sampler", text(binding.name)).into()),
             };
             reflection.bindings.push(Binding {
-                name: text(if kind == "Buffer" { description.type_name } else { binding.name }),
+                name: text(if kind.ends_with("Buffer") { description.type_name } else { binding.name }),
                 number: binding.binding,
                 kind,
                 is_used: used.contains(&binding.spirv_id),
                 reads: !module.is_decorated(binding.spirv_id, description.id, DECORATION_NON_READABLE),
-                writes: kind != "SampledImage"
+                writes: ["Buffer", "StorageImage"].contains(&kind)
                     && !module.is_decorated(binding.spirv_id, description.id, DECORATION_NON_WRITABLE),
                 members: members(&binding.block),
             });

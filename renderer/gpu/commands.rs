@@ -234,7 +234,8 @@ impl<'a> Commands<'a> {
                     .dst_set(sets[0])
                     .dst_binding(binding.number)
                     .descriptor_type(binding.descriptor_type());
-                if binding.kind == BindingKind::Buffer { write.buffer_info(buffer) } else { write.image_info(image) }
+                let is_buffer = matches!(binding.kind, BindingKind::Buffer | BindingKind::UniformBuffer);
+                if is_buffer { write.buffer_info(buffer) } else { write.image_info(image) }
             })
             .collect();
         let point =

@@ -35,6 +35,8 @@ pub struct Binding {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum BindingKind {
     Buffer,
+    /// For the few bytes that all threads read, which then cost them no load.
+    UniformBuffer,
     StorageImage,
     /// With the device's one sampler, which filters linearly within and between levels, and clamps.
     SampledImage,
@@ -44,6 +46,7 @@ impl Binding {
     pub(super) fn descriptor_type(&self) -> vk::DescriptorType {
         match self.kind {
             BindingKind::Buffer => vk::DescriptorType::STORAGE_BUFFER,
+            BindingKind::UniformBuffer => vk::DescriptorType::UNIFORM_BUFFER,
             BindingKind::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
             BindingKind::SampledImage => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         }

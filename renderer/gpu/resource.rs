@@ -106,7 +106,7 @@ impl Drop for Owner {
 
 pub(super) const DEVICE_USAGE: vk::BufferUsageFlags = {
     use vk::BufferUsageFlags as Usage;
-    let shaders = Usage::STORAGE_BUFFER.as_raw() | Usage::INDIRECT_BUFFER.as_raw();
+    let shaders = Usage::STORAGE_BUFFER.as_raw() | Usage::UNIFORM_BUFFER.as_raw() | Usage::INDIRECT_BUFFER.as_raw();
     Usage::from_raw(shaders | Usage::TRANSFER_SRC.as_raw() | Usage::TRANSFER_DST.as_raw())
 };
 

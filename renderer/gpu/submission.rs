@@ -34,6 +34,7 @@ impl Submission {
         };
         let sizes = [
             (vk::DescriptorType::STORAGE_BUFFER, 24),
+            (vk::DescriptorType::UNIFORM_BUFFER, 3),
             (vk::DescriptorType::STORAGE_IMAGE, 1),
             (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 8),
         ]

@@ -229,8 +229,10 @@ fn shader_access(binding: &Binding) -> Access {
         vk::ShaderStageFlags::FRAGMENT => vk::PipelineStageFlags2::FRAGMENT_SHADER,
         _ => vk::PipelineStageFlags2::COMPUTE_SHADER,
     };
-    if binding.kind == BindingKind::SampledImage {
-        return Access::new(stage, vk::AccessFlags2::SHADER_SAMPLED_READ);
+    match binding.kind {
+        BindingKind::SampledImage => return Access::new(stage, vk::AccessFlags2::SHADER_SAMPLED_READ),
+        BindingKind::UniformBuffer => return Access::new(stage, vk::AccessFlags2::UNIFORM_READ),
+        BindingKind::Buffer | BindingKind::StorageImage => {}
     }
     let only_if = |is_so: bool, kind: vk::AccessFlags2| if is_so { kind } else { vk::AccessFlags2::NONE };
     let reads = only_if(binding.reads, vk::AccessFlags2::SHADER_STORAGE_READ);

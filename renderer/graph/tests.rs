@@ -50,4 +50,11 @@ fn only_hazards_get_barriers() {
     assert_eq!(hazards.before_command(&[(a, read)]), None);
     let only_stage = |access: Access| Access::new(access.stages, vk::AccessFlags2::NONE);
     assert_eq!(hazards.before_command(&[(b, write)]), Some((only_stage(read), only_stage(write))));
+
+    // One barrier serves both buffers, but only for what was written before it.
+    hazards.before_command(&[(a, write)]);
+    assert_eq!(hazards.before_command(&[(a, read)]), Some((write, read)));
+    assert_eq!(hazards.before_command(&[(b, read)]), None);
+    hazards.before_command(&[(b, write)]);
+    assert_eq!(hazards.before_command(&[(b, read)]), Some((write, read)));
 }

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use glam::{Mat2, Vec2};
 
 use super::handles::{Generations, MaterialId, TextureId};
-use super::textures::{Textures, number_layouts};
+use super::textures::{Textures, join_layouts};
 use crate::graph::Table;
 use crate::shaders::{
     FEATURE_HAS_MAP_SHIFT, FEATURE_MIXED_LAYOUTS, FEATURE_UNLIT, MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MapRecord,
@@ -115,11 +115,10 @@ impl Materials {
         material.check()?;
         material.check_textures(|id| self.textures.usage_of(*id))?;
         let maps = material.maps().map(|(_, _, map)| map.map(|map| self.textures.record(map)).transpose());
-        let mut maps = maps.into_iter().collect::<Result<Vec<Option<MapRecord>>>>()?;
-        let features = features(material);
-        let sampled = (0..).zip(&mut maps).filter(|(kind, _)| features >> kind & 1 == 1);
-        let layout_count = number_layouts(sampled.filter_map(|(_, map)| map.as_mut()));
-        let count = if maps.iter().any(Option::is_some) { maps.len() } else { 0 };
+        let maps = maps.into_iter().map(|map| Ok(map?.unwrap_or(MapRecord::zeroed())));
+        let (mut maps, features) = (maps.collect::<Result<Vec<MapRecord>>>()?, features(material));
+        let is_mixed = join_layouts(&mut maps, features);
+        let count = if features % (1 << MAP_COUNT) != 0 { maps.len() } else { 0 };
         Ok(MaterialRecord {
             base_color: material.base_color,
             metallic: material.metallic,
@@ -130,8 +129,8 @@ impl Materials {
             normal_axes: normal_axes(material).to_cols_array().into(),
             double_sided: material.double_sided.into(),
             occlusion_strength: material.occlusion_strength,
-            features: features | if layout_count > 1 { FEATURE_MIXED_LAYOUTS } else { 0 },
-            first_map: self.maps.insert(maps[..count].iter().map(|map| map.unwrap_or(MapRecord::zeroed()))).start,
+            features: features | if is_mixed { FEATURE_MIXED_LAYOUTS } else { 0 },
+            first_map: self.maps.insert(maps[..count].iter().copied()).start,
         })
     }
 

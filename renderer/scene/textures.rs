@@ -95,22 +95,20 @@ impl Textures {
     }
 }
 
-/// Gives the same layout to those of a material's maps that can share a look-up, and returns how many there are.
-pub fn number_layouts<'a>(maps: impl Iterator<Item = &'a mut MapRecord>) -> usize {
-    let mut layouts = Vec::new();
-    for map in maps {
-        let flags = map.sampling % (1 << SAMPLE_POOL_SHIFT);
-        // A UDIM set's tiles may have any sizes.
-        let layout = (map.sampling >> SAMPLE_UDIM_SHIFT == 0).then_some((
-            map.axes,
-            map.offset,
-            flags,
-            map.tile.size,
-            map.tile.paging,
-        ));
-        let known = layouts.iter().position(|known| layout.is_some() && *known == layout);
-        map.sampling |= (known.unwrap_or(layouts.len()) as u32) << SAMPLE_LAYOUT_SHIFT;
-        layouts.extend(known.is_none().then_some(layout));
+/// Tells each of a material's maps which others have its layout. `sampled` has a bit for each map that counts.
+/// Returns whether there are several layouts.
+pub fn join_layouts(maps: &mut [MapRecord], sampled: u32) -> bool {
+    // A UDIM set's tiles may have any sizes, so it stands alone.
+    let layout = |(kind, map): (u32, &MapRecord)| {
+        let (flags, set) =
+            (map.sampling % (1 << SAMPLE_POOL_SHIFT), (map.sampling >> SAMPLE_UDIM_SHIFT != 0).then_some(kind));
+        (sampled >> kind & 1 == 1).then_some((map.axes, map.offset, flags, map.tile.size, map.tile.paging, set))
+    };
+    let (layouts, mut is_mixed) = (Vec::from_iter((0..).zip(&*maps).map(layout)), false);
+    for (map, own) in maps.iter_mut().zip(&layouts).filter(|(_, own)| own.is_some()) {
+        let alike: u32 = (0..).zip(&layouts).map(|(kind, other)| u32::from(other == own) << kind).sum();
+        map.sampling |= alike << SAMPLE_LAYOUT_SHIFT;
+        is_mixed |= layouts.iter().any(|other| other.is_some() && other != own);
     }
-    layouts.len()
+    is_mixed
 }

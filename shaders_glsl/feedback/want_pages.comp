@@ -22,17 +22,24 @@ layout(push_constant) uniform Constants {
 // A texture is taken to go on beyond the screen's edge for this many pixels: about two pages.
 const float FARTHEST_GUESS = 256.0;
 
-void want(Footprint footprint, uint kind) {
+// For each of the maps in `alike`, which have the footprint's layout.
+void want(Hit hit, uint alike, Footprint footprint, uint kind) {
     if (footprint.tile.size.x == 0) return;
     int last = min(int(ceil(footprint.lod)), first_pinned_level(footprint.tile) - 1);
     for (int level = int(footprint.lod); level <= last; level++) {
         uvec2 address = address_of(footprint.tile, level, page_at(footprint, level));
-        uint block = directory_index(footprint.tile, level, address.x);
-        uint word = (block * WANT_KINDS + kind) * 2 + address.y / 32, bit = 1u << address.y % 32;
-        // Thousands of pixels want the same page, and the read spares them their turn at the atomic.
-        if ((wanted_pages[word] & bit) == 0) atomicOr(wanted_pages[word], bit);
+        uint bit = 1u << address.y % 32;
+        [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
+            if (!has_map(alike, map)) continue;
+            uint block = tile_levels[first_level_of(maps[hit.first_map + map], footprint) + level] + address.x;
+            uint word = (block * WANT_KINDS + kind) * 2 + address.y / 32;
+            // Thousands of pixels want the same page, and the read spares them their turn at the atomic.
+            if ((wanted_pages[word] & bit) == 0) atomicOr(wanted_pages[word], bit);
+        }
     }
 }
+
+bool is_on_screen(View view, vec2 point) { return all(lessThanEqual(abs(point), 0.5 * vec2(view.size))); }
 
 // How much wider the pixel's footprint will be, and how far in pixels the point that will be here lies beyond the screen.
 vec3 foresee(View view, Hit hit) {
@@ -40,13 +47,14 @@ vec3 foresee(View view, Hit hit) {
     vec4 clip = to_clip(ahead.clip_from_world, to_world(place(ahead, hit.instance), hit.grid_positions * hit.barycentrics));
     float now = (hit.clip_positions * hit.barycentrics).w, soon = max(clip.w, 0.25 * now);
     vec2 flow = hit.point - clip.xy / soon;
+    // What is about to leave the screen needs no finer mip.
+    float widening = is_on_screen(view, clip.xy / soon) ? soon / now : 1.0;
     flow *= min(FARTHEST_GUESS * inversesqrt(dot(flow, flow) + 1e-6), 1.0);
-    bool comes_from_outside = any(greaterThan(abs(hit.point + flow), 0.5 * vec2(view.size)));
-    return vec3(soon / now, comes_from_outside ? flow : vec2(0.0));
+    return vec3(widening, is_on_screen(view, hit.point + flow) ? vec2(0.0) : flow);
 }
 
 void main() {
-    View view = views[0];
+    View view = drawn_view;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) * stride + jitter;
     if (any(greaterThanEqual(pixel, view.size))) return;
     uvec2 word = visibility[pixel_index(view.size.x, pixel)];
@@ -55,20 +63,15 @@ void main() {
     uint kind = all(lessThan(abs(hit.point), 0.25 * vec2(view.size))) ? WANT_MIDDLE : WANT_RIM;
     vec3 coming = view_ahead != 0 ? foresee(view, hit) : vec3(1.0, 0.0, 0.0);
 
-    bool looks_ahead = coming.x < 1.0 || coming.yz != vec2(0.0);
-    uint set = NO_INDEX, map_layout = NO_INDEX;
-    Coordinates at;
-    Footprint now, soon;
-    for (uint left = sampled_maps(hit.material); left != 0; left &= left - 1) {
-        MapRecord map = maps[hit.material.first_map + findLSB(left)];
-        if (first_pinned_level(map.tile) == 0 && !is_udim_set(map)) continue;
-        if (layout_of(map) != map_layout) {
-            map_layout = layout_of(map);
-            if (uv_set_of(map) != set) at = find_coordinates(hit, set = uv_set_of(map));
-            now = find_footprint(map, at);
-            if (looks_ahead) soon = find_footprint(map, Coordinates(at.uv + at.steps * coming.yz, at.steps * coming.x, at.inward));
+    for (uint left = sampled_maps(hit); left != 0;) {
+        MapRecord first = maps[hit.first_map + findLSB(left)];
+        left &= ~maps_like(first);
+        if (first_pinned_level(first.tile) == 0 && !is_udim_set(first)) continue;
+        Coordinates at = find_coordinates(hit, uv_set_of(first));
+        want(hit, maps_like(first), find_footprint(first, at), kind);
+        if (coming.x < 1.0 || coming.yz != vec2(0.0)) {
+            Coordinates soon = Coordinates(at.uv + at.steps * coming.yz, at.steps * coming.x, at.inward);
+            want(hit, maps_like(first), find_footprint(first, soon), WANT_AHEAD);
         }
-        want(moved_to(map, now), kind);
-        if (looks_ahead) want(moved_to(map, soon), WANT_AHEAD);
     }
 }

@@ -5,7 +5,7 @@
 readonly buffer Maps { MapRecord maps[]; };
 readonly buffer Tiles { TileRecord tiles[]; };
 readonly buffer TileLevels { uint tile_levels[]; };
-readonly buffer TextureSettings { TextureSetup texturing; };
+uniform TextureSettings { TextureSetup texturing; };
 
 // A bit for each `MAP_` that any material of the scene samples, and `FEATURE_MIXED_LAYOUTS` if any has that.
 // What no material has costs neither code nor registers.
@@ -35,12 +35,12 @@ int page_shift(TileRecord tile) { return int(tile.paging >> 16 & 0xff); }
 float border_of(TileRecord tile) { return float(tile.paging >> 24); }
 ivec2 level_size(TileRecord tile, int level) { return max(tile.size >> level, 1); }
 
-uint sampled_maps(MaterialRecord material) { return SCENE_MAPS & material.features & (1u << MAP_COUNT) - 1; }
-bool samples_map(MaterialRecord material, uint map) { return (sampled_maps(material) & 1u << map) != 0; }
+uint sampled_maps(Hit hit) { return SCENE_MAPS & hit.features & (1u << MAP_COUNT) - 1; }
+bool has_map(uint set_of_maps, uint map) { return (SCENE_MAPS & set_of_maps & 1u << map) != 0; }
 bool has_flag(MapRecord map, uint flag) { return (map.sampling & flag) != 0; }
 uint uv_set_of(MapRecord map) { return has_flag(map, SAMPLE_SECOND_UV_SET) ? 1 : 0; }
 uint pool_of(MapRecord map) { return map.sampling >> SAMPLE_POOL_SHIFT & 0xf; }
-uint layout_of(MapRecord map) { return map.sampling >> SAMPLE_LAYOUT_SHIFT & 0xf; }
+uint maps_like(MapRecord map) { return map.sampling >> SAMPLE_LAYOUT_SHIFT & (1u << MAP_COUNT) - 1; }
 bool is_udim_set(MapRecord map) { return map.sampling >> SAMPLE_UDIM_SHIFT != 0; }
 
 // Moves `uv` into its tile. A pixel on a tile's very edge belongs to the tile in which its triangle lies.
@@ -98,10 +98,9 @@ Footprint find_footprint(MapRecord map, Coordinates at) {
     return footprint;
 }
 
-// The same footprint on another map of the same layout. A UDIM set shares its layout with none.
-Footprint moved_to(MapRecord map, Footprint footprint) {
-    if (!is_udim_set(map)) footprint.tile.first_level = map.tile.first_level;
-    return footprint;
+// A map's row of the level table, given a footprint on its layout. A UDIM set shares its layout with none.
+uint first_level_of(MapRecord map, Footprint footprint) {
+    return is_udim_set(map) ? footprint.tile.first_level : map.tile.first_level;
 }
 
 // The page of a level that holds a footprint's middle.
@@ -116,8 +115,5 @@ uvec2 address_of(TileRecord tile, int level, ivec2 page) {
     ivec2 block = page >> BLOCK_SHIFT, inside = page & (1 << BLOCK_SHIFT) - 1;
     return uvec2(block.y * blocks_across + block.x, inside.y << BLOCK_SHIFT | inside.x);
 }
-
-// A block's entry of the directory.
-uint directory_index(TileRecord tile, int level, uint block) { return tile_levels[tile.first_level + level] + block; }
 
 #endif

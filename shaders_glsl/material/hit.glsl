@@ -4,6 +4,8 @@
 #include "shared/visibility.glsl"
 
 readonly buffer Visible { uvec2 visible[]; };
+// The first of the views.
+uniform DrawnView { View drawn_view; };
 
 // The triangle under a pixel, and the place on it.
 struct Hit {
@@ -18,7 +20,10 @@ struct Hit {
     // The pixel, from the view's centre.
     vec2 point;
     vec3 barycentrics;
-    MaterialRecord material;
+    // Its factors are read only when they are needed, so that they hold no registers until then.
+    uint material;
+    uint features;
+    uint first_map;
 };
 
 float cross_2d(vec2 a, vec2 b) { return a.x * b.y - a.y * b.x; }
@@ -50,7 +55,9 @@ Hit find_hit(View view, ivec2 pixel, uint triangle_id) {
     }
     hit.point = from_center(view, pixel);
     hit.barycentrics = barycentrics_at(hit.clip_positions, hit.point);
-    hit.material = materials[material_index(hit.instance, read_material_slot(hit.cluster, hit.triangle))];
+    hit.material = material_index(hit.instance, read_material_slot(hit.cluster, hit.triangle));
+    hit.features = materials[hit.material].features;
+    hit.first_map = materials[hit.material].first_map;
     return hit;
 }
 

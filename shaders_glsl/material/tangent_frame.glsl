@@ -42,7 +42,7 @@ mat3 tangent_frame(Hit hit, vec3 to_eye, bool has_tangents, uint uv_set) {
     }
     vec3 normal = normals * hit.barycentrics;
     mat3 world_from_normal = normal_matrix(hit.placement);
-    float side = hit.material.double_sided != 0 && dot(world_from_normal * face_normal, to_eye) < 0.0 ? -1.0 : 1.0;
+    float side = materials[hit.material].double_sided != 0 && dot(world_from_normal * face_normal, to_eye) < 0.0 ? -1.0 : 1.0;
     mat3 frame = mat3(vec3(0.0), vec3(0.0), world_from_normal * normal * side);
     if (has_tangents) {
         vec4 tangent = find_tangent(hit, normal, uv_set);

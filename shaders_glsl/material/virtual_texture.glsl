@@ -21,15 +21,6 @@ struct Spot {
     vec2 stride;
 };
 
-// All that sampling needs and that does not depend on which pages are resident. It is most of the work.
-struct Lookup {
-    Footprint footprint;
-    Spot fine;
-    // It is known only if it has any weight.
-    Spot coarse;
-    float blend;
-};
-
 Spot find_spot(Footprint footprint, int level) {
     ivec2 page = page_at(footprint, level);
     vec2 size = vec2(level_size(footprint.tile, level)), corner = vec2(page << page_shift(footprint.tile));
@@ -44,29 +35,30 @@ Spot find_spot(Footprint footprint, int level) {
                 (last - first) * (texturing.pool_texel / max(footprint.taps - 1, 1)));
 }
 
-Lookup look_up(MapRecord map, Coordinates at) {
-    Lookup lookup;
-    Footprint footprint = lookup.footprint = find_footprint(map, at);
-    // Full pools blur only what streams.
-    float lod = max(footprint.lod, min(footprint.lod + texturing.pool_bias, first_pinned_level(footprint.tile)));
-    lookup.coarse = lookup.fine = find_spot(footprint, int(lod));
-    lookup.blend = lod - lookup.fine.level;
-    if (lookup.blend > 0.0) lookup.coarse = find_spot(footprint, lookup.fine.level + 1);
-    return lookup;
+// Full pools blur only what streams.
+float biased_lod(Footprint footprint) {
+    return max(footprint.lod, min(footprint.lod + texturing.pool_bias, first_pinned_level(footprint.tile)));
 }
 
-// Its entry of the page table, which is 0 if the page is missing.
-uint page_entry(TileRecord tile, Spot spot) {
-    return leaves[directory[directory_index(tile, spot.level, spot.address.x)] * BLOCK_PAGES + spot.address.y];
-}
-
-// Moves `spot` up to the finest resident level, and returns its entry. The last levels are pinned, so there is one.
-uint find_resident(Footprint footprint, inout Spot spot) {
-    uint entry;
-    while ((entry = page_entry(footprint.tile, spot)) == 0 && spot.level < last_level(footprint.tile)) {
-        spot = find_spot(footprint, spot.level + 1);
+// The page table's entry for each of the maps in `alike`. Returns whether all their pages are resident.
+bool find_pages(Hit hit, uint alike, Footprint footprint, Spot spot, out uint entries[MAP_COUNT]) {
+    bool has_all = true;
+    [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
+        entries[map] = 0;
+        if (!has_map(alike, map)) continue;
+        uint block = tile_levels[first_level_of(maps[hit.first_map + map], footprint) + spot.level] + spot.address.x;
+        entries[map] = leaves[directory[block] * BLOCK_PAGES + spot.address.y];
+        has_all = has_all && entries[map] != 0;
     }
-    return entry;
+    return has_all;
+}
+
+// The finest level from `level` on that all those maps have. The last levels are pinned, so there is one.
+Spot find_resident(Hit hit, uint alike, Footprint footprint, int level, out uint entries[MAP_COUNT]) {
+    for (;; level++) {
+        Spot spot = find_spot(footprint, level);
+        if (find_pages(hit, alike, footprint, spot, entries) || level >= last_level(footprint.tile)) return spot;
+    }
 }
 
 vec4 read_pool(uint pool, vec3 place) {
@@ -77,28 +69,56 @@ vec4 read_pool(uint pool, vec3 place) {
     return textureLod(r16_pool, place, 0.0);
 }
 
-vec3 first_tap(uint entry, Spot spot) {
-    uvec2 blocks = uvec2(entry, entry >> PLACE_BITS) & (1u << PLACE_BITS) - 1;
-    return vec3(fma(vec2(blocks), vec2(4.0 * texturing.pool_texel), spot.first), entry >> 2 * PLACE_BITS);
+// Where the kind of map decides the pool, the others cost nothing.
+uint pool_of(Hit hit, uint map) {
+    if (map == MAP_NORMAL) return POOL_BC5;
+    if (map == MAP_BASE_COLOR || map == MAP_EMISSIVE || map == MAP_SPECULAR_COLOR) return POOL_BC7_SRGB;
+    uint pool = pool_of(maps[hit.first_map + map]);
+    return pool == POOL_BC7 ? POOL_BC7 : pool == POOL_BC4 ? POOL_BC4 : POOL_R16;
 }
 
-// `pool` is the map's. Where it is a constant, the other pools cost nothing. `in_gap` stands for a missing UDIM tile.
-vec4 sample_map(MapRecord map, uint pool, Lookup lookup, vec4 in_gap) {
-    Footprint footprint = moved_to(map, lookup.footprint);
-    if (footprint.tile.size.x == 0) return in_gap;
-    Spot fine = lookup.fine;
-    uint coarse_entry = page_entry(footprint.tile, lookup.coarse), fine_entry = find_resident(footprint, fine);
-    // A page that stands in for a finer one is coarse enough alone.
-    float blend = fine.level == lookup.fine.level && coarse_entry != 0 ? lookup.blend : 0.0;
+vec4 tap(uint pool, uint entry, vec2 in_page) {
+    uvec2 blocks = uvec2(entry, entry >> PLACE_BITS) & (1u << PLACE_BITS) - 1;
+    return read_pool(pool, vec3(fma(vec2(blocks), vec2(4.0 * texturing.pool_texel), in_page), entry >> 2 * PLACE_BITS));
+}
 
-    vec3 in_fine = first_tap(fine_entry, fine), in_coarse = first_tap(coarse_entry, lookup.coarse);
-    vec4 sum = vec4(0.0);
+// Samples maps of one layout together: they share nearly all the arithmetic, and their reads wait for memory at once.
+void sample_alike(Hit hit, uint alike, Footprint footprint, inout vec4 texels[MAP_COUNT]) {
+    float lod = biased_lod(footprint);
+    uint fine_pages[MAP_COUNT], coarse_pages[MAP_COUNT];
+    Spot coarse = find_spot(footprint, int(ceil(lod)));
+    bool has_coarse = find_pages(hit, alike, footprint, coarse, coarse_pages);
+    Spot fine = find_resident(hit, alike, footprint, int(lod), fine_pages);
+    // A page that stands in for a finer one is coarse enough alone.
+    float blend = has_coarse ? max(lod - fine.level, 0.0) : 0.0;
+
+    vec2 weights = vec2(1.0 - blend, blend) / footprint.taps;
+    [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) if (has_map(alike, map)) texels[map] = vec4(0.0);
     [[dont_unroll]] for (int left = footprint.taps; left > 0; left--) {
-        // Neither read waits for the other.
-        vec4 coarse_texel = blend > 0.0 ? read_pool(pool, in_coarse) : vec4(0.0);
-        sum += mix(read_pool(pool, in_fine), coarse_texel, blend);
-        in_fine.xy += fine.stride;
-        in_coarse.xy += lookup.coarse.stride;
+        [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
+            if (!has_map(alike, map)) continue;
+            uint pool = pool_of(hit, map);
+            texels[map] += tap(pool, fine_pages[map], fine.first) * weights.x;
+            // A missing page's entry points at texels too, which then have no weight.
+            texels[map] += tap(pool, coarse_pages[map], coarse.first) * weights.y;
+        }
+        fine.first += fine.stride;
+        coarse.first += coarse.stride;
     }
-    return sum / footprint.taps;
+}
+
+// A texel of each map that the material samples. The others, and those in a gap of a UDIM set, change nothing.
+vec4[MAP_COUNT] sample_maps(Hit hit) {
+    vec4 texels[MAP_COUNT];
+    [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) texels[map] = vec4(map == MAP_NORMAL ? 0.5 : 1.0);
+    for (uint left = sampled_maps(hit); left != 0;) {
+        MapRecord first = maps[hit.first_map + findLSB(left)];
+        uint alike = (SCENE_MAPS & FEATURE_MIXED_LAYOUTS) != 0 ? maps_like(first) : left;
+        Footprint footprint = find_footprint(first, find_coordinates(hit, uv_set_of(first)));
+        if (footprint.tile.size.x != 0) sample_alike(hit, alike, footprint, texels);
+        // Saying so lets the compiler free the triangle's registers before it samples.
+        if ((SCENE_MAPS & FEATURE_MIXED_LAYOUTS) == 0) break;
+        left &= ~alike;
+    }
+    return texels;
 }

@@ -73,7 +73,7 @@ vec3 inspect(View view, ivec2 pixel, uvec2 word, Hit hit, Surface surface) {
 }
 
 void main() {
-    View view = views[0];
+    View view = drawn_view;
     ivec2 in_panel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(in_panel, panel_size))) return;
     ivec2 pixel = (2 * in_panel + 1) * view.size / (2 * panel_size);

@@ -2,7 +2,7 @@
 #include "material/surface.glsl"
 #include "material/metallic_roughness.glsl"
 
-readonly buffer ShadingSetup { Shading shading; };
+uniform ShadingSetup { Shading shading; };
 
 // A panorama replaces both the built-in sky and the sun.
 layout(constant_id = 0) const bool HAS_PANORAMA = false;

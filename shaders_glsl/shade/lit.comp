@@ -9,7 +9,7 @@ readonly buffer Visibility { uvec2 visibility[]; };
 writeonly uniform image2D picture;
 
 void main() {
-    View view = views[0];
+    View view = drawn_view;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, view.size))) return;
     uvec2 word = visibility[pixel_index(view.size.x, pixel)];

@@ -5,6 +5,7 @@
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 
 layout(scalar) buffer;
+layout(scalar) uniform;
 
 #include "shared/geometry_records.glsl"
 #include "shared/scene_records.glsl"

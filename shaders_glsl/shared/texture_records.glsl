@@ -47,11 +47,11 @@ const uint SAMPLE_MAGNIFY_NEAREST = 16;
 const uint SAMPLE_MINIFY_NEAREST = 32;
 const uint SAMPLE_NEAREST_MIP = 64;
 const uint SAMPLE_SECOND_UV_SET = 128;
-// Above them are the texture's `POOL_` and the map's layout in four bits each, and then the length of a UDIM set or 0.
-// Maps of one material have the same layout if a pixel covers the same texels of the same pages in them.
+// Above them are the texture's `POOL_` in four bits, a bit for each `MAP_` of the material with this map's layout, and
+// then the length of a UDIM set or 0. Maps have the same layout if a pixel covers the same texels of the same pages.
 const uint SAMPLE_POOL_SHIFT = 8;
 const uint SAMPLE_LAYOUT_SHIFT = 12;
-const uint SAMPLE_UDIM_SHIFT = 16;
+const uint SAMPLE_UDIM_SHIFT = 20;
 const uint UDIM_COLUMNS = 10;
 
 struct MapRecord {

@@ -44,32 +44,42 @@ impl Survey {
         if self.continues || self.block_count == 0 { 1.0 } else { 1.0 / self.stride.pow(2) as f32 }
     }
 
-    /// `state` takes the number of reports.
+    /// The buffer in which pages are noted, unless nothing streams.
+    pub fn begin(&self, graph: &mut Graph, buffers: &mut PersistentBuffers) -> Result<Option<Buffer>> {
+        let bytes = u64::from(self.block_count) * u64::from(WANT_KINDS * BLOCK_PAGES / u8::BITS);
+        let wanted_pages = (bytes > 0).then(|| buffers.get(graph, "wanted texture pages", bytes)).transpose()?;
+        Ok(wanted_pages.inspect(|&buffer| {
+            if !self.continues {
+                graph.clear(buffer, bytes)
+            }
+        }))
+    }
+
     #[rustfmt::skip]
-    pub fn record(&self, graph: &mut Graph, buffers: &mut PersistentBuffers, inputs: &Inputs, visible: Buffer, state: Buffer) -> Result<()> {
-        let Self { stride, block_count, .. } = *self;
-        if block_count == 0 {
-            return Ok(());
-        }
+    pub fn note_pages(&self, graph: &mut Graph, inputs: &Inputs, visible: Buffer, wanted_pages: Buffer) -> Result<()> {
         let Inputs { views, visibility, view_ahead, texture_settings, scene, .. } = *inputs;
-        let SceneBuffers { instances, materials, maps, scene_maps, textures: TextureBuffers { tiles, tile_levels, texture_reports, .. }, .. } = scene;
-        let (clusters, cluster_words) = (scene.stream.clusters, scene.stream.clusters);
+        let SceneBuffers { instances, materials, maps, scene_maps, textures: TextureBuffers { tiles, tile_levels, .. }, .. } = scene;
+        let (clusters, cluster_words, drawn_view, stride) = (scene.stream.clusters, scene.stream.clusters, views, self.stride);
 
         graph.pass(c"texture feedback", Account::Shading);
-        let bytes = u64::from(block_count) * u64::from(WANT_KINDS * BLOCK_PAGES / u8::BITS);
-        let wanted_pages = buffers.get(graph, "wanted texture pages", bytes)?;
-        if !self.continues {
-            graph.clear(wanted_pages, bytes);
-        }
         let pixel = self.turn % stride.pow(2) * JITTER_STEP % stride.pow(2);
         let program = WantPages {
-            views, instances, materials, clusters, cluster_words, visible, visibility, maps, scene_maps, tiles, tile_levels,
-            texture_settings, wanted_pages, view_ahead,
+            views, drawn_view, instances, materials, clusters, cluster_words, visible, visibility, maps, scene_maps, tiles,
+            tile_levels, texture_settings, wanted_pages, view_ahead,
             jitter: UVec2::new(pixel % stride, pixel / stride).as_ivec2(),
             stride: stride as i32,
         };
-        graph.dispatch_over(program, (inputs.size + stride - 1) / stride)?;
-        graph.dispatch_over(ReportPages { wanted_pages, state, texture_reports, block_count }, UVec2::new(block_count, 1))?;
+        graph.dispatch_over(program, (inputs.size + stride - 1) / stride)
+    }
+
+    /// `state` takes the number of reports.
+    pub fn report(&self, graph: &mut Graph, inputs: &Inputs, wanted_pages: Buffer, state: Buffer) -> Result<()> {
+        let (block_count, texture_reports) = (self.block_count, inputs.scene.textures.texture_reports);
+        graph.pass(c"texture feedback", Account::Shading);
+        graph.dispatch_over(
+            ReportPages { wanted_pages, state, texture_reports, block_count },
+            UVec2::new(block_count, 1),
+        )?;
         graph.hand_to_host(texture_reports);
         Ok(())
     }

@@ -121,7 +121,7 @@ impl Shade {
     #[rustfmt::skip]
     pub fn shade(&self, graph: &mut Graph, inputs: &Inputs, visible: Buffer, picture: Image) -> Result<()> {
         let Self { shading_setup, glyphs, .. } = *self;
-        let Inputs { views, visibility, overdraw, size, scene: SceneBuffers { instances, materials, stream: StreamBuffers { clusters, .. }, .. }, .. } = *inputs;
+        let Inputs { views: drawn_view, visibility, overdraw, size, scene: SceneBuffers { instances, materials, stream: StreamBuffers { clusters, .. }, .. }, .. } = *inputs;
         let SkyImages { has_panorama, panorama, reflections, irradiance } = inputs.scene.sky;
         let SceneBuffers { maps, scene_maps, textures, .. } = inputs.scene;
         let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = textures;
@@ -130,7 +130,7 @@ impl Shade {
         graph.pass(c"shade", Account::Shading);
         if let [Panel { show: Show::Lit, .. }] = self.panels[..] {
             let program = Lit {
-                views, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture,
+                drawn_view, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture,
                 has_panorama, panorama, reflections, irradiance, maps, scene_maps, tiles, tile_levels, directory, leaves,
                 texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
             };
@@ -145,7 +145,7 @@ impl Shade {
         } else {
             for panel in &self.panels {
                 let program = Inspect {
-                    views, instances, materials, clusters, cluster_words, visible, visibility, overdraw, shading_setup, picture,
+                    drawn_view, instances, materials, clusters, cluster_words, visible, visibility, overdraw, shading_setup, picture,
                     has_panorama, panorama, reflections, irradiance, maps, scene_maps, tiles, tile_levels, directory, leaves,
                     texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
                     panel_corner: panel.corner.as_ivec2(),

@@ -247,7 +247,7 @@ pub struct StreamingOptions {
     /// How pool memory is bound [default: fixed]
     #[arg(long, value_name = "KIND", ignore_case = true, value_parser = named(PoolKind::ALL, PoolKind::name))]
     pub pools: Option<PoolKind>,
-    /// The most geometry, and the most texture, that reaches the pools in one frame [default: 16]
+    /// The most geometry, and the most texture, that reaches the pools in one frame [default: 64]
     #[arg(long, value_name = "MIB", value_parser = bytes)]
     pub upload_budget: Option<u64>,
     /// The share of a moving view's pixels that say which texture pages they need [default: 0.0625]

@@ -56,12 +56,12 @@ fn as_shown(usage: TextureUsage, value: Vec4) -> Vec3 {
     }
 }
 
-/// Blots of every size from one texel up, so that every mip has contrast.
+/// Blots of every size from one texel up, so that every mip has contrast. They tile, or the wrap edges would have more.
 fn blots(size: UVec2, usage: TextureUsage, paging: Paging) -> BakedTexture {
     let texel = |index: u32| -> [u8; 4] {
         let mut sum = Vec4::ZERO;
         for shift in 0..6 {
-            let cell = (uvec2(index % size.x, index / size.x) + 3 * shift) >> shift;
+            let cell = ((uvec2(index % size.x, index / size.x) + 3 * shift) % size) >> shift;
             let hash = (cell.x * 7919 + cell.y * 104_729 + shift).wrapping_mul(0x9e37_79b9);
             sum += Vec4::from((hash ^ hash >> 15).wrapping_mul(0x2c1b_3c6d).to_be_bytes().map(f32::from)) - 127.5;
         }
