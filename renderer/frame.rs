@@ -112,7 +112,7 @@ impl Frames {
             cull::build_pyramid(graph, &inputs, culling.pyramid)?;
         }
 
-        // No barrier lies between feedback and shading, so the two overlap.
+        // No barrier lies between feedback and shading, so the two can overlap.
         wanted_pages.map_or(Ok(()), |wanted| survey.note_pages(graph, &inputs, culling.lists.visible, wanted))?;
         shade.shade(graph, &inputs, culling.lists.visible, picture)?;
         wanted_pages.map_or(Ok(()), |wanted| survey.report(graph, &inputs, wanted, culling.state))?;

@@ -7,11 +7,10 @@ use bytemuck::Zeroable;
 use glam::{Mat2, Vec2};
 
 use super::handles::{Generations, MaterialId, TextureId};
-use super::textures::{Textures, join_layouts};
+use super::textures::{Textures, join_layouts, traits_of};
 use crate::graph::Table;
 use crate::shaders::{
-    FEATURE_HAS_MAP_SHIFT, FEATURE_MIXED_LAYOUTS, FEATURE_UNLIT, MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MapRecord,
-    MaterialRecord,
+    FEATURE_HAS_MAP_SHIFT, FEATURE_UNLIT, MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MapRecord, MaterialRecord,
 };
 use crate::{Error, Material, Result};
 
@@ -23,8 +22,8 @@ pub struct Materials {
     pub textures: Textures,
     /// By the index of an original that has maps, its textures.
     textures_used: HashMap<u32, Vec<TextureId>>,
-    /// For each bit of their features, how many originals with maps have it.
-    feature_counts: [u32; u32::BITS as usize],
+    /// For each trait, how many originals have it.
+    trait_counts: [u32; u32::BITS as usize],
     generations: Generations,
     /// The index of an original, and that of a copy of it.
     copies: BTreeSet<(u32, u32)>,
@@ -46,7 +45,7 @@ impl Materials {
             maps: Table::new("material maps"),
             textures: Textures::new(),
             textures_used: HashMap::new(),
-            feature_counts: [0; _],
+            trait_counts: [0; _],
             generations: Generations::new("material"),
             copies: BTreeSet::new(),
             overrides: HashMap::new(),
@@ -104,10 +103,9 @@ impl Materials {
         self.records.remove(slots.range);
     }
 
-    /// A bit for each kind of map that any material samples, and whether any mixes layouts.
-    pub fn sampled_maps(&self) -> u32 {
-        let features: u32 = (0..).zip(self.feature_counts).map(|(bit, count)| u32::from(count > 0) << bit).sum();
-        features & (((1 << MAP_COUNT) - 1) | FEATURE_MIXED_LAYOUTS)
+    /// Those that any material has.
+    pub fn traits(&self) -> u32 {
+        (0..).zip(self.trait_counts).map(|(bit, count)| u32::from(count > 0) << bit).sum()
     }
 
     /// Adds the records of its maps too, unless it fails.
@@ -117,7 +115,7 @@ impl Materials {
         let maps = material.maps().map(|(_, _, map)| map.map(|map| self.textures.record(map)).transpose());
         let maps = maps.into_iter().map(|map| Ok(map?.unwrap_or(MapRecord::zeroed())));
         let (mut maps, features) = (maps.collect::<Result<Vec<MapRecord>>>()?, features(material));
-        let is_mixed = join_layouts(&mut maps, features);
+        join_layouts(&mut maps, features);
         let count = if features % (1 << MAP_COUNT) != 0 { maps.len() } else { 0 };
         Ok(MaterialRecord {
             base_color: material.base_color,
@@ -129,7 +127,7 @@ impl Materials {
             normal_axes: normal_axes(material).to_cols_array().into(),
             double_sided: material.double_sided.into(),
             occlusion_strength: material.occlusion_strength,
-            features: features | if is_mixed { FEATURE_MIXED_LAYOUTS } else { 0 },
+            features,
             first_map: self.maps.insert(maps[..count].iter().copied()).start,
         })
     }
@@ -152,8 +150,11 @@ impl Materials {
 
     fn count_maps(&mut self, original: u32, textures: &[TextureId], by: i32) {
         textures.iter().for_each(|id| self.textures.count_use(*id, by));
-        for (kind, count) in self.feature_counts.iter_mut().enumerate() {
-            *count = count.wrapping_add_signed(by * (self.records[original].features >> kind & 1) as i32);
+        let MaterialRecord { features, first_map, .. } = self.records[original];
+        let sampled = (0..MAP_COUNT).filter(|kind| features >> kind & 1 == 1);
+        let traits = sampled.fold(0, |all, kind| all | traits_of(kind, &self.maps[first_map + kind], features));
+        for (bit, count) in self.trait_counts.iter_mut().enumerate() {
+            *count = count.wrapping_add_signed(by * (traits >> bit & 1) as i32);
         }
     }
 }

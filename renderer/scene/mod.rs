@@ -36,8 +36,8 @@ pub struct Scene {
 pub struct SceneBuffers {
     pub materials: Buffer,
     pub maps: Buffer,
-    /// A bit for each kind of map that any material samples.
-    pub scene_maps: u32,
+    /// Those of all materials together.
+    pub scene_traits: u32,
     pub textures: TextureBuffers,
     pub meshes: Buffer,
     pub whole_clusters: Buffer,
@@ -89,7 +89,7 @@ impl Scene {
         Ok(SceneBuffers {
             materials: materials.records.upload(graph)?,
             maps: materials.maps.upload(graph)?,
-            scene_maps: materials.sampled_maps(),
+            scene_traits: materials.traits(),
             textures,
             meshes: meshes.records.upload(graph)?,
             whole_clusters: meshes.whole_clusters.upload(graph)?,

@@ -6,8 +6,10 @@ use std::ops::Range;
 use super::handles::{Generations, TextureId};
 use crate::gpu::Device;
 use crate::shaders::{
-    MapRecord, SAMPLE_CLAMP_U, SAMPLE_LAYOUT_SHIFT, SAMPLE_MAGNIFY_NEAREST, SAMPLE_MINIFY_NEAREST, SAMPLE_MIRROR_U,
-    SAMPLE_NEAREST_MIP, SAMPLE_POOL_SHIFT, SAMPLE_SECOND_UV_SET, SAMPLE_UDIM_SHIFT, TileRecord,
+    MAP_COUNT, MAP_METALLIC, MAP_OCCLUSION, MAP_ROUGHNESS, MAP_SPECULAR, MapRecord, POOL_BC4, POOL_BC7, POOL_R16,
+    SAMPLE_CLAMP_U, SAMPLE_LAYOUT_SHIFT, SAMPLE_MAGNIFY_NEAREST, SAMPLE_MINIFY_NEAREST, SAMPLE_MIRROR_U,
+    SAMPLE_NEAREST_MIP, SAMPLE_POOL_SHIFT, SAMPLE_SECOND_UV_SET, SAMPLE_UDIM_SHIFT, TRAIT_FLAGS_SHIFT,
+    TRAIT_MIXED_LAYOUTS, TRAIT_POOLS_SHIFT, TRAIT_UDIM, TileRecord,
 };
 use crate::stream::Streamer;
 use crate::{BakedTexture, Error, Filter, Map, Result, TextureUsage, Wrap};
@@ -96,19 +98,28 @@ impl Textures {
 }
 
 /// Tells each of a material's maps which others have its layout. `sampled` has a bit for each map that counts.
-/// Returns whether there are several layouts.
-pub fn join_layouts(maps: &mut [MapRecord], sampled: u32) -> bool {
+pub fn join_layouts(maps: &mut [MapRecord], sampled: u32) {
     // A UDIM set's tiles may have any sizes, so it stands alone.
     let layout = |(kind, map): (u32, &MapRecord)| {
         let (flags, set) =
             (map.sampling % (1 << SAMPLE_POOL_SHIFT), (map.sampling >> SAMPLE_UDIM_SHIFT != 0).then_some(kind));
         (sampled >> kind & 1 == 1).then_some((map.axes, map.offset, flags, map.tile.size, map.tile.paging, set))
     };
-    let (layouts, mut is_mixed) = (Vec::from_iter((0..).zip(&*maps).map(layout)), false);
+    let layouts = Vec::from_iter((0..).zip(&*maps).map(layout));
     for (map, own) in maps.iter_mut().zip(&layouts).filter(|(_, own)| own.is_some()) {
         let alike: u32 = (0..).zip(&layouts).map(|(kind, other)| u32::from(other == own) << kind).sum();
         map.sampling |= alike << SAMPLE_LAYOUT_SHIFT;
-        is_mixed |= layouts.iter().any(|other| other.is_some() && other != own);
     }
-    is_mixed
+}
+
+/// What one map of a material with these features asks of the shaders.
+pub fn traits_of(kind: u32, map: &MapRecord, features: u32) -> u32 {
+    let only_if = |holds: bool, bit: u32| if holds { bit } else { 0 };
+    let scalar = [MAP_OCCLUSION, MAP_ROUGHNESS, MAP_METALLIC, MAP_SPECULAR].iter().position(|&scalar| scalar == kind);
+    let pool = [POOL_BC7, POOL_BC4, POOL_R16].iter().position(|&pool| pool == map.sampling >> SAMPLE_POOL_SHIFT & 0xf);
+    1 << kind
+        | (map.sampling % (1 << SAMPLE_POOL_SHIFT)) << TRAIT_FLAGS_SHIFT
+        | only_if(map.sampling >> SAMPLE_UDIM_SHIFT != 0, TRAIT_UDIM)
+        | only_if(!(map.sampling >> SAMPLE_LAYOUT_SHIFT ^ features).is_multiple_of(1 << MAP_COUNT), TRAIT_MIXED_LAYOUTS)
+        | scalar.zip(pool).map_or(0, |(scalar, pool)| 1 << (TRAIT_POOLS_SHIFT as usize + 3 * scalar + pool))
 }

@@ -3,7 +3,7 @@
 //
 // It is a pass of its own, so that it costs shading no registers, and its time falls with the share of pixels.
 #include "shared/prelude.glsl"
-#include "material/hit.glsl"
+#include "material/facet.glsl"
 #include "material/footprint.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -23,7 +23,7 @@ layout(push_constant) uniform Constants {
 const float FARTHEST_GUESS = 256.0;
 
 // For each of the maps in `alike`, which have the footprint's layout.
-void want(Hit hit, uint alike, Footprint footprint, uint kind) {
+void want(Facet facet, uint alike, Footprint footprint, uint kind) {
     if (footprint.tile.size.x == 0) return;
     int last = min(int(ceil(footprint.lod)), first_pinned_level(footprint.tile) - 1);
     for (int level = int(footprint.lod); level <= last; level++) {
@@ -31,7 +31,7 @@ void want(Hit hit, uint alike, Footprint footprint, uint kind) {
         uint bit = 1u << address.y % 32;
         [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
             if (!has_map(alike, map)) continue;
-            uint block = tile_levels[first_level_of(maps[hit.first_map + map], footprint) + level] + address.x;
+            uint block = tile_levels[first_level_of(maps[facet.first_map + map], footprint) + level] + address.x;
             uint word = (block * WANT_KINDS + kind) * 2 + address.y / 32;
             // Thousands of pixels want the same page, and the read spares them their turn at the atomic.
             if ((wanted_pages[word] & bit) == 0) atomicOr(wanted_pages[word], bit);
@@ -60,18 +60,19 @@ void main() {
     uvec2 word = visibility[pixel_index(view.size.x, pixel)];
     if (word.y == 0) return;
     Hit hit = find_hit(view, pixel, word.x);
+    Facet facet = open_facet(hit);
     uint kind = all(lessThan(abs(hit.point), 0.25 * vec2(view.size))) ? WANT_MIDDLE : WANT_RIM;
     vec3 coming = view_ahead != 0 ? foresee(view, hit) : vec3(1.0, 0.0, 0.0);
 
-    for (uint left = sampled_maps(hit); left != 0;) {
-        MapRecord first = maps[hit.first_map + findLSB(left)];
+    for (uint left = sampled_maps(facet); left != 0;) {
+        MapRecord first = maps[facet.first_map + findLSB(left)];
         left &= ~maps_like(first);
         if (first_pinned_level(first.tile) == 0 && !is_udim_set(first)) continue;
-        Coordinates at = find_coordinates(hit, uv_set_of(first));
-        want(hit, maps_like(first), find_footprint(first, at), kind);
+        Coordinates at = find_coordinates(facet, first);
+        want(facet, maps_like(first), find_footprint(first, at), kind);
         if (coming.x < 1.0 || coming.yz != vec2(0.0)) {
             Coordinates soon = Coordinates(at.uv + at.steps * coming.yz, at.steps * coming.x, at.inward);
-            want(hit, maps_like(first), find_footprint(first, soon), WANT_AHEAD);
+            want(facet, maps_like(first), find_footprint(first, soon), WANT_AHEAD);
         }
     }
 }

@@ -2,14 +2,9 @@
 #ifndef FOOTPRINT_GLSL
 #define FOOTPRINT_GLSL
 
-readonly buffer Maps { MapRecord maps[]; };
 readonly buffer Tiles { TileRecord tiles[]; };
 readonly buffer TileLevels { uint tile_levels[]; };
 uniform TextureSettings { TextureSetup texturing; };
-
-// A bit for each `MAP_` that any material of the scene samples, and `FEATURE_MIXED_LAYOUTS` if any has that.
-// What no material has costs neither code nor registers.
-layout(constant_id = 1) const uint SCENE_MAPS = 0;
 
 // A triangle with one UV throughout has no footprint. It gets the first mip of at most this size, so that a palette
 // keeps its colours, and a mesh of such triangles cannot ask for a page each.
@@ -35,13 +30,9 @@ int page_shift(TileRecord tile) { return int(tile.paging >> 16 & 0xff); }
 float border_of(TileRecord tile) { return float(tile.paging >> 24); }
 ivec2 level_size(TileRecord tile, int level) { return max(tile.size >> level, 1); }
 
-uint sampled_maps(Hit hit) { return SCENE_MAPS & hit.features & (1u << MAP_COUNT) - 1; }
-bool has_map(uint set_of_maps, uint map) { return (SCENE_MAPS & set_of_maps & 1u << map) != 0; }
-bool has_flag(MapRecord map, uint flag) { return (map.sampling & flag) != 0; }
-uint uv_set_of(MapRecord map) { return has_flag(map, SAMPLE_SECOND_UV_SET) ? 1 : 0; }
 uint pool_of(MapRecord map) { return map.sampling >> SAMPLE_POOL_SHIFT & 0xf; }
 uint maps_like(MapRecord map) { return map.sampling >> SAMPLE_LAYOUT_SHIFT & (1u << MAP_COUNT) - 1; }
-bool is_udim_set(MapRecord map) { return map.sampling >> SAMPLE_UDIM_SHIFT != 0; }
+bool is_udim_set(MapRecord map) { return has_trait(TRAIT_UDIM) && map.sampling >> SAMPLE_UDIM_SHIFT != 0; }
 
 // Moves `uv` into its tile. A pixel on a tile's very edge belongs to the tile in which its triangle lies.
 TileRecord find_udim_tile(MapRecord map, inout vec2 uv, vec2 inward) {
@@ -75,7 +66,7 @@ Footprint find_footprint(MapRecord map, Coordinates at) {
     float minor = max(sqrt(max(mean - spread, 0.0)), max(major / most_taps, min(major, 1.0)));
 
     float lod = major > 0.0 ? log2(minor) + texturing.mip_bias : ceil(log2(max_of(size) / CONSTANT_UV_MIP_SIDE));
-    footprint.is_nearest = has_flag(map, lod > 0.0 ? SAMPLE_MINIFY_NEAREST : SAMPLE_MAGNIFY_NEAREST);
+    footprint.is_nearest = lod > 0.0 ? has_flag(map, SAMPLE_MINIFY_NEAREST) : has_flag(map, SAMPLE_MAGNIFY_NEAREST);
     footprint.lod = clamp(has_flag(map, SAMPLE_NEAREST_MIP) ? round(lod) : lod, 0.0, last_level(footprint.tile));
 
     footprint.taps = footprint.is_nearest || major == 0.0 ? 1 : int(major / minor + 0.7);
@@ -86,8 +77,8 @@ Footprint find_footprint(MapRecord map, Coordinates at) {
         footprint.reach = direction * min(0.5 * (major - minor), longest) / size;
     }
 
-    bvec2 clamps = bvec2(uvec2(SAMPLE_CLAMP_U, SAMPLE_CLAMP_U << 1) & map.sampling);
-    bvec2 mirrors = bvec2(uvec2(SAMPLE_MIRROR_U, SAMPLE_MIRROR_U << 1) & map.sampling);
+    bvec2 clamps = bvec2(has_flag(map, SAMPLE_CLAMP_U), has_flag(map, SAMPLE_CLAMP_U << 1));
+    bvec2 mirrors = bvec2(has_flag(map, SAMPLE_MIRROR_U), has_flag(map, SAMPLE_MIRROR_U << 1));
     footprint.uv = mix(fract(uv), uv, clamps);
     if (any(mirrors)) {
         bvec2 is_flipped = bvec2(vec2(mirrors) * mod(floor(uv), 2.0));

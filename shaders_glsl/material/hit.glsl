@@ -1,4 +1,4 @@
-// From a pixel of the visibility buffer back to the triangle under it, and its UVs.
+// From a pixel of the visibility buffer back to the triangle under it.
 #include "shared/scene.glsl"
 #include "shared/cluster.glsl"
 #include "shared/visibility.glsl"
@@ -20,10 +20,6 @@ struct Hit {
     // The pixel, from the view's centre.
     vec2 point;
     vec3 barycentrics;
-    // Its factors are read only when they are needed, so that they hold no registers until then.
-    uint material;
-    uint features;
-    uint first_map;
 };
 
 float cross_2d(vec2 a, vec2 b) { return a.x * b.y - a.y * b.x; }
@@ -31,14 +27,21 @@ float cross_2d(vec2 a, vec2 b) { return a.x * b.y - a.y * b.x; }
 // A pixel's centre, measured from the view's.
 vec2 from_center(View view, ivec2 pixel) { return vec2(pixel - view.center) + 0.5; }
 
-// Seen along the pixel's ray, each corner's weight is the area opposite to it. Staying homogeneous makes that
-// perspective-correct, and right for corners behind the eye. (Olano and Greer, 1997.)
-vec3 barycentrics_at(mat3x4 clip, vec2 point) {
-    vec2 a = clip[0].xy - point * clip[0].w, b = clip[1].xy - point * clip[1].w, c = clip[2].xy - point * clip[2].w;
-    vec3 areas = vec3(cross_2d(b, c), cross_2d(c, a), cross_2d(a, b));
+// Seen along a pixel's ray, each corner's weight is the area opposite to it. Staying homogeneous makes that
+// perspective-correct, and right for corners behind the eye. (Olano and Greer, 1997.) The areas are linear in the
+// pixel: the columns are their values at `point`, and their changes for a pixel to the right and for one down.
+mat3 areas_at(mat3x4 clip, vec2 point) {
+    vec3 w = vec3(clip[0].w, clip[1].w, clip[2].w);
+    vec3 x = vec3(clip[0].x, clip[1].x, clip[2].x) - point.x * w, y = vec3(clip[0].y, clip[1].y, clip[2].y) - point.y * w;
+    return mat3(cross(x, y), cross(y, w), cross(w, x));
+}
+
+float sum_of(vec3 v) { return v.x + v.y + v.z; }
+
+vec3 barycentrics_of(vec3 areas) {
     // Snapping lets a pixel lie just outside its triangle, and a sliver would extrapolate wildly.
-    vec3 weights = max(areas.x + areas.y + areas.z < 0.0 ? -areas : areas, 1e-30);
-    return weights / (weights.x + weights.y + weights.z);
+    vec3 weights = max(sum_of(areas) < 0.0 ? -areas : areas, 1e-30);
+    return weights / sum_of(weights);
 }
 
 Hit find_hit(View view, ivec2 pixel, uint triangle_id) {
@@ -54,36 +57,6 @@ Hit find_hit(View view, ivec2 pixel, uint triangle_id) {
         hit.clip_positions[corner] = to_clip(view.clip_from_world, to_world(hit.placement, hit.grid_positions[corner]));
     }
     hit.point = from_center(view, pixel);
-    hit.barycentrics = barycentrics_at(hit.clip_positions, hit.point);
-    hit.material = material_index(hit.instance, read_material_slot(hit.cluster, hit.triangle));
-    hit.features = materials[hit.material].features;
-    hit.first_map = materials[hit.material].first_map;
+    hit.barycentrics = barycentrics_of(areas_at(hit.clip_positions, hit.point)[0]);
     return hit;
-}
-
-// One UV set at a pixel.
-struct Coordinates {
-    vec2 uv;
-    // The changes for a pixel to the right, and for one down.
-    mat2 steps;
-    // From `uv` to the triangle's middle.
-    vec2 inward;
-};
-
-// The areas of `barycentrics_at` are linear in the point, so the quotient rule gives exact derivatives.
-Coordinates find_coordinates(Hit hit, uint set) {
-    mat3x4 clip = hit.clip_positions;
-    vec3 w = vec3(clip[0].w, clip[1].w, clip[2].w);
-    vec3 x = vec3(clip[0].x, clip[1].x, clip[2].x) - hit.point.x * w;
-    vec3 y = vec3(clip[0].y, clip[1].y, clip[2].y) - hit.point.y * w;
-    vec3 across = cross(y, w), down = cross(w, x);
-    float area = dot(cross(x, y), vec3(1.0));
-    vec2 weights = hit.barycentrics.yz;
-    mat2 weight_steps = mat2(across.yz - weights * dot(across, vec3(1.0)), down.yz - weights * dot(down, vec3(1.0)));
-
-    mat3x2 uvs = read_uvs(hit.cluster, hit.corners, set);
-    mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
-    // A triangle that is seen edge on gets the coarsest mip.
-    mat2 steps = edges * weight_steps * (abs(area) > 1e-30 ? 1.0 / area : 1e30);
-    return Coordinates(uvs[0] + edges * weights, steps, edges * (1.0 / 3.0 - weights));
 }

@@ -40,24 +40,28 @@ float biased_lod(Footprint footprint) {
     return max(footprint.lod, min(footprint.lod + texturing.pool_bias, first_pinned_level(footprint.tile)));
 }
 
+// A branch would make each map wait for the one before. So the usual maps are read even for a material that lacks them.
+bool reads_map(uint alike, uint map) { return has_map(map < MAP_EMISSIVE && !has_trait(TRAIT_MIXED_LAYOUTS) ? ~0u : alike, map); }
+
 // The page table's entry for each of the maps in `alike`. Returns whether all their pages are resident.
-bool find_pages(Hit hit, uint alike, Footprint footprint, Spot spot, out uint entries[MAP_COUNT]) {
+bool find_pages(Facet facet, uint alike, Footprint footprint, Spot spot, out uint entries[MAP_COUNT]) {
     bool has_all = true;
     [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
         entries[map] = 0;
-        if (!has_map(alike, map)) continue;
-        uint block = tile_levels[first_level_of(maps[hit.first_map + map], footprint) + spot.level] + spot.address.x;
-        entries[map] = leaves[directory[block] * BLOCK_PAGES + spot.address.y];
-        has_all = has_all && entries[map] != 0;
+        if (!reads_map(alike, map)) continue;
+        uint block = tile_levels[first_level_of(maps[facet.first_map + map], footprint) + spot.level] + spot.address.x;
+        uint entry = leaves[directory[block] * BLOCK_PAGES + spot.address.y];
+        entries[map] = has_map(alike, map) ? entry : 0;
+        has_all = has_all && (entry != 0 || !has_map(alike, map));
     }
     return has_all;
 }
 
 // The finest level from `level` on that all those maps have. The last levels are pinned, so there is one.
-Spot find_resident(Hit hit, uint alike, Footprint footprint, int level, out uint entries[MAP_COUNT]) {
+Spot find_resident(Facet facet, uint alike, Footprint footprint, int level, out uint entries[MAP_COUNT]) {
     for (;; level++) {
         Spot spot = find_spot(footprint, level);
-        if (find_pages(hit, alike, footprint, spot, entries) || level >= last_level(footprint.tile)) return spot;
+        if (find_pages(facet, alike, footprint, spot, entries) || level >= last_level(footprint.tile)) return spot;
     }
 }
 
@@ -69,12 +73,13 @@ vec4 read_pool(uint pool, vec3 place) {
     return textureLod(r16_pool, place, 0.0);
 }
 
-// Where the kind of map decides the pool, the others cost nothing.
-uint pool_of(Hit hit, uint map) {
+// Mostly a constant, by the kind of map or by the scene's traits. A choice at run time is slow.
+uint pool_of(Facet facet, uint map) {
     if (map == MAP_NORMAL) return POOL_BC5;
     if (map == MAP_BASE_COLOR || map == MAP_EMISSIVE || map == MAP_SPECULAR_COLOR) return POOL_BC7_SRGB;
-    uint pool = pool_of(maps[hit.first_map + map]);
-    return pool == POOL_BC7 ? POOL_BC7 : pool == POOL_BC4 ? POOL_BC4 : POOL_R16;
+    uint pool = pool_of(maps[facet.first_map + map]), used = SCENE_TRAITS >> TRAIT_POOLS_SHIFT + 3 * (map - MAP_OCCLUSION - uint(map == MAP_SPECULAR));
+    if ((used & 1) != 0 && ((used & 6) == 0 || pool == POOL_BC7)) return POOL_BC7;
+    return (used & 2) != 0 && ((used & 4) == 0 || pool == POOL_BC4) ? POOL_BC4 : POOL_R16;
 }
 
 vec4 tap(uint pool, uint entry, vec2 in_page) {
@@ -83,41 +88,43 @@ vec4 tap(uint pool, uint entry, vec2 in_page) {
 }
 
 // Samples maps of one layout together: they share nearly all the arithmetic, and their reads wait for memory at once.
-void sample_alike(Hit hit, uint alike, Footprint footprint, inout vec4 texels[MAP_COUNT]) {
+void sample_alike(Facet facet, uint alike, Footprint footprint, inout vec4 texels[MAP_COUNT]) {
     float lod = biased_lod(footprint);
     uint fine_pages[MAP_COUNT], coarse_pages[MAP_COUNT];
     Spot coarse = find_spot(footprint, int(ceil(lod)));
-    bool has_coarse = find_pages(hit, alike, footprint, coarse, coarse_pages);
-    Spot fine = find_resident(hit, alike, footprint, int(lod), fine_pages);
+    bool has_coarse = find_pages(facet, alike, footprint, coarse, coarse_pages);
+    Spot fine = find_resident(facet, alike, footprint, int(lod), fine_pages);
     // A page that stands in for a finer one is coarse enough alone.
     float blend = has_coarse ? max(lod - fine.level, 0.0) : 0.0;
 
     vec2 weights = vec2(1.0 - blend, blend) / footprint.taps;
-    [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) if (has_map(alike, map)) texels[map] = vec4(0.0);
+    vec4 sums[MAP_COUNT];
+    [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) sums[map] = vec4(0.0);
     [[dont_unroll]] for (int left = footprint.taps; left > 0; left--) {
         [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
-            if (!has_map(alike, map)) continue;
-            uint pool = pool_of(hit, map);
-            texels[map] += tap(pool, fine_pages[map], fine.first) * weights.x;
+            if (!reads_map(alike, map)) continue;
+            uint pool = pool_of(facet, map);
+            sums[map] += tap(pool, fine_pages[map], fine.first) * weights.x;
             // A missing page's entry points at texels too, which then have no weight.
-            texels[map] += tap(pool, coarse_pages[map], coarse.first) * weights.y;
+            sums[map] += tap(pool, coarse_pages[map], coarse.first) * weights.y;
         }
         fine.first += fine.stride;
         coarse.first += coarse.stride;
     }
+    [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) if (has_map(alike, map)) texels[map] = sums[map];
 }
 
 // A texel of each map that the material samples. The others, and those in a gap of a UDIM set, change nothing.
-vec4[MAP_COUNT] sample_maps(Hit hit) {
+vec4[MAP_COUNT] sample_maps(Facet facet) {
     vec4 texels[MAP_COUNT];
     [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) texels[map] = vec4(map == MAP_NORMAL ? 0.5 : 1.0);
-    for (uint left = sampled_maps(hit); left != 0;) {
-        MapRecord first = maps[hit.first_map + findLSB(left)];
-        uint alike = (SCENE_MAPS & FEATURE_MIXED_LAYOUTS) != 0 ? maps_like(first) : left;
-        Footprint footprint = find_footprint(first, find_coordinates(hit, uv_set_of(first)));
-        if (footprint.tile.size.x != 0) sample_alike(hit, alike, footprint, texels);
+    for (uint left = sampled_maps(facet); left != 0;) {
+        MapRecord first = maps[facet.first_map + findLSB(left)];
+        uint alike = has_trait(TRAIT_MIXED_LAYOUTS) ? maps_like(first) : left;
+        Footprint footprint = find_footprint(first, find_coordinates(facet, first));
+        if (footprint.tile.size.x != 0) sample_alike(facet, alike, footprint, texels);
         // Saying so lets the compiler free the triangle's registers before it samples.
-        if ((SCENE_MAPS & FEATURE_MIXED_LAYOUTS) == 0) break;
+        if (!has_trait(TRAIT_MIXED_LAYOUTS)) break;
         left &= ~alike;
     }
     return texels;

@@ -67,7 +67,7 @@ vec3 inspect(View view, ivec2 pixel, uvec2 word, Hit hit, Surface surface) {
         case SHOW_OCCLUSION: return vec3(surface.occlusion);
         case SHOW_PAGES:
         case SHOW_MIP:
-        case SHOW_TEXTURE_RESIDENCY: return texture_color(hit, show, surface.base_color);
+        case SHOW_TEXTURE_RESIDENCY: return texture_color(open_facet(hit), show, surface.base_color);
         default: return heat_color(float(overdraw[pixel_index(view.size.x, pixel)] - 1) / (OVERDRAW_HOTTEST_WRITES - 1));
     }
 }
@@ -83,7 +83,7 @@ void main() {
     vec3 ray = pixel_ray(view, pixel);
     if (word.y != 0) {
         Hit hit = find_hit(view, pixel, word.x);
-        Surface surface = find_surface(hit, -ray);
+        Surface surface = find_surface(open_facet(hit), -ray);
         color = vec4(show == SHOW_LIT ? lit_surface(surface, -ray) : inspect(view, pixel, word, hit, surface), 1.0);
     } else if (show == SHOW_LIT) {
         color = vec4(expose(background(ray)), 1.0);

@@ -1,7 +1,7 @@
 #version 460
 // Draws the texture pools themselves: the layers that are in use, one format after the other, in rows.
 #include "shared/prelude.glsl"
-#include "material/hit.glsl"
+#include "material/facet.glsl"
 #include "material/virtual_texture.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;

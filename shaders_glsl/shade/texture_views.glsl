@@ -4,14 +4,14 @@
 const vec3 UNMAPPED = vec3(0.35);
 
 // The pages and the mip are those of the material's first map, and what is missing is the worst of all its maps.
-vec3 texture_color(Hit hit, uint show, vec3 base_color) {
+vec3 texture_color(Facet facet, uint show, vec3 base_color) {
     float missing = -1.0;
-    for (uint left = sampled_maps(hit); left != 0; left &= left - 1) {
-        MapRecord map = maps[hit.first_map + findLSB(left)];
-        Footprint footprint = find_footprint(map, find_coordinates(hit, uv_set_of(map)));
+    for (uint left = sampled_maps(facet); left != 0; left &= left - 1) {
+        MapRecord map = maps[facet.first_map + findLSB(left)];
+        Footprint footprint = find_footprint(map, find_coordinates(facet, map));
         if (footprint.tile.size.x == 0) continue;
         uint entries[MAP_COUNT];
-        Spot found = find_resident(hit, maps_like(map), footprint, int(biased_lod(footprint)), entries);
+        Spot found = find_resident(facet, maps_like(map), footprint, int(biased_lod(footprint)), entries);
         vec3 level_color = heat_color(float(found.level) / HOTTEST_MIP);
         if (show == SHOW_MIP) return level_color;
         if (show == SHOW_PAGES) {

@@ -28,6 +28,9 @@ struct Shading {
     uint is_unlit;
 };
 
+// The pixels along the side of what one workgroup of the lit view shades.
+const uint SHADING_TILE = 16;
+
 const uint SHOW_LIT = 0;
 const uint SHOW_BASE_COLOR = 1;
 const uint SHOW_NORMAL = 2;

@@ -77,7 +77,5 @@ struct MaterialRecord {
 // Shifted by these, a bit for each `MAP_` that the material has. One without a sample shares that of the map before.
 const uint FEATURE_HAS_MAP_SHIFT = 8;
 const uint FEATURE_UNLIT = 1 << 16;
-// Not all of its maps have the same layout.
-const uint FEATURE_MIXED_LAYOUTS = 1 << 17;
 
 #endif

@@ -54,6 +54,15 @@ const uint SAMPLE_LAYOUT_SHIFT = 12;
 const uint SAMPLE_UDIM_SHIFT = 20;
 const uint UDIM_COLUMNS = 10;
 
+// A material's traits are all that it asks of the shaders, which are compiled for those of the whole scene.
+// The lowest bits are one for each `MAP_` that it samples, and the next ones are its maps' flags.
+const uint TRAIT_FLAGS_SHIFT = 8;
+const uint TRAIT_UDIM = 1 << 16;
+// Not all of its maps have the same layout.
+const uint TRAIT_MIXED_LAYOUTS = 1 << 17;
+// For each of the four maps of one channel, a bit each for POOL_BC7, POOL_BC4 and POOL_R16.
+const uint TRAIT_POOLS_SHIFT = 18;
+
 struct MapRecord {
     // The columns of the UV transform.
     vec4 axes;

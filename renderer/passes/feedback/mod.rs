@@ -58,13 +58,13 @@ impl Survey {
     #[rustfmt::skip]
     pub fn note_pages(&self, graph: &mut Graph, inputs: &Inputs, visible: Buffer, wanted_pages: Buffer) -> Result<()> {
         let Inputs { views, visibility, view_ahead, texture_settings, scene, .. } = *inputs;
-        let SceneBuffers { instances, materials, maps, scene_maps, textures: TextureBuffers { tiles, tile_levels, .. }, .. } = scene;
+        let SceneBuffers { instances, materials, maps, scene_traits, textures: TextureBuffers { tiles, tile_levels, .. }, .. } = scene;
         let (clusters, cluster_words, drawn_view, stride) = (scene.stream.clusters, scene.stream.clusters, views, self.stride);
 
         graph.pass(c"texture feedback", Account::Shading);
         let pixel = self.turn % stride.pow(2) * JITTER_STEP % stride.pow(2);
         let program = WantPages {
-            views, drawn_view, instances, materials, clusters, cluster_words, visible, visibility, maps, scene_maps, tiles,
+            views, drawn_view, instances, materials, clusters, cluster_words, visible, visibility, maps, scene_traits, tiles,
             tile_levels, texture_settings, wanted_pages, view_ahead,
             jitter: UVec2::new(pixel % stride, pixel / stride).as_ivec2(),
             stride: stride as i32,

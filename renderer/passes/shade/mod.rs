@@ -123,7 +123,7 @@ impl Shade {
         let Self { shading_setup, glyphs, .. } = *self;
         let Inputs { views: drawn_view, visibility, overdraw, size, scene: SceneBuffers { instances, materials, stream: StreamBuffers { clusters, .. }, .. }, .. } = *inputs;
         let SkyImages { has_panorama, panorama, reflections, irradiance } = inputs.scene.sky;
-        let SceneBuffers { maps, scene_maps, textures, .. } = inputs.scene;
+        let SceneBuffers { maps, scene_traits, textures, .. } = inputs.scene;
         let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = textures;
         let (cluster_words, texture_settings) = (clusters, inputs.texture_settings);
 
@@ -131,13 +131,13 @@ impl Shade {
         if let [Panel { show: Show::Lit, .. }] = self.panels[..] {
             let program = Lit {
                 drawn_view, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture,
-                has_panorama, panorama, reflections, irradiance, maps, scene_maps, tiles, tile_levels, directory, leaves,
+                has_panorama, panorama, reflections, irradiance, maps, scene_traits, tiles, tile_levels, directory, leaves,
                 texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
             };
-            graph.dispatch_over(program, size)?;
+            graph.dispatch(program, (size + shaders::SHADING_TILE - 1) / shaders::SHADING_TILE)?;
         } else if let [Panel { show: Show::Pools, .. }] = self.panels[..] {
             let program = Pools {
-                picture, scene_maps, texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
+                picture, scene_traits, texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
                 size: size.as_ivec2(),
                 layer_pixels: layer_pixels(&textures.setup, size),
             };
@@ -146,7 +146,7 @@ impl Shade {
             for panel in &self.panels {
                 let program = Inspect {
                     drawn_view, instances, materials, clusters, cluster_words, visible, visibility, overdraw, shading_setup, picture,
-                    has_panorama, panorama, reflections, irradiance, maps, scene_maps, tiles, tile_levels, directory, leaves,
+                    has_panorama, panorama, reflections, irradiance, maps, scene_traits, tiles, tile_levels, directory, leaves,
                     texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
                     panel_corner: panel.corner.as_ivec2(),
                     panel_size: panel.size.as_ivec2(),

@@ -5,6 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use grainwork::glam::{Affine2, DAffine3, DVec3, Vec2, Vec3, Vec4};
 use grainwork::{Error, Map, Mesh, Paging, PixelFormat, Show, TextureUsage};
 
+use crate::support::shapes::square;
 use crate::support::stage::{Stage, camera, with};
 use crate::support::textures::*;
 
@@ -157,5 +158,26 @@ fn an_unlit_surface_is_its_base_colour_under_any_light() {
     stage.renderer.set_material(id, &with(&material, |material| material.unlit = true)).unwrap();
     settings.unlit = false;
     assert_near(stage.pixels(&head_on(), &settings)[0], Vec3::new(241.0, 131.0, 21.0) / 255.0, 1.1);
+    stage.close();
+}
+
+#[test]
+fn a_tile_is_shaded_alike_whether_its_pixels_share_their_triangles_or_not() {
+    let mut stage = Stage::new();
+    let ramp = generated(256, TextureUsage::Color, Paging::default(), |_, _, uv| uv.extend(0.5));
+    let material =
+        with(&colored(stage.add_texture(&ramp)), |it| (it.normal_map, it.metallic) = (Some(waves(&mut stage)), 0.0));
+    // From some triangles a tile to one a pixel. The picture's sides are no multiple of a tile's.
+    let pictures = [1, 20, 33, 100].map(|quads| {
+        let place = DVec3::X * f64::from(quads) * 4.0;
+        let mesh = with(&square(quads), |mesh| {
+            mesh.uvs[0] = mesh.positions.iter().map(|at| at.truncate() / 4.0 + 0.5).collect()
+        });
+        stage.hang(&mesh, &material, DAffine3::from_translation(place));
+        stage.pixels(&with(&head_on(), |view| view.position += place), &shown(Show::Lit, 101))
+    });
+    for picture in &pictures[1..] {
+        picture.iter().zip(&pictures[0]).for_each(|(pixel, wanted)| assert_near(*pixel, wanted.truncate(), 2.1));
+    }
     stage.close();
 }

@@ -1,0 +1,123 @@
+// A triangle, decoded and ready to be interpolated. That is half the work of shading, and the same for all its pixels.
+#include "material/hit.glsl"
+#include "shared/color.glsl"
+
+// Those of all the scene's materials. What none of them has costs neither code nor registers.
+layout(constant_id = 1) const uint SCENE_TRAITS = 0;
+
+readonly buffer Maps { MapRecord maps[]; };
+
+struct Facet {
+    // As from `areas_at`.
+    mat3 areas;
+    // In the world, on the side that is seen.
+    mat3 normals;
+    mat3 tangents;
+    // `cross(normal, tangent)` times this points up the image.
+    float handedness;
+    mat3 colors;
+    mat3x2 first_uvs;
+    mat3x2 second_uvs;
+    // Its factors are read only when they are needed, so that they hold no registers until then.
+    uint material;
+    uint features;
+    uint first_map;
+};
+
+// One UV set at a pixel.
+struct Coordinates {
+    vec2 uv;
+    // The changes for a pixel to the right, and for one down.
+    mat2 steps;
+    // From `uv` to the triangle's middle.
+    vec2 inward;
+};
+
+bool has_trait(uint trait) { return (SCENE_TRAITS & trait) != 0; }
+bool has_map(uint set_of_maps, uint map) { return has_trait(set_of_maps & 1u << map); }
+uint sampled_maps(Facet facet) { return SCENE_TRAITS & facet.features & (1u << MAP_COUNT) - 1; }
+bool has_flag(MapRecord map, uint flag) { return has_trait((map.sampling & flag) << TRAIT_FLAGS_SHIFT); }
+
+vec3 normalize_or(vec3 v, vec3 fallback) {
+    float length_squared = dot(v, v);
+    return length_squared > 1e-30 ? v * inversesqrt(length_squared) : fallback;
+}
+
+// As in glTF, in the mesh's space. Where the mesh has none, it follows the triangle's UVs.
+vec4 find_tangent(Hit hit, int corner, vec3 normal, mat3x2 uvs) {
+    vec4 stored = has_stream(hit.cluster.record, STREAM_TANGENTS) ? read_tangent(hit.cluster, hit.corners[corner]) : vec4(0.0);
+    if (stored.w != 0.0) return stored;
+    mat2 uv_edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+    mat2x3 edges = mat2x3(hit.grid_positions[1] - hit.grid_positions[0], hit.grid_positions[2] - hit.grid_positions[0]);
+    float winding = sign(determinant(uv_edges));
+    vec3 along_u = edges * vec2(uv_edges[1].y, -uv_edges[0].y) * winding;
+    vec3 up_the_image = edges * vec2(uv_edges[1].x, -uv_edges[0].x) * winding;
+    vec3 tangent = along_u - normal * dot(normal, along_u);
+    return vec4(tangent, sign(dot(cross(normal, tangent), up_the_image)));
+}
+
+void find_directions(Hit hit, inout Facet facet) {
+    mat3 grid = hit.grid_positions, m = hit.placement.world_from_grid / hit.placement.scale;
+    float mirror = hit.placement.is_mirrored ? -1.0 : 1.0;
+    // With y down, a triangle whose front is seen has a negative area.
+    vec3 w = vec3(hit.clip_positions[0].w, hit.clip_positions[1].w, hit.clip_positions[2].w);
+    float side = materials[facet.material].double_sided != 0 && dot(facet.areas[0], w) * mirror > 0.0 ? -1.0 : 1.0;
+    // The inverse transpose, up to a positive factor. Cofactors exist even for a transform that flattens.
+    mat3 world_from_normal = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * (mirror * side);
+
+    vec3 face_normal = normalize_or(cross(grid[1] - grid[0], grid[2] - grid[0]), vec3(0.0));
+    mat3 normals;
+    [[unroll]] for (int corner = 0; corner < 3; corner++) normals[corner] = read_normal(hit.cluster, hit.corners[corner], face_normal);
+    facet.normals = world_from_normal * normals;
+    facet.tangents = mat3(0.0);
+    facet.handedness = 0.0;
+    if (!has_map(facet.features, MAP_NORMAL)) return;
+
+    mat3x2 uvs = has_flag(maps[facet.first_map + MAP_NORMAL], SAMPLE_SECOND_UV_SET) ? facet.second_uvs : facet.first_uvs;
+    [[unroll]] for (int corner = 0; corner < 3; corner++) {
+        vec4 tangent = find_tangent(hit, corner, normals[corner], uvs);
+        // MikkTSpace wants unit vectors at the corners, and the interpolated ones as they are.
+        facet.normals[corner] = normalize_or(facet.normals[corner], vec3(0.0));
+        facet.tangents[corner] = normalize_or(m * tangent.xyz, vec3(0.0)) * side;
+        facet.handedness += tangent.w;
+    }
+    facet.handedness = sign(facet.handedness) * mirror * side;
+}
+
+// For the hit's pixel. `moved` gives it for any other nearby.
+Facet open_facet(Hit hit) {
+    Facet facet;
+    facet.areas = areas_at(hit.clip_positions, hit.point);
+    facet.material = material_index(hit.instance, read_material_slot(hit.cluster, hit.triangle));
+    facet.features = materials[facet.material].features;
+    facet.first_map = materials[facet.material].first_map;
+    facet.first_uvs = sampled_maps(facet) != 0 ? read_uvs(hit.cluster, hit.corners, 0) : mat3x2(0.0);
+    facet.second_uvs = has_trait(SAMPLE_SECOND_UV_SET << TRAIT_FLAGS_SHIFT) ? read_uvs(hit.cluster, hit.corners, 1) : mat3x2(0.0);
+    facet.colors = mat3(vec3(1.0), vec3(1.0), vec3(1.0));
+    if (has_stream(hit.cluster.record, STREAM_COLORS)) {
+        [[unroll]] for (int corner = 0; corner < 3; corner++) {
+            facet.colors[corner] = linear_from_srgb(read_color(hit.cluster, hit.corners[corner]).rgb);
+        }
+    }
+    find_directions(hit, facet);
+    return facet;
+}
+
+Facet moved(Facet facet, vec2 pixels) {
+    facet.areas[0] += facet.areas[1] * pixels.x + facet.areas[2] * pixels.y;
+    return facet;
+}
+
+// The quotient rule gives exact derivatives.
+Coordinates find_coordinates(Facet facet, MapRecord map) {
+    vec3 across = facet.areas[1], down = facet.areas[2];
+    float area = sum_of(facet.areas[0]);
+    vec2 weights = barycentrics_of(facet.areas[0]).yz;
+    mat2 weight_steps = mat2(across.yz - weights * sum_of(across), down.yz - weights * sum_of(down));
+
+    mat3x2 uvs = has_flag(map, SAMPLE_SECOND_UV_SET) ? facet.second_uvs : facet.first_uvs;
+    mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+    // A triangle that is seen edge on gets the coarsest mip.
+    mat2 steps = edges * weight_steps * (abs(area) > 1e-30 ? 1.0 / area : 1e30);
+    return Coordinates(uvs[0] + edges * weights, steps, edges * (1.0 / 3.0 - weights));
+}
