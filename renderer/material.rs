@@ -127,6 +127,9 @@ impl<T> Default for Material<T> {
     }
 }
 
+/// A map's name, the usages that it takes, and the map.
+type NamedMap<'a, T> = (&'static str, &'static [TextureUsage], Option<&'a Map<T>>);
+
 const COLOR: &[TextureUsage] = &[TextureUsage::Color];
 const SCALAR: &[TextureUsage] = &[TextureUsage::Data, TextureUsage::Mask, TextureUsage::Height];
 
@@ -170,8 +173,8 @@ impl<T> Material<T> {
         Ok(())
     }
 
-    /// Each map's name, the usages that it takes, and the map; in the order of the shaders' `MAP_` constants.
-    pub(crate) fn maps(&self) -> [(&'static str, &'static [TextureUsage], Option<&Map<T>>); 8] {
+    /// In the order of the shaders' `MAP_` constants.
+    pub(crate) fn maps(&self) -> [NamedMap<'_, T>; 8] {
         [
             ("base colour", COLOR, self.base_color_map.as_ref()),
             ("normal", &[TextureUsage::Normal], self.normal_map.as_ref()),

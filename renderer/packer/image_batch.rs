@@ -20,7 +20,7 @@ use crate::{BakeSettings, BakedTexture, Error, ImageSource, Model, ModelTexture,
 pub enum TextureTicket {
     FromPack(BakedTexture),
     /// With the model that names it, and that one's settings. A scene's own textures have neither.
-    FromSource(Texture, Option<(PathBuf, BakeSettings)>),
+    FromSource(Texture, Option<Box<(PathBuf, BakeSettings)>>),
 }
 
 impl From<Texture> for TextureTicket {
@@ -58,7 +58,7 @@ impl<'a> Orders<'a> {
     ) -> Result<(Self, Faults)> {
         let order = |(index, named): (usize, &'a ModelTexture<TextureTicket>)| {
             let TextureTicket::FromSource(texture, origin) = &named.texture else { return Ok(None) };
-            let (path, settings) = origin.as_ref().map_or((path, settings), |(path, settings)| (path, settings));
+            let (path, settings) = origin.as_deref().map_or((path, settings), |(path, settings)| (path, settings));
             let place = match named.name.as_str() {
                 "" => format!("{}: texture {index}", path.display()),
                 name => format!("{}: texture '{name}'", path.display()),

@@ -112,7 +112,10 @@ impl Packer {
                 }
                 let model = batch.add(path, request.load_columns(path, &batch.scratch, plan.working)?, request)?;
                 Ok(model.convert_textures(|_, texture| {
-                    Some(TextureTicket::FromSource(texture, Some((path.to_owned(), BakeSettings::clone(request)))))
+                    Some(TextureTicket::FromSource(
+                        texture,
+                        Some((path.to_owned(), BakeSettings::clone(request)).into()),
+                    ))
                 }))
             })
         })?;
