@@ -30,11 +30,12 @@ void want(Facet facet, uint alike, Footprint footprint, uint kind) {
         uvec2 address = address_of(footprint.tile, level, page_at(footprint, level));
         uint bit = 1u << address.y % 32;
         [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
-            if (!has_map(alike, map)) continue;
-            uint block = tile_levels[first_level_of(maps[facet.first_map + map], footprint) + level] + address.x;
-            uint word = (block * WANT_KINDS + kind) * 2 + address.y / 32;
-            // Thousands of pixels want the same page, and the read spares them their turn at the atomic.
-            if ((wanted_pages[word] & bit) == 0) atomicOr(wanted_pages[word], bit);
+            if (has_map(alike, map)) {
+                uint block = tile_levels[first_level_of(maps[facet.first_map + map], footprint) + level] + address.x;
+                uint word = (block * WANT_KINDS + kind) * 2 + address.y / 32;
+                // Thousands of pixels want the same page, and the read spares them their turn at the atomic.
+                if ((wanted_pages[word] & bit) == 0) atomicOr(wanted_pages[word], bit);
+            }
         }
     }
 }

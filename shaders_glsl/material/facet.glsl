@@ -7,6 +7,8 @@ layout(constant_id = 1) const uint SCENE_TRAITS = 0;
 
 readonly buffer Maps { MapRecord maps[]; };
 
+const uint WHITE = 0xffffffff;
+
 struct Facet {
     // As from `areas_at`.
     mat3 areas;
@@ -15,7 +17,8 @@ struct Facet {
     mat3 tangents;
     // `cross(normal, tangent)` times this points up the image.
     float handedness;
-    mat3 colors;
+    // As the cluster has them, and white where it has none.
+    uvec3 colors;
     mat3x2 first_uvs;
     mat3x2 second_uvs;
     // Its factors are read only when they are needed, so that they hold no registers until then.
@@ -37,6 +40,7 @@ bool has_trait(uint trait) { return (SCENE_TRAITS & trait) != 0; }
 bool has_map(uint set_of_maps, uint map) { return has_trait(set_of_maps & 1u << map); }
 uint sampled_maps(Facet facet) { return SCENE_TRAITS & facet.features & (1u << MAP_COUNT) - 1; }
 bool has_flag(MapRecord map, uint flag) { return has_trait((map.sampling & flag) << TRAIT_FLAGS_SHIFT); }
+bool has_second_uvs() { return has_trait(SAMPLE_SECOND_UV_SET << TRAIT_FLAGS_SHIFT); }
 
 vec3 normalize_or(vec3 v, vec3 fallback) {
     float length_squared = dot(v, v);
@@ -92,12 +96,10 @@ Facet open_facet(Hit hit) {
     facet.features = materials[facet.material].features;
     facet.first_map = materials[facet.material].first_map;
     facet.first_uvs = sampled_maps(facet) != 0 ? read_uvs(hit.cluster, hit.corners, 0) : mat3x2(0.0);
-    facet.second_uvs = has_trait(SAMPLE_SECOND_UV_SET << TRAIT_FLAGS_SHIFT) ? read_uvs(hit.cluster, hit.corners, 1) : mat3x2(0.0);
-    facet.colors = mat3(vec3(1.0), vec3(1.0), vec3(1.0));
+    facet.second_uvs = has_second_uvs() ? read_uvs(hit.cluster, hit.corners, 1) : mat3x2(0.0);
+    facet.colors = uvec3(WHITE);
     if (has_stream(hit.cluster.record, STREAM_COLORS)) {
-        [[unroll]] for (int corner = 0; corner < 3; corner++) {
-            facet.colors[corner] = linear_from_srgb(read_color(hit.cluster, hit.corners[corner]).rgb);
-        }
+        [[unroll]] for (int corner = 0; corner < 3; corner++) facet.colors[corner] = read_color(hit.cluster, hit.corners[corner]);
     }
     find_directions(hit, facet);
     return facet;
@@ -106,6 +108,14 @@ Facet open_facet(Hit hit) {
 Facet moved(Facet facet, vec2 pixels) {
     facet.areas[0] += facet.areas[1] * pixels.x + facet.areas[2] * pixels.y;
     return facet;
+}
+
+// Blended in linear light.
+vec3 vertex_color(Facet facet, vec3 weights) {
+    if ((facet.colors.x & facet.colors.y & facet.colors.z) == WHITE) return vec3(1.0);
+    mat3 colors;
+    [[unroll]] for (int corner = 0; corner < 3; corner++) colors[corner] = linear_from_srgb(unpackUnorm4x8(facet.colors[corner]).rgb);
+    return colors * weights;
 }
 
 // The quotient rule gives exact derivatives.

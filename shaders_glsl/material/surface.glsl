@@ -26,7 +26,7 @@ float scalar_map(Facet facet, vec4 texels[MAP_COUNT], uint map, uint channel, in
 Surface find_surface(Facet facet, vec3 to_eye) {
     // The corners are blended before any map is read, so that their registers are free by then.
     vec3 weights = barycentrics_of(facet.areas[0]);
-    vec3 normal = facet.normals * weights, tangent = facet.tangents * weights, vertex_color = facet.colors * weights;
+    vec3 normal = facet.normals * weights, tangent = facet.tangents * weights, color = vertex_color(facet, weights);
     vec4 texels[MAP_COUNT] = sample_maps(facet);
 
     MaterialRecord material = materials[facet.material];
@@ -37,7 +37,7 @@ Surface find_surface(Facet facet, vec3 to_eye) {
     }
     Surface surface;
     surface.normal = normalize_or(normal, to_eye);
-    surface.base_color = material.base_color * vertex_color * texels[MAP_BASE_COLOR].rgb;
+    surface.base_color = material.base_color * color * texels[MAP_BASE_COLOR].rgb;
     vec4 texel = vec4(1.0);
     surface.occlusion = mix(1.0, scalar_map(facet, texels, MAP_OCCLUSION, 0, texel), material.occlusion_strength);
     surface.roughness = material.roughness * scalar_map(facet, texels, MAP_ROUGHNESS, 1, texel);

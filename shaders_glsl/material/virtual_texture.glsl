@@ -2,6 +2,8 @@
 //
 // The taps of anisotropic filtering are placed here and not by the sampler. So they are known to stay within the border
 // on any device, and can stop at a clamped edge, which lets one bake serve every wrap mode.
+//
+// The loops over maps have no `continue`. The optimiser would not unroll them, and their arrays would leave the registers.
 #include "material/footprint.glsl"
 
 readonly buffer Directory { uint directory[]; };
@@ -48,11 +50,12 @@ bool find_pages(Facet facet, uint alike, Footprint footprint, Spot spot, out uin
     bool has_all = true;
     [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
         entries[map] = 0;
-        if (!reads_map(alike, map)) continue;
-        uint block = tile_levels[first_level_of(maps[facet.first_map + map], footprint) + spot.level] + spot.address.x;
-        uint entry = leaves[directory[block] * BLOCK_PAGES + spot.address.y];
-        entries[map] = has_map(alike, map) ? entry : 0;
-        has_all = has_all && (entry != 0 || !has_map(alike, map));
+        if (reads_map(alike, map)) {
+            uint block = tile_levels[first_level_of(maps[facet.first_map + map], footprint) + spot.level] + spot.address.x;
+            uint entry = leaves[directory[block] * BLOCK_PAGES + spot.address.y];
+            entries[map] = has_map(alike, map) ? entry : 0;
+            has_all = has_all && (entry != 0 || !has_map(alike, map));
+        }
     }
     return has_all;
 }
@@ -102,11 +105,12 @@ void sample_alike(Facet facet, uint alike, Footprint footprint, inout vec4 texel
     [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) sums[map] = vec4(0.0);
     [[dont_unroll]] for (int left = footprint.taps; left > 0; left--) {
         [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) {
-            if (!reads_map(alike, map)) continue;
-            uint pool = pool_of(facet, map);
-            sums[map] += tap(pool, fine_pages[map], fine.first) * weights.x;
-            // A missing page's entry points at texels too, which then have no weight.
-            sums[map] += tap(pool, coarse_pages[map], coarse.first) * weights.y;
+            if (reads_map(alike, map)) {
+                uint pool = pool_of(facet, map);
+                sums[map] += tap(pool, fine_pages[map], fine.first) * weights.x;
+                // A missing page's entry points at texels too, which then have no weight.
+                sums[map] += tap(pool, coarse_pages[map], coarse.first) * weights.y;
+            }
         }
         fine.first += fine.stride;
         coarse.first += coarse.stride;

@@ -45,3 +45,10 @@ vec3 lit_surface(Surface surface, vec3 to_eye) {
     if (surface.is_unlit || shading.is_unlit != 0) return stored_color(surface.base_color);
     return expose(light_surface(surface, to_eye));
 }
+
+vec3 lit_background(ivec2 pixel) { return expose(background(pixel_ray(drawn_view, pixel))); }
+
+vec3 lit_facet(Facet facet, ivec2 pixel) {
+    vec3 to_eye = -pixel_ray(drawn_view, pixel);
+    return lit_surface(find_surface(facet, to_eye), to_eye);
+}

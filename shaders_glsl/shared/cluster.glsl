@@ -93,10 +93,8 @@ vec4 read_tangent(OpenCluster cluster, uint vertex) {
     return has_direction(bits) ? tangent : vec4(0.0);
 }
 
-// sRGB, with linear alpha. The cluster must have STREAM_COLORS.
-vec4 read_color(OpenCluster cluster, uint vertex) {
-    return unpackUnorm4x8(cluster_words[cluster.colors + vertex]);
-}
+// A byte each of sRGB and linear alpha. The cluster must have STREAM_COLORS.
+uint read_color(OpenCluster cluster, uint vertex) { return cluster_words[cluster.colors + vertex]; }
 
 uint read_material_slot(OpenCluster cluster, uint triangle) {
     if (!has_stream(cluster.record, STREAM_MATERIALS)) return cluster.record.data_and_material >> 16;

@@ -28,8 +28,9 @@ struct Shading {
     uint is_unlit;
 };
 
-// The pixels along the side of what one workgroup of the lit view shades.
-const uint SHADING_TILE = 16;
+// The pixels that one workgroup of `lit_tiles.comp` shades.
+const uint SHADING_TILE_WIDTH = 32;
+const uint SHADING_TILE_HEIGHT = 16;
 
 const uint SHOW_LIT = 0;
 const uint SHOW_BASE_COLOR = 1;

@@ -9,7 +9,7 @@ use crate::environment::SkyImages;
 use crate::gpu::{Buffer, Image};
 use crate::graph::{Account, Graph, PersistentBuffers};
 use crate::scene::{SceneBuffers, Viewpoint};
-use crate::shaders::shade::{Inspect, Legend, Lit, Pools};
+use crate::shaders::shade::{Inspect, Legend, Lit, LitTiles, Pools};
 use crate::shaders::{self, Shading, TextureSetup};
 use crate::stream::{StreamBuffers, TextureBuffers};
 use crate::{PixelFormat, Result, Settings, Show, ToneMapper};
@@ -127,14 +127,24 @@ impl Shade {
         let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = textures;
         let (cluster_words, texture_settings) = (clusters, inputs.texture_settings);
 
+        // The programs that light a surface all bind the same.
+        macro_rules! lighting {
+            ($program:ident { $($more:tt)* }) => {
+                $program {
+                    drawn_view, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture,
+                    has_panorama, panorama, reflections, irradiance, maps, scene_traits, tiles, tile_levels, directory, leaves,
+                    texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, $($more)*
+                }
+            };
+        }
+
         graph.pass(c"shade", Account::Shading);
         if let [Panel { show: Show::Lit, .. }] = self.panels[..] {
-            let program = Lit {
-                drawn_view, instances, materials, clusters, cluster_words, visible, visibility, shading_setup, picture,
-                has_panorama, panorama, reflections, irradiance, maps, scene_traits, tiles, tile_levels, directory, leaves,
-                texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
-            };
-            graph.dispatch(program, (size + shaders::SHADING_TILE - 1) / shaders::SHADING_TILE)?;
+            let tile = UVec2::new(shaders::SHADING_TILE_WIDTH, shaders::SHADING_TILE_HEIGHT);
+            match scene_traits {
+                0 => graph.dispatch_over(lighting!(Lit {}), size)?,
+                _ => graph.dispatch(lighting!(LitTiles {}), (size + tile - 1) / tile)?,
+            }
         } else if let [Panel { show: Show::Pools, .. }] = self.panels[..] {
             let program = Pools {
                 picture, scene_traits, texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
@@ -144,15 +154,13 @@ impl Shade {
             graph.dispatch_over(program, size)?;
         } else {
             for panel in &self.panels {
-                let program = Inspect {
-                    drawn_view, instances, materials, clusters, cluster_words, visible, visibility, overdraw, shading_setup, picture,
-                    has_panorama, panorama, reflections, irradiance, maps, scene_traits, tiles, tile_levels, directory, leaves,
-                    texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
+                let program = lighting!(Inspect {
+                    overdraw,
                     panel_corner: panel.corner.as_ivec2(),
                     panel_size: panel.size.as_ivec2(),
                     show: shader_constant(panel.show),
                     empty_alpha: f32::from(self.panels.len() > 1),
-                };
+                });
                 graph.dispatch_over(program, panel.size)?;
             }
         }

@@ -168,7 +168,7 @@ fn a_tile_is_shaded_alike_whether_its_pixels_share_their_triangles_or_not() {
     let material =
         with(&colored(stage.add_texture(&ramp)), |it| (it.normal_map, it.metallic) = (Some(waves(&mut stage)), 0.0));
     // From some triangles a tile to one a pixel. The picture's sides are no multiple of a tile's.
-    let pictures = [1, 20, 33, 100].map(|quads| {
+    let pictures = [1, 8, 20, 100].map(|quads| {
         let place = DVec3::X * f64::from(quads) * 4.0;
         let mesh = with(&square(quads), |mesh| {
             mesh.uvs[0] = mesh.positions.iter().map(|at| at.truncate() / 4.0 + 0.5).collect()

@@ -151,8 +151,8 @@ fn at_grazing_angles_and_across_mips_page_borders_err_no_more_than_the_rest() {
         easel.settings.anisotropy = anisotropy;
         // By mip, the errors away from the borders and at them.
         let mut errors = vec![[Vec::new(), Vec::new()]; 4];
-        // How far a device's filter is from ours varies over the screen, so the borders visit all of that.
-        for shift in (0..8).map(|step| Vec2::new(0.754_877, 0.569_84) * step as f32) {
+        // How far a device's filter is from ours varies over the screen, so these steps spread every mip's borders over it.
+        for shift in (0..8).map(|step| Vec2::new(9.0, 11.0) / 64.0 * step as f32) {
             let map =
                 Map { transform: Affine2::from_scale_angle_translation(Vec2::splat(2.0), 0.5, shift), ..Map::new(()) };
             let (probes, drawn) = (probes(&camera, &map), easel.draw(&texture, &map, &camera));
