@@ -2,6 +2,15 @@
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
+/// A cluster's UVs share one exponent, so a single larger one would take the precision of all the others.
+#[cfg(feature = "bake")]
+pub(crate) const LARGEST_UV: f32 = 65536.0;
+
+#[cfg(feature = "bake")]
+pub(crate) fn is_usable_uv(uv: Vec2) -> bool {
+    uv.abs().cmple(Vec2::splat(LARGEST_UV)).all()
+}
+
 /// An indexed triangle mesh. Each optional stream is empty, or has one entry for each position.
 ///
 /// It need not be welded, manifold or clean: the baker drops what cannot be drawn, and counts it.
@@ -16,7 +25,7 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     /// What stands in for missing normals.
     pub missing_normals: MissingNormals,
-    /// Two sets of texture coordinates, with V running down as in glTF.
+    /// Two sets of texture coordinates, with V running down as in glTF. One that is not within 65,536 of zero counts as zero.
     pub uvs: [Vec<Vec2>; 2],
     /// Tangents as in glTF: a direction along U, and in w the sign by which `cross(normal, tangent)` points up the image.
     /// One whose direction is zero or not finite counts as missing.

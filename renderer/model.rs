@@ -64,9 +64,9 @@ impl<M, T> Model<M, T> {
             new_indices.push(converted.is_some().then_some(textures.len()));
             textures.extend(converted.map(|texture| ModelTexture { name, texture, is_resident }));
         }
-        for ModelMaterial { material, .. } in &mut materials {
+        for named in &mut materials {
             // An index that is out of range stays so, for a later check to refuse.
-            *material = material.with_textures(|&index| new_indices.get(index).copied().unwrap_or(Some(index)));
+            named.rename_textures(|&index| new_indices.get(index).copied().unwrap_or(Some(index)));
         }
         Model { meshes, materials, textures, instances, cameras, settings, environment, warnings }
     }
@@ -99,6 +99,35 @@ pub struct ModelMaterial {
     pub name: String,
     /// Its factors, and its maps with indices into [`Model::textures`].
     pub material: Material<usize>,
+    /// The factors for a map that turns out to be missing, where the file meant that map to stand alone.
+    #[serde(skip)]
+    pub(crate) without_maps: Option<Box<Material<usize>>>,
+}
+
+#[cfg(feature = "bake")]
+impl ModelMaterial {
+    pub(crate) fn new(name: String, material: Material<usize>) -> Self {
+        Self { name, material, without_maps: None }
+    }
+
+    /// Leaves out the maps whose textures get no new index.
+    fn rename_textures(&mut self, rename: impl FnMut(&usize) -> Option<usize>) {
+        let new = self.material.with_textures(rename);
+        let (old, new) = (std::mem::replace(&mut self.material, new), &mut self.material);
+        let Some(plain) = &self.without_maps else { return };
+        if old.base_color_map.is_some() && new.base_color_map.is_none() {
+            new.base_color = plain.base_color;
+        }
+        if old.emissive_map.is_some() && new.emissive_map.is_none() {
+            new.emissive = plain.emissive;
+        }
+        if old.metallic_map.is_some() && new.metallic_map.is_none() {
+            new.metallic = plain.metallic;
+        }
+        if old.roughness_map.is_some() && new.roughness_map.is_none() {
+            new.roughness = plain.roughness;
+        }
+    }
 }
 
 /// A texture of a model.

@@ -20,6 +20,9 @@ pub trait Rows: Send {
     /// The most memory that reading takes, besides the rows that are returned. Hardly any is taken before the first read.
     fn working_bytes(&self) -> u64;
 
+    /// Whether the file has one channel, alpha aside.
+    fn is_grey(&self) -> bool;
+
     /// The next `count` rows, which must exist. One image always gives the same kind of texels.
     fn read(&mut self, count: u32) -> Result<Texels>;
 }

@@ -106,7 +106,7 @@ impl<'a> Source<'a> {
                 normal: made.normal_unless(normals.get(vertex)),
                 material: material_slots.get(triangle).copied().unwrap_or(0),
                 color: colors.get(vertex).copied().unwrap_or_default(),
-                uvs: uvs.each_ref().map(|set| finite_uv(set.get(vertex))),
+                uvs: uvs.each_ref().map(|set| usable_uv(set.get(vertex))),
                 tangent: made.tangent_unless(tangents.get(vertex)),
             }
         };
@@ -174,7 +174,7 @@ impl<'a> Source<'a> {
         let shading = |triangle: usize, corner: usize| {
             let index = indices[triangle] as usize;
             let vertex = piece.triangles[index][corner] as usize;
-            (made[index][corner].normal_unless(normals.get(vertex)), finite_uv(uvs.get(vertex)))
+            (made[index][corner].normal_unless(normals.get(vertex)), usable_uv(uvs.get(vertex)))
         };
         let tangents = make_tangents(neighborhood, self.grid, shading);
         for (&index, tangents) in indices.iter().zip(tangents) {
@@ -194,8 +194,8 @@ impl Made {
     }
 }
 
-fn finite_uv(given: Option<&Vec2>) -> Vec2 {
-    given.copied().filter(|uv| uv.is_finite()).unwrap_or_default()
+fn usable_uv(given: Option<&Vec2>) -> Vec2 {
+    given.copied().filter(|uv| crate::mesh::is_usable_uv(*uv)).unwrap_or_default()
 }
 
 /// Whether the mesh has the stream, and a direction in each of its entries.

@@ -23,6 +23,7 @@ mod seams;
 mod stl;
 mod text;
 mod textures;
+mod uv_needs;
 mod workspace;
 
 use std::ops::Deref;
@@ -37,6 +38,7 @@ use fault::{Checked, Fault};
 pub(crate) use image::open_image;
 use large::load_columns;
 pub(crate) use measure::{Reach, bounds_of, reach_of_mesh};
+use uv_needs::UvNeeds;
 
 const ALREADY_BAKED: &str = "a pack is baked already, so its precision and its triangles cannot be changed";
 const DRAWN_OPAQUE: &str = "transparent and masked materials are drawn opaque";
@@ -79,8 +81,8 @@ pub(crate) struct Request {
     settings: BakeSettings,
     /// For a scene, the `[bake]` tables of those around it. Its own table goes first.
     inherited: BakeSettings,
-    /// The UV set of a normal map that a scene lays on it.
-    tangent_uv_set: Option<u32>,
+    /// Of the materials that a scene lays on it.
+    needs: UvNeeds,
 }
 
 impl Deref for Request {
@@ -100,7 +102,9 @@ impl Request {
         working_bytes: u64,
     ) -> Result<Model<MeshColumns<'static>>> {
         let mut model = load_columns(path, scratch, working_bytes)?;
-        model.meshes.iter_mut().for_each(|entry| ask_for_tangents(&mut entry.mesh, self.tangent_uv_set));
+        model.meshes.iter_mut().for_each(|entry| ask_for_tangents(&mut entry.mesh, self.needs.tangent_set));
+        let warnings = self.needs.warnings(path, &model)?;
+        model.warnings.extend(warnings);
         Ok(model)
     }
 }
@@ -129,7 +133,7 @@ pub(crate) fn load_input<M, T: From<Texture>>(
         request.orient(&mut model);
         Ok(model)
     };
-    let request = Request { settings: settings.clone(), inherited: BakeSettings::default(), tangent_uv_set: None };
+    let request = Request { settings: settings.clone(), inherited: BakeSettings::default(), needs: UvNeeds::default() };
     match Format::of(path) {
         Some(Format::Scene) => scene_file::load(path, &request, &mut load_upright),
         Some(Format::Pack) if settings.changes_pages() => Err(Fault::new("settings", ALREADY_BAKED).in_file(path, &[])),
@@ -162,7 +166,7 @@ fn plain_material(mesh: &MeshColumns) -> ModelMaterial {
     if !mesh.colors.is_empty() {
         material.base_color = Vec3::ONE;
     }
-    ModelMaterial { name: "default".into(), material }
+    ModelMaterial::new("default".into(), material)
 }
 
 /// A model of one mesh, placed once, with one of `materials` for each slot.

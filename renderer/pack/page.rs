@@ -6,8 +6,8 @@ use super::bits::{BitWriter, width_of};
 use super::cluster::extremes;
 use super::{ClusterCodes, ClusterLod};
 use crate::shaders::{
-    CLUSTER_WORDS, Cluster, INDEX_BITS, NORMAL_BITS, STREAM_COLORS, STREAM_MATERIALS, STREAM_NORMALS, STREAM_TANGENTS,
-    STREAM_UV0, STREAM_UV1, TANGENT_BITS,
+    CLUSTER_WORDS, Cluster, INDEX_BITS, NORMAL_BITS, STREAM_COLORS, STREAM_MATERIALS, STREAM_NORMALS,
+    STREAM_SMALL_ISLANDS, STREAM_TANGENTS, STREAM_UV0, STREAM_UV1, TANGENT_BITS,
 };
 
 const RECORD_WORDS: usize = CLUSTER_WORDS as usize;
@@ -24,9 +24,10 @@ impl Page {
     pub fn new(clusters: &[(ClusterLod, ClusterCodes)], first_id: u32) -> Self {
         let mut writer = BitWriter::default();
         writer.words.resize(clusters.len() * RECORD_WORDS, 0);
+        let small_islands = find_small_islands(clusters);
         for (index, (lod, codes)) in clusters.iter().enumerate() {
             let to_data = (writer.words.len() - index * RECORD_WORDS) as u32;
-            let streams = write_data(codes, &mut writer);
+            let streams = write_data(codes, &mut writer) | if small_islands[index] { STREAM_SMALL_ISLANDS } else { 0 };
             let (grid_min, grid_max) = codes.corners();
             let (vertex_count, triangle_count) = (codes.positions.len() as u32, codes.triangles.len() as u32);
             let material = match &codes.material_ranges[..] {
@@ -90,6 +91,32 @@ fn write_data(codes: &ClusterCodes, writer: &mut BitWriter) -> u32 {
         (STREAM_UV1, uvs[1].len()),
     ];
     streams.iter().filter(|(_, length)| *length > 0).map(|(stream, _)| stream).sum()
+}
+
+/// A box is no such cluster. But beside one that is, so is a remnant of a few triangles.
+fn find_small_islands(clusters: &[(ClusterLod, ClusterCodes)]) -> Vec<bool> {
+    const MANY: usize = 8;
+    let counts = Vec::from_iter(clusters.iter().map(|(_, codes)| count_islands(codes)));
+    let least = if counts.iter().any(|&count| count >= MANY) { 1 } else { MANY };
+    counts.into_iter().map(|count| count >= least).collect()
+}
+
+/// Zero unless they are small. Vertices with equal UVs count as one, so hard edges do not part an island.
+fn count_islands(ClusterCodes { triangles, uvs: [uvs, _], .. }: &ClusterCodes) -> usize {
+    // A connected surface has about half as many vertices as triangles.
+    if uvs.len() < triangles.len() {
+        return 0;
+    }
+    let mut islands: Vec<u128> = Vec::new();
+    let mut sorted = uvs.clone();
+    sorted.sort_unstable();
+    for corners in triangles {
+        let bit = |&vertex: &u8| 1u128 << sorted.partition_point(|uv| *uv < uvs[usize::from(vertex)]);
+        let own = corners.iter().map(bit).fold(0, |all, bit| all | bit);
+        let joined = islands.extract_if(.., |island| *island & own != 0).fold(own, |all, island| all | island);
+        islands.push(joined);
+    }
+    if 16 * islands.len() >= triangles.len() { islands.len() } else { 0 }
 }
 
 /// Each component's least value, and the bits that offsets from it need.

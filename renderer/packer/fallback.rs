@@ -102,7 +102,7 @@ fn is_sheared(matrix: DMat3) -> bool {
     [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > 1e-6)
 }
 
-fn material(ModelMaterial { name, material }: &ModelMaterial) -> Value {
+fn material(ModelMaterial { name, material, .. }: &ModelMaterial) -> Value {
     let strength = material.emissive.max_element().max(1.0);
     let mut value = json!({
         "name": name,

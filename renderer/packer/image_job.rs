@@ -33,6 +33,16 @@ impl Image {
         Ok(Self { source: source.clone(), name: name.to_owned(), size, reader_bytes, hash: hash_of(source)? })
     }
 
+    /// The readers name the image in their errors, and the baker does not know it.
+    fn named(&self, error: Error) -> Error {
+        match error {
+            Error::InvalidArgument(cause) if !cause.starts_with(&self.name) => {
+                Error::InvalidArgument(format!("{}: {cause}", self.name))
+            }
+            other => other,
+        }
+    }
+
     /// A file that is saved during its bake must not leave its new pages under its old hash.
     fn check_is_unchanged(&self) -> Result<()> {
         let is_file = matches!(self.source, ImageSource::File(_) | ImageSource::PartOfFile(..));
@@ -138,7 +148,7 @@ impl<'a> ImageJob<'a> {
                 Ok(measured) => variance = Some(measured),
                 Err(error @ Error::OutOfMemory(_)) => return Err(error),
                 Err(error) => {
-                    outcome.faults.push((normals, error));
+                    outcome.faults.push((normals, normals.named(error)));
                     self.bumps = None;
                     outcome.pages = cache.get_image(self.key(), self.layout());
                 }
@@ -155,7 +165,7 @@ impl<'a> ImageJob<'a> {
         match baked? {
             Ok(pages) => (outcome.pages, outcome.was_baked) = (Some(pages), true),
             Err(error @ Error::OutOfMemory(_)) => return Err(error),
-            Err(error) => outcome.faults.push((image, error)),
+            Err(error) => outcome.faults.push((image, image.named(error))),
         }
         Ok(outcome)
     }

@@ -93,7 +93,7 @@ Facet open_facet(Hit hit) {
     Facet facet;
     facet.areas = areas_at(hit.clip_positions, hit.point);
     facet.material = material_index(hit.instance, read_material_slot(hit.cluster, hit.triangle));
-    facet.features = materials[facet.material].features;
+    facet.features = materials[facet.material].features | (has_stream(hit.cluster.record, STREAM_SMALL_ISLANDS) ? FEATURE_SMALL_ISLANDS : 0);
     facet.first_map = materials[facet.material].first_map;
     facet.first_uvs = sampled_maps(facet) != 0 ? read_uvs(hit.cluster, hit.corners, 0) : mat3x2(0.0);
     facet.second_uvs = has_second_uvs() ? read_uvs(hit.cluster, hit.corners, 1) : mat3x2(0.0);
@@ -118,6 +118,20 @@ vec3 vertex_color(Facet facet, vec3 weights) {
     return colors * weights;
 }
 
+// Coarse mips blend an atlas's small islands with their neighbours, which lie anywhere on the surface. So a triangle
+// of a few pixels samples a copy of itself that is shrunk about its incentre, until the filter stays inside it.
+void keep_within_island(inout vec2 weights, inout mat2 weight_steps, float texels_a_pixel) {
+    // In pixels: how far a trilinear sample reaches, and the inradius from which a triangle is left as it is.
+    const float REACH = 1.5, LARGE = 8.0;
+    mat2 gradients = transpose(weight_steps);
+    vec3 steepness = vec3(length(gradients[0] + gradients[1]), length(gradients[0]), length(gradients[1]));
+    float inradius = 1.0 / max(sum_of(steepness), 1e-20);
+    // A texture that is magnified has the padding for its filter.
+    float need = clamp(texels_a_pixel - 1.0, 0.0, 1.0) * clamp(2.0 - 2.0 * inradius / LARGE, 0.0, 1.0);
+    weights = mix(weights, steepness.yz * inradius, need * min(REACH / inradius, 1.0));
+    weight_steps *= mix(1.0, clamp(inradius / REACH, 1.0 / 64.0, 1.0), need);
+}
+
 // The quotient rule gives exact derivatives.
 Coordinates find_coordinates(Facet facet, MapRecord map) {
     vec3 across = facet.areas[1], down = facet.areas[2];
@@ -128,6 +142,12 @@ Coordinates find_coordinates(Facet facet, MapRecord map) {
     mat3x2 uvs = has_flag(map, SAMPLE_SECOND_UV_SET) ? facet.second_uvs : facet.first_uvs;
     mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
     // A triangle that is seen edge on gets the coarsest mip.
-    mat2 steps = edges * weight_steps * (abs(area) > 1e-30 ? 1.0 / area : 1e30);
-    return Coordinates(uvs[0] + edges * weights, steps, edges * (1.0 / 3.0 - weights));
+    weight_steps *= abs(area) > 1e-30 ? 1.0 / area : 1e30;
+    if ((facet.features & FEATURE_SMALL_ISLANDS) != 0 && !has_flag(map, SAMPLE_SECOND_UV_SET)) {
+        mat2 steps = edges * weight_steps;
+        // A UDIM set that starts with a gap has no size here.
+        float side = map.tile.size.x > 0 ? map.tile.size.x : 4096;
+        keep_within_island(weights, weight_steps, max(length(steps[0]), length(steps[1])) * side);
+    }
+    return Coordinates(uvs[0] + edges * weights, edges * weight_steps, edges * (1.0 / 3.0 - weights));
 }

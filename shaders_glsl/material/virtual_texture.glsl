@@ -118,7 +118,8 @@ void sample_alike(Facet facet, uint alike, Footprint footprint, inout vec4 texel
     [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) if (has_map(alike, map)) texels[map] = sums[map];
 }
 
-// A texel of each map that the material samples. The others, and those in a gap of a UDIM set, change nothing.
+// A texel of each map that the material samples. The others change nothing, and so does a gap in a UDIM set,
+// except that nothing glows there.
 vec4[MAP_COUNT] sample_maps(Facet facet) {
     vec4 texels[MAP_COUNT];
     [[unroll]] for (uint map = 0; map < MAP_COUNT; map++) texels[map] = vec4(map == MAP_NORMAL ? 0.5 : 1.0);
@@ -127,6 +128,7 @@ vec4[MAP_COUNT] sample_maps(Facet facet) {
         uint alike = has_trait(TRAIT_MIXED_LAYOUTS) ? maps_like(first) : left;
         Footprint footprint = find_footprint(first, find_coordinates(facet, first));
         if (footprint.tile.size.x != 0) sample_alike(facet, alike, footprint, texels);
+        else if (has_map(alike, MAP_EMISSIVE)) texels[MAP_EMISSIVE] = vec4(0.0);
         // Saying so lets the compiler free the triangle's registers before it samples.
         if (!has_trait(TRAIT_MIXED_LAYOUTS)) break;
         left &= ~alike;

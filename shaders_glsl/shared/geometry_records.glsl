@@ -41,6 +41,8 @@ const uint STREAM_MATERIALS = 4;
 const uint STREAM_UV0 = 8;
 const uint STREAM_UV1 = 16;
 const uint STREAM_TANGENTS = 32;
+// No data, but a note that the first UV set falls into many islands of a few triangles each.
+const uint STREAM_SMALL_ISLANDS = 64;
 
 const uint NO_GROUP = 0xffffffff;
 

@@ -77,5 +77,7 @@ struct MaterialRecord {
 // Shifted by these, a bit for each `MAP_` that the material has. One without a sample shares that of the map before.
 const uint FEATURE_HAS_MAP_SHIFT = 8;
 const uint FEATURE_UNLIT = 1 << 16;
+// A facet adds this to its material's features if its cluster has STREAM_SMALL_ISLANDS.
+const uint FEATURE_SMALL_ISLANDS = 1 << 17;
 
 #endif

@@ -55,9 +55,9 @@ fn modules_import_only_in_the_direction_of_the_data() {
         ("gpu", &["ash"]),
         // Its tests borrow two small shaders.
         ("graph", &["ash", "gpu", "cull"]),
-        // Its tests borrow the baker's shapes.
-        ("stream", &["pack", "gpu", "graph", "bake"]),
-        ("environment", &["rows", "import", "gpu", "graph"]),
+        // Its pools name their formats, and its tests borrow the baker's shapes.
+        ("stream", &["ash", "pack", "gpu", "graph", "bake"]),
+        ("environment", &["ash", "rows", "import", "gpu", "graph"]),
         ("scene", &["pack", "gpu", "graph", "stream", "environment"]),
         ("passes/cull", &["gpu", "graph", "stream", "scene", "passes"]),
         ("passes/raster", &["gpu", "graph", "stream", "scene", "passes"]),

@@ -17,6 +17,10 @@ const NORMAL_WEIGHT: f32 = 0.25;
 /// The same, for the change from black to white in one channel.
 const COLOR_WEIGHT: f32 = 1.0;
 
+/// A plate is a triangle of at least so many times the median area, whose normals differ by no more than this.
+const PLATE_AREA: f64 = 4.0;
+const PLATE_BEND: f32 = 0.01;
+
 const MAX_CHANNELS: usize = 11;
 type Values = [f32; MAX_CHANNELS];
 
@@ -33,6 +37,9 @@ pub struct Channels {
     ranges: Vec<(f32, f32)>,
     /// For each wedge, the direction of its tangent, if the mesh has any.
     tangents: Vec<Vec3>,
+    /// For each wedge, the area and the normal of the plates at it. Where those prevail, it keeps
+    /// that normal: the slightest tilt would streak across them in a reflection.
+    plates: Vec<(f64, Normal)>,
 }
 
 impl Channels {
@@ -46,6 +53,11 @@ impl Channels {
 
         let mut functions = vec![DVec4::ZERO; patch.wedges.len() * count];
         let mut weights = vec![0.0; patch.wedges.len()];
+        let mut areas =
+            Vec::from_iter(patch.triangles.iter().map(|&triangle| patch.area_normal(triangle).length() / 2.0));
+        let least_plate =
+            PLATE_AREA * f64::from(*areas.select_nth_unstable_by(patch.triangles.len() / 2, f32::total_cmp).1);
+        let mut plates = Vec::from_iter(patch.wedges.iter().map(|wedge| (0.0, wedge.attributes.normal)));
         let mut ranges: Vec<(f32, f32)> = Vec::with_capacity(functions.len());
         values.iter().for_each(|values| ranges.extend(values[..count].iter().map(|&value| (value, value))));
         for triangle in &patch.triangles {
@@ -72,6 +84,9 @@ impl Channels {
                 }
             }
             wedges.iter().for_each(|&wedge| weights[wedge] += area);
+            if area > least_plate && wedges.iter().all(|&wedge| is_alike(plates[wedge].1, plates[wedges[0]].1)) {
+                wedges.iter().for_each(|&wedge| plates[wedge].0 += area);
+            }
             points.iter().for_each(|&point| quadrics[point] += squares);
         }
         for ((wedge, functions), &weight) in patch.wedges.iter().zip(functions.chunks_mut(count)).zip(&weights) {
@@ -82,7 +97,7 @@ impl Channels {
         }
         let with_tangents = if streams.tangents { &patch.wedges[..] } else { &[] };
         let tangents = with_tangents.iter().map(|wedge| wedge.attributes.tangent.get().truncate()).collect();
-        Self { streams, count, scales, functions, weights, ranges, tangents }
+        Self { streams, count, scales, functions, weights, ranges, tangents, plates }
     }
 
     /// The variance that making one wedge of these two would add.
@@ -97,6 +112,11 @@ impl Channels {
         let (from, into) = (from as usize, into as usize);
         self.weights[into] += self.weights[from];
         let share = self.weights[from] / self.weights[into].max(f64::MIN_POSITIVE);
+        match (self.plates[from], &mut self.plates[into]) {
+            ((area, normal), plate) if is_alike(normal, plate.1) => plate.0 += area,
+            (other, plate) if other.0 > plate.0 => *plate = other,
+            _ => {}
+        }
         if self.streams.tangents {
             self.tangents[into] = self.tangents[into].lerp(self.tangents[from], share as f32);
         }
@@ -121,7 +141,9 @@ impl Channels {
         let mut new = old;
         let normal = Normal::new(Vec3::new(next(), next(), next()));
         if old.normal != Normal::FLAT {
-            new.normal = normal;
+            let (plate_area, of_plate) = self.plates[wedge as usize];
+            let is_on_plate = 2.0 * plate_area > self.weights[wedge as usize] && of_plate != Normal::FLAT;
+            new.normal = if is_on_plate { of_plate } else { normal };
         }
         if self.streams.colors {
             new.color = std::array::from_fn(|_| (next() + 0.5) as u8);
@@ -135,6 +157,10 @@ impl Channels {
         }
         new
     }
+}
+
+fn is_alike(a: Normal, b: Normal) -> bool {
+    a.get().abs_diff_eq(b.get(), PLATE_BEND)
 }
 
 fn join(a: (f32, f32), b: (f32, f32)) -> (f32, f32) {

@@ -28,6 +28,8 @@ use crate::pack::{PageFormat, StoredLayout, TileLayout};
 use crate::rows::Rows;
 use crate::{Alpha, Error, Paging, Result, Texture, TextureUsage};
 
+const NO_NORMALS: &str = "a grey image holds heights, and cannot be a normal map";
+
 /// Takes bytes, and their offset in a [`StoredLayout`]. They come in no order, and fill it exactly.
 pub(crate) type ImageSink<'a> = dyn FnMut(u64, &[u8]) -> Result<()> + Send + 'a;
 
@@ -74,6 +76,9 @@ pub(crate) fn bake_image(
     sink: &mut ImageSink,
 ) -> Result<()> {
     let open = || match open()? {
+        rows if recipe.usage == TextureUsage::Normal && rows.is_grey() => {
+            Err(Error::InvalidArgument(NO_NORMALS.into()))
+        }
         rows if rows.size() == size => Ok(rows),
         _ => Err(Error::InvalidArgument("the image changed while it was being baked".into())),
     };

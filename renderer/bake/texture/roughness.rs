@@ -38,6 +38,9 @@ impl NormalVariance {
     }
 
     pub fn measure(normals: &mut dyn Rows, normal_scale: f32, factor: f32) -> Result<Self> {
+        if normals.is_grey() {
+            return Err(crate::Error::InvalidArgument(super::NO_NORMALS.into()));
+        }
         let recipe =
             Recipe { usage: TextureUsage::Normal, channel: 0, alpha: Alpha::Ignored, paging: Paging::default() };
         let layout = recipe.layout(normals.size()).tile;

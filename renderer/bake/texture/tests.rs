@@ -17,6 +17,10 @@ struct Painted {
 }
 
 impl Rows for Painted {
+    fn is_grey(&self) -> bool {
+        false
+    }
+
     fn size(&self) -> UVec2 {
         self.size
     }

@@ -28,7 +28,7 @@ pub(super) fn convert(
         let described = index.map_or(&default, |index| &source.document.materials[index]);
         let place = index.map_or("default".into(), |index| format!("material {index}"));
         let material = converter.material(described).map_err(|cause| Fault::new(&place, cause))?;
-        materials.push(ModelMaterial { name: described.name.clone().unwrap_or(place), material });
+        materials.push(ModelMaterial::new(described.name.clone().unwrap_or(place), material));
     }
     warnings.extend(converter.warnings);
     let textures = converter.textures.finish(&materials);
@@ -104,7 +104,13 @@ impl Converter<'_> {
             self.warnings.insert(format!("maps on TEXCOORD_{uv_set} are left out; only two UV sets are read"));
             return Ok(None);
         }
-        let Some(image) = texture.extensions.basisu.source.or(texture.extensions.webp.source).or(texture.source) else {
+        let mut sources = Vec::from_iter(
+            [texture.extensions.basisu.source, texture.extensions.webp.source, texture.source].into_iter().flatten(),
+        );
+        while sources.len() > 1 && self.is_missing(sources[0]) {
+            self.warnings.insert(format!("image {} is missing, so its fallback is used", sources.remove(0).0));
+        }
+        let Some(&image) = sources.first() else {
             self.warnings.insert(format!("texture {} is left out: it has no image that is read", info.index.0));
             return Ok(None);
         };
@@ -118,14 +124,21 @@ impl Converter<'_> {
         Ok(Some(map))
     }
 
+    fn is_missing(&self, image: Whole) -> bool {
+        let described = self.source.document.images.get(image.0).filter(|image| image.buffer_view.is_none());
+        let uri = described.and_then(|image| image.uri.as_deref());
+        uri.is_some_and(|uri| buffers::embedded_data(uri).is_none() && !buffers::find_file(self.folder, uri).is_file())
+    }
+
     fn image(&mut self, index: Whole) -> Checked<ImageId> {
         if let Some(&known) = self.images.get(&index.0) {
             return Ok(known);
         }
         let described = index.pick(&self.source.document.images, "images")?;
+        let place = format!("image {}", index.0);
         let mut name = described.name.clone().filter(|name| !name.is_empty());
-        let image = match (described.buffer_view, described.uri.as_deref()) {
-            (Some(view), _) => self.source.view(view).map(buffers::Span::as_image),
+        let image = match (described.buffer_view, described.uri.as_deref().filter(|uri| !uri.is_empty())) {
+            (Some(view), _) => Ok(self.source.view(view).map_err(|cause| format!("{place}: {cause}"))?.as_image()),
             (None, Some(uri)) => match buffers::embedded_data(uri) {
                 Some(data) => data.map(|bytes| ImageSource::Encoded(bytes.into())),
                 None => {
@@ -135,8 +148,11 @@ impl Converter<'_> {
             },
             (None, None) => Err("it has neither a URI nor a buffer view".into()),
         };
-        let place = format!("image {}", index.0);
-        let image = image.map_err(|cause| format!("{place}: {cause}"))?;
+        // The bake then treats it like any other image that cannot be decoded.
+        let image = image.unwrap_or_else(|cause: String| {
+            self.warnings.insert(format!("{place}: {cause}"));
+            ImageSource::Encoded([].into())
+        });
         let id = self.textures.image(name.unwrap_or(place), vec![(None, image)]);
         self.images.insert(index.0, id);
         Ok(id)

@@ -47,6 +47,10 @@ impl Layout {
         Self { channels, sample, swizzle: UNSWIZZLED }
     }
 
+    pub fn is_grey(self) -> bool {
+        self.channels <= 2 && self.swizzle == UNSWIZZLED
+    }
+
     pub fn pixel_bytes(self) -> usize {
         self.channels * self.sample.bytes()
     }

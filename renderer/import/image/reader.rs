@@ -70,6 +70,10 @@ impl Rows for Reader {
         self.working_bytes
     }
 
+    fn is_grey(&self) -> bool {
+        self.layout.is_grey()
+    }
+
     fn read(&mut self, count: u32) -> Result<Texels> {
         let rows_left = self.size.y - self.next_row;
         if count > rows_left {

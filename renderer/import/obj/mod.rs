@@ -63,6 +63,7 @@ pub(super) fn parse(
             Some(definition) => definition.convert(&plain.material, &mut textures),
             None => plain.material.clone(),
         },
+        without_maps: library.materials.get(name).map(|definition| definition.factors(&plain.material).into()),
     }));
     Ok(Model { textures: textures.finish(&materials), ..super::single_mesh(workspace.finish(mesh)?, materials) })
 }

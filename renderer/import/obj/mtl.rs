@@ -48,18 +48,29 @@ pub(super) struct Definition {
 }
 
 impl Definition {
-    /// What it leaves unsaid comes from `plain`.
-    pub fn convert(&self, plain: &Material<usize>, textures: &mut Textures) -> Material<usize> {
+    /// As if it had no maps. What it leaves unsaid comes from `plain`.
+    pub fn factors(&self, plain: &Material<usize>) -> Material<usize> {
         // A Phong lobe of this exponent is as wide as a microfacet lobe with alpha = sqrt(2 / (Ns + 2)),
         // and perceptual roughness is the root of alpha.
         let phong_roughness = self.exponent.map_or(plain.roughness, |exponent| (2.0 / (exponent + 2.0)).powf(0.25));
+        Material {
+            base_color: self.diffuse.unwrap_or(plain.base_color),
+            emissive: self.emissive.unwrap_or(plain.emissive),
+            metallic: self.metallic.unwrap_or(plain.metallic),
+            roughness: self.roughness.unwrap_or(phong_roughness),
+            ..Material::default()
+        }
+    }
+
+    pub fn convert(&self, plain: &Material<usize>, textures: &mut Textures) -> Material<usize> {
+        let plain = self.factors(plain);
         let roughness_map = self.roughness_map.clone().or_else(|| self.exponent_map.clone());
         let normals = self.normals.as_ref().or(self.bump.as_ref());
         let material = Material {
             base_color: factor(self.diffuse, &self.diffuse_map, Vec3::ONE).unwrap_or(plain.base_color),
             emissive: factor(self.emissive, &self.emissive_map, Vec3::ONE).unwrap_or(plain.emissive),
             metallic: factor(self.metallic, &self.metallic_map, 1.0).unwrap_or(plain.metallic),
-            roughness: factor(self.roughness, &roughness_map, 1.0).unwrap_or(phong_roughness),
+            roughness: factor(self.roughness, &roughness_map, 1.0).unwrap_or(plain.roughness),
             normal_scale: normals.map_or(1.0, |normals| normals.strength),
             base_color_map: self.diffuse_map.clone(),
             emissive_map: self.emissive_map.clone(),

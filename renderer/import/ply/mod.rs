@@ -66,7 +66,11 @@ pub(super) fn parse(
             let texture = textures.find(file::folder_of(path), &NamedTexture::new(name.clone(), TextureUsage::Color));
             let base_color_map = Some(Map::new(texture));
             let material = Material { base_color: Vec3::ONE, base_color_map, ..Material::default() };
-            ModelMaterial { name: format!("texture {slot}"), material }
+            ModelMaterial {
+                name: format!("texture {slot}"),
+                material,
+                without_maps: Some(plain_material(&mesh).material.into()),
+            }
         }
         _ => plain_material(&mesh),
     }));

@@ -27,6 +27,7 @@ const ORM_KEYS: [&str; 3] = ["occlusion_map", "roughness_map", "metallic_map"];
 pub(super) struct NamedMaterial {
     pub name: String,
     pub material: Material<NamedTexture>,
+    pub without_maps: Material<usize>,
 }
 
 pub(super) fn read(value: Value) -> Parsed<NamedMaterial> {
@@ -61,7 +62,16 @@ pub(super) fn read(value: Value) -> Parsed<NamedMaterial> {
         }
         Ok(())
     })?;
-    Ok(NamedMaterial { name: value.key.into(), material })
+    let plain = Material::default();
+    let written = |key: &str| if table.get(key).is_some() { &material } else { &plain };
+    let without_maps = Material {
+        base_color: written("base_color").base_color,
+        emissive: written("emissive").emissive,
+        metallic: written("metallic").metallic,
+        roughness: written("roughness").roughness,
+        ..Material::default()
+    };
+    Ok(NamedMaterial { name: value.key.into(), material, without_maps })
 }
 
 /// The default material, but with 1 for each factor whose map the table gives.

@@ -105,11 +105,9 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
                     Some(loaded.map_err(|error| in_file(Fault::on_line(offset, error.to_string())))?);
             }
         }
-        let mut tangent_uv_sets = vec![request.tangent_uv_set; models.len()];
+        let mut needs = vec![request.needs; models.len()];
         for placement in &placements {
-            let normal_map = placement.material.and_then(|index| materials[index].material.normal_map.as_ref());
-            let uv_set = &mut tangent_uv_sets[placement.model];
-            *uv_set = uv_set.or(normal_map.map(|map| map.uv_set));
+            placement.material.inspect(|&index| needs[placement.model].add(&materials[index].material));
         }
         let first_material = self.model.materials.len();
         self.add_materials(materials, &placements, file::folder_of(path));
@@ -127,7 +125,7 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
             } else {
                 (own.or(&baking), BakeSettings::default())
             };
-            let request = Request { settings, inherited, tangent_uv_set: tangent_uv_sets[placement.model] };
+            let request = Request { settings, inherited, needs: needs[placement.model] };
             let group = match group_of_model[placement.model] {
                 Some(group) => group,
                 None => self.group(&file::folder_of(path).join(&named.path), request, &at_its_line)?,
@@ -151,10 +149,10 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
     fn add_materials(&mut self, named: Vec<NamedMaterial>, placements: &[Placement], folder: &Path) {
         let placed: HashSet<usize> = placements.iter().filter_map(|placement| placement.material).collect();
         let (mut textures, mut materials) = (Textures::default(), Vec::new());
-        for (index, NamedMaterial { name, material }) in named.into_iter().enumerate() {
+        for (index, NamedMaterial { name, material, without_maps }) in named.into_iter().enumerate() {
             let material =
                 material.with_textures(|named| placed.contains(&index).then(|| textures.find(folder, named)));
-            materials.push(ModelMaterial { name, material });
+            materials.push(ModelMaterial { name, material, without_maps: Some(without_maps.into()) });
         }
         let textures = textures.finish(&materials).into_iter();
         let textures = textures.map(|ModelTexture { name, texture, is_resident }| ModelTexture {

@@ -28,6 +28,12 @@ fn the_models_that_mark_a_fault_with_a_red_cross_show_only_green_ticks() {
 fn every_mapped_dome_bulges_like_the_modelled_ones() {
     for name in ["NormalTangentTest", "NormalTangentMirrorTest"] {
         let Some(picture) = front_view(&format!("{name}/{name}.gltf"), "normal") else { return };
+        // The plates around the modelled domes stay flat when their rims are simplified.
+        let is_askew =
+            |pixel: &&[f32; 4]| pixel[3] > 0.0 && (0.006..0.05).contains(&(pixel[0] - 0.5).hypot(pixel[1] - 0.5));
+        let source = front_view(&format!("{name}/{name}.gltf"), "normal --error 0").unwrap();
+        let [askew, in_source] = [&picture, &source].map(|picture| picture.pixels.iter().filter(is_askew).count());
+        assert!(askew < in_source * 11 / 10, "{name}: {askew} pixels are askew, for {in_source}");
         // Across a dome, the normal turns the way that one goes. At its rim it jumps back, and is steep or flat there.
         let is_inside = |normal: [f32; 4]| normal[3] > 0.0 && (0.9..0.99).contains(&normal[2]);
         let (mut outward, mut inward) = (0, 0);

@@ -93,3 +93,44 @@ fn the_planet_is_sharp_from_orbit_to_the_ground_in_a_small_pool() {
     }
     workshop.run("bake demo:planet --detail 0.001 -o a.grain").failed(1, &["generated"]);
 }
+
+#[test]
+fn a_map_that_is_lost_leaves_the_factor_as_it_was_written() {
+    let workshop = workshop();
+    let mut grey = Vec::new();
+    png::Encoder::new(&mut grey, 2, 1).write_header().unwrap().write_image_data(&[0, 255]).unwrap();
+    workshop.write("wall_b.png", grey);
+    let factors = "newmtl cloth\nKd 0.8 0 0\nKe 0 0 0\nPm 0\nNs 900\n";
+    let scene =
+        "[models]\na = 'flag.obj'\n[[instances]]\nmodel = 'a'\nmaterial = 'm'\n[materials.m]\nroughness = 0.3\n";
+    let pictures = [false, true].map(|has_maps| {
+        let maps = |text: &'static str| if has_maps { text } else { "" };
+        workshop.write(
+            "flag.mtl",
+            [factors, maps("map_Ke a.png\nmap_Pm b.png\nmap_Ns c.png\nmap_Bump wall_b.png")].concat(),
+        );
+        workshop.write(
+            "scene.toml",
+            [scene, maps("emissive_map = 'a.png'\norm_map = 'b.png'\nbase_color_map = 'c.png'")].concat(),
+        );
+        ["flag.obj", "scene.toml"].map(|input| workshop.render("out.png", &format!("{input} --size 8x8 {HEAD_ON}")))
+    });
+    assert!(pictures[0] == pictures[1]);
+    let stderr = workshop.run("bake flag.obj -o a.grain").succeeded().stderr;
+    assert!(stderr.lines().any(|line| line.contains("wall_b.png") && line.contains("grey")), "{stderr}");
+}
+
+#[test]
+fn uvs_that_cannot_serve_are_a_warning_and_spoil_no_others() {
+    let workshop = workshop();
+    let options = format!("--size 16x16 --unlit {HEAD_ON}");
+    let healthy = workshop.render("a.png", &format!("flag.obj {options}"));
+    workshop.write("stray.obj", workshop.read("flag.obj") + "v -2 0 0\nvt 1e9 -1e9\nf 1/1 4/4 5/5\n");
+    assert!(workshop.render("b.png", &format!("stray.obj {options}")) == healthy);
+    assert!(workshop.run("info stray.obj").succeeded().stderr.contains("has 1 UVs that are not finite or past 65536"));
+
+    workshop.write("scene.toml", "[models]\na = 'square.obj'\n[[instances]]\nmodel = 'a'\nmaterial = 'm'\n[materials.m]\nnormal_map = 'my maps/flag.png'");
+    assert!(
+        workshop.run("bake scene.toml -o a.grain").succeeded().stderr.contains("square.obj: the mesh lacks UV set 0")
+    );
+}

@@ -3,7 +3,7 @@
 use grainwork::glam::{Affine2, DAffine3, UVec2, Vec2, Vec3, Vec4, uvec2};
 use grainwork::{Filter, MAX_TEXTURE_SIDE, Map, Paging, PixelFormat, Show, Texture, TextureUsage, Wrap, bake_texture};
 
-use crate::support::shapes::{mesh, square};
+use crate::support::shapes::{baked, mesh, square};
 use crate::support::stage::{Stage, camera, differences, with};
 use crate::support::textures::*;
 
@@ -115,6 +115,15 @@ fn udim_tiles_reach_their_edges_and_gaps_show_the_factor() {
     for (index, pixel) in stage.pixels(&head_on(), &shown(Show::BaseColor, 300)).into_iter().enumerate() {
         assert_near(pixel, wanted[index / 300 / 150][index % 300 / 100], 1.1);
     }
+    stage
+        .renderer
+        .set_material(material, &white(|it| (it.emissive, it.emissive_map) = (Vec3::ONE, Some(map))))
+        .unwrap();
+    let dark = with(&shown(Show::Lit, 6), |it| {
+        (it.format, it.sun_color, it.sky_intensity) = (PixelFormat::Rgba32Float, Vec3::ZERO, 0.0)
+    });
+    let glow = stage.pixels(&head_on(), &dark);
+    assert!(glow[6].truncate() == Vec3::ZERO && glow[8].z > 0.98);
     stage.close();
 }
 
@@ -161,5 +170,50 @@ fn the_views_show_page_edges_mips_what_is_missing_and_the_pools() {
     }
     let is_texel = |pixel: &&Vec4| pixel.truncate().abs_diff_eq(Vec3::new(200.0, 40.0, 120.0) / 255.0, 0.01);
     assert!(stage.pixels(&head_on(), &shown(Show::Pools, 200)).iter().filter(is_texel).count() > 500);
+    stage.close();
+}
+
+#[test]
+fn an_atlas_of_tiny_islands_shows_no_foreign_colour_at_any_distance() {
+    // The left half is red and the right half blue. Each quad is an island of 12 texels, anywhere in one of four images.
+    const ACROSS: u32 = 64;
+    let place = |quad: u32| quad * 2731 % (ACROSS * ACROSS);
+    let (mut scan, mut is_red) = (mesh(Vec::new(), Vec::new()), vec![false; 4096]);
+    for quad in 0..ACROSS * ACROSS {
+        let (cell, first) = (uvec2(place(quad) % 32, place(quad) / 32 % 32), scan.positions.len() as u32);
+        for corner in [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y] {
+            let point = (uvec2(quad % ACROSS, quad / ACROSS).as_vec2() + corner) / ACROSS as f32 * 2.0 - 1.0;
+            scan.positions.push(point.extend(0.05 * (point.x * 3.0).sin() * (point.y * 4.0).cos()));
+            scan.uvs[0].push((cell.as_vec2() * 16.0 + 2.0 + corner * 12.0) / 512.0);
+        }
+        scan.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+        scan.material_slots.extend([(place(quad) / 1024) as u16; 2]);
+        is_red[place(quad) as usize] = quad % ACROSS < ACROSS / 2;
+    }
+    let mut stage = Stage::new();
+    let materials = [0, 1, 2, 3].map(|image| {
+        let texel = |at: UVec2| {
+            if is_red[(image * 1024 + at.y / 16 * 32 + at.x / 16) as usize] {
+                [255, 0, 0, 255]
+            } else {
+                [0, 0, 255, 255]
+            }
+        };
+        let material = colored(stage.add_texture(&texture(512, TextureUsage::Color, texel)));
+        stage.renderer.add_material(&material).unwrap()
+    });
+    let scan = stage.renderer.add_mesh(&baked(&scan), &materials).unwrap();
+    stage.place(scan, DAffine3::IDENTITY);
+    for side in [500, 250, 120, 60, 30, 12] {
+        let pixels = stage.pixels(&head_on(), &with(&shown(Show::BaseColor, side), |settings| settings.error = 1.0));
+        // The line between the halves may move by the error and by a triangle's width.
+        let is_clear = |index: &usize| (uv_at(*index, side).x - 0.5).abs() > 4.0 / side as f32;
+        let foreign = |index: usize| if uv_at(index, side).x < 0.5 { pixels[index].z } else { pixels[index].x };
+        assert_eq!(
+            (0..pixels.len()).filter(is_clear).filter(|&index| foreign(index) > 0.25).count(),
+            0,
+            "at {side} pixels"
+        );
+    }
     stage.close();
 }

@@ -158,11 +158,16 @@ fn images_are_found_in_files_data_uris_and_buffer_views() {
 }
 
 #[test]
-fn the_image_of_an_extension_is_preferred() {
+fn the_image_of_an_extension_is_preferred_unless_it_is_missing() {
     for name in ["KHR_texture_basisu", "EXT_texture_webp"] {
         let gltf = with_color_map(json!({"index": 0})).with("/textures/0/extensions", json!({name: {"source": 5}}));
-        let model = gltf.with("/extensionsRequired", json!([name])).load().unwrap();
-        assert_eq!(Vec::from_iter(model.textures.iter().map(|entry| &entry.name)), ["5.png"]);
+        let (folder, gltf) = (Folder::new(), gltf.with("/extensionsRequired", json!([name])));
+        for (wanted, warnings) in [("0.png", &["image 5 is missing"][..]), ("5.png", &[])] {
+            folder.write(wanted, "x");
+            let model = folder.load("a.glb", gltf.glb()).unwrap();
+            assert_eq!(Vec::from_iter(model.textures.iter().map(|entry| &entry.name)), [wanted]);
+            assert_warnings(&model, warnings);
+        }
     }
 }
 
@@ -205,12 +210,18 @@ fn bad_maps_are_refused_with_place_and_cause() {
         ("/textures/0/sampler", json!(1), "texture 0: the index 1 is out of range: 'samplers'"),
         ("/samplers/0/wrapT", json!(1), "sampler 0: 1 is not a wrap mode"),
         ("/samplers/0/minFilter", json!(1), "sampler 0: 1 is not a filter"),
-        ("/images", json!([{}]), "image 0: it has neither"),
         ("/images/0/bufferView", json!(9), "image 0: the index 9 is out of range: 'bufferViews'"),
-        ("/images/0/uri", json!("data:;base64,!"), "image 0: its data URI is not valid base64"),
     ];
     for (pointer, value, cause) in cases {
         assert_refused(gltf.with(pointer, value).load(), "material 0", cause);
+    }
+    // These are images that cannot be decoded, and no fault of the file's structure.
+    for (image, cause) in
+        [(json!({}), "neither"), (json!({"uri": ""}), "neither"), (json!({"uri": "data:;base64,!"}), "base64")]
+    {
+        let model = gltf.with("/images", json!([image])).load().unwrap();
+        assert!(model.warnings.iter().any(|warning| warning.contains("image 0") && warning.contains(cause)));
+        assert_eq!(model.textures[0].texture.images[0].1, ImageSource::Encoded([].into()));
     }
     let mut gltf = gltf.with("/images/0/bufferView", json!(3));
     gltf.json["bufferViews"].as_array_mut().unwrap().push(json!({"buffer": 0, "byteOffset": 8, "byteLength": 1e9}));

@@ -1,0 +1,50 @@
+//! What materials need of a mesh's UVs, and the warnings for UVs that cannot serve.
+
+use std::path::Path;
+
+use crate::mesh::{LARGEST_UV, is_usable_uv};
+use crate::scratch::MeshColumns;
+use crate::{Material, Model, Result};
+
+/// So many are checked at a time, since a column may lie on disk.
+const WINDOW: usize = 1 << 18;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct UvNeeds {
+    /// The UV set of the first normal map.
+    pub tangent_set: Option<u32>,
+    is_mapped: [bool; 2],
+}
+
+impl UvNeeds {
+    pub fn add<T>(&mut self, material: &Material<T>) {
+        self.tangent_set = self.tangent_set.or(material.normal_map.as_ref().map(|map| map.uv_set));
+        for (_, _, map) in material.maps() {
+            map.inspect(|map| self.is_mapped[usize::from(map.uv_set != 0)] = true);
+        }
+    }
+
+    /// For the meshes of the file at `path`, under their own materials and with these needs besides.
+    pub fn warnings(self, path: &Path, model: &Model<MeshColumns>) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for part in &model.meshes {
+            let mut needs = self;
+            part.materials.iter().for_each(|&index| needs.add(&model.materials[index].material));
+            let mesh = if part.name.is_empty() { "the mesh".into() } else { format!("the mesh '{}'", part.name) };
+            for (set, uvs) in part.mesh.uvs.iter().enumerate().filter(|(set, _)| needs.is_mapped[*set]) {
+                let mut unusable = 0;
+                for start in (0..uvs.len()).step_by(WINDOW) {
+                    unusable +=
+                        uvs.read(start..uvs.len().min(start + WINDOW))?.iter().filter(|uv| !is_usable_uv(**uv)).count();
+                }
+                let fault = match (uvs.len(), unusable) {
+                    (0, _) => format!("lacks UV set {set}, so a map on that set is one colour all over"),
+                    (_, 0) => continue,
+                    _ => format!("has {unusable} UVs that are not finite or past {LARGEST_UV}; they are taken as 0"),
+                };
+                warnings.push(format!("{}: {mesh} {fault}", path.display()));
+            }
+        }
+        Ok(warnings)
+    }
+}
