@@ -13,9 +13,9 @@ writeonly uniform image2D picture;
 
 const uint THREADS = gl_WorkGroupSize.x;
 const uint TURNS = SHADING_TILE_WIDTH * SHADING_TILE_HEIGHT / THREADS;
-// NVIDIA's driver runs only as many workgroups at once as fit in 64 KiB of shared memory, so it is kept small and packed.
-const uint MOST_FACETS = 32;
-const uint BUCKETS = 256;
+// NVIDIA's driver runs only as many workgroups at once as fit in 64 KiB of shared memory, so this is packed to let six.
+const uint MOST_FACETS = 40;
+const uint BUCKETS = 512;
 // No triangle has this ID, since the visible list is never quite full.
 const uint NO_TRIANGLE = NO_INDEX;
 
@@ -39,7 +39,7 @@ uint triangle_at(ivec2 pixel) {
 }
 
 // The triangles of one cluster never collide.
-uint hash_of(uint triangle) { return (triangle + (visible_index_of(triangle) * 0x9e3779b9u >> 24)) % BUCKETS; }
+uint hash_of(uint triangle) { return (triangle + (visible_index_of(triangle) * 0x9e3779b9u >> 22)) % BUCKETS; }
 
 // Returns whether they fit. That never depends on the order of the threads, so a picture is the same each time.
 bool list_triangles(ivec2 corner) {
