@@ -62,7 +62,10 @@ fn what_is_missing_or_left_out_is_a_warning() {
     folder.write("glass.mtl", "newmtl glass\nd 0.5\nmap_Ks a.png\nbump b.png\n");
     folder.write("comma.mtl", "newmtl glass\nKd 0,5 0,5 0,5\n");
     assert_warnings(&with("mtllib gone.mtl").unwrap(), &["gone.mtl"]);
-    assert_warnings(&with("mtllib gone.mtl C:\\work\\glass.mtl").unwrap(), &["gone.mtl", "'map_ks'", "opaque"]);
+    assert_warnings(
+        &with("mtllib gone.mtl C:\\work\\glass.mtl").unwrap(),
+        &["gone.mtl", "'map_ks'", "opaque", "lacks UV set 0"],
+    );
     assert_warnings(&with("l 1 2\np 1\ncurv 0 1 1 2\nvc 1").unwrap(), &["lines", "curves", "'vc'", "'glass'"]);
     assert_refused(with("mtllib comma.mtl"), "line 2", "decimal point");
 }

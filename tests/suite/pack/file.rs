@@ -21,7 +21,9 @@ fn a_pack_holds_its_whole_scene() {
     let (source, pack) =
         (Model::load(studio.path("scene.toml")).unwrap(), Pack::open(studio.path("scene.grain")).unwrap());
     assert_eq!(format!("{:?}", pack.model.instances), format!("{:?}", source.instances));
-    assert_eq!(format!("{:?}", pack.model.materials), format!("{:?}", source.materials));
+    let [packed, read] = [&pack.model.materials, &source.materials]
+        .map(|all| Vec::from_iter(all.iter().map(|it| (&it.name, &it.material))));
+    assert_eq!(packed, read);
     assert_eq!((&pack.model.cameras, &pack.model.settings), (&source.cameras, &source.settings));
     assert_eq!((source.settings.geometry_pool, source.settings.pools), (Some(64 << 20), PoolKind::Sparse));
     for (stored, plain) in pack.model.meshes.iter().zip(&source.meshes) {
