@@ -36,6 +36,9 @@
 
 #define GW_RESIDENT_TEXTURES 2
 
+// For gw_playback: the default pose.
+#define GW_NO_CLIP 4294967295
+
 // How a call ended. The values never change, and later versions may add more.
 enum gw_result
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -568,6 +571,10 @@ enum gw_technique
     GW_TECHNIQUE_LAYERS,
     // A normal map in object or world space.
     GW_TECHNIQUE_NORMAL_SPACE,
+    // Its own GLSL, which the other figures leave out.
+    GW_TECHNIQUE_SHADER,
+    GW_TECHNIQUE_DISPLACEMENT,
+    GW_TECHNIQUE_OFFSET,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -710,6 +717,8 @@ typedef struct gw_settings {
     float line_width;
     // The allowed geometric error in pixels; 1 by default.
     float error;
+    // About how long the edges are into which displaced triangles are diced, 0.5 to 64 pixels; 2 by default.
+    float dicing_rate;
     // The edge lengths in pixels above which clusters take the tiled and the hardware path. By default the first frame
     // measures them, with submissions of its own.
     float crossover[2];
@@ -776,6 +785,8 @@ typedef struct gw_pack_info {
     uint32_t material_lists;
     uint32_t decals;
     uint32_t decal_kinds;
+    uint32_t actors;
+    uint32_t reserved;
     // At full detail, counting instances.
     uint64_t triangles;
     // The box around them, in the world.
@@ -822,6 +833,8 @@ typedef struct gw_bake_desc {
     // Makes a bad image an error, and not a warning.
     bool strict;
     bool no_cache;
+    // Closes the seams of every mesh, and not only of those whose materials deform them.
+    bool closes_seams;
     uint64_t memory_bytes;
     uint64_t cache_limit_bytes;
     const char *cache_folder;
@@ -829,7 +842,19 @@ typedef struct gw_bake_desc {
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *user;
     struct gw_log log;
+    // A gw_preserve_area.
+    uint32_t preserve_area;
+    uint32_t reserved;
 } gw_bake_desc;
+
+// What is added to each vertex at a weight of 1. Each stream has three floats a vertex, or is null.
+typedef struct gw_morph_target {
+    uint32_t size;
+    const float *positions;
+    // To the unit normals and tangents.
+    const float *normals;
+    const float *tangents;
+} gw_morph_target;
 
 // Indexed triangles, or else points and lines, which need not be welded or clean. Each stream but the positions may be null.
 typedef struct gw_mesh_desc {
@@ -863,6 +888,18 @@ typedef struct gw_mesh_desc {
     const uint32_t *point_indices;
     // Two a line.
     const uint32_t *line_indices;
+    // Four a vertex in each of two sets, as in glTF. A joint is below 4,096.
+    const uint16_t *joints[2];
+    // One for each of those. The baker makes a vertex's weights sum to one.
+    const float *weights[2];
+    const struct gw_morph_target *morph_targets;
+    // At most 4,096.
+    uint32_t morph_target_count;
+    // A gw_preserve_area.
+    uint32_t preserve_area;
+    // Keeps UV seams, hard edges and the borders of materials shut under a material with displacement or an offset.
+    bool closes_seams;
+    uint8_t reserved[7];
 } gw_mesh_desc;
 
 // One image: exactly one of a path, a file's bytes, or texels row by row from the top.
@@ -1087,8 +1124,85 @@ typedef struct gw_variation {
     float blend_width;
 } gw_variation;
 
+// Dices near triangles, and moves them along the normal by the heights of all layers. It is refused without any.
+typedef struct gw_displacement {
+    bool enabled;
+    // Takes each number that can be zero as it is.
+    bool literal;
+    uint8_t reserved[6];
+    // From black to white, in the mesh's own units; 0.05 by default.
+    float magnitude;
+    // The height that stays on the mesh; 0.5 by default.
+    float middle;
+    // The distances at which it starts to flatten, and is flat; INFINITY if both are zero.
+    float fade[2];
+} gw_displacement;
+
+// Bends each instance about its origin, in gusts. docs/deformation.md has the defaults.
+typedef struct gw_wind {
+    bool enabled;
+    // Takes each number that can be zero as it is.
+    bool literal;
+    uint8_t reserved[2];
+    // Where it blows to. Only x and z count.
+    float direction[3];
+    // The farthest that it pushes a point at `height` above the origin.
+    float sway;
+    float height;
+    // How often a gust passes in a second, and how far apart gusts are.
+    float frequency;
+    float gust_size;
+    // The farthest that a point shakes besides, how far apart points are that shake alike, and how often they do.
+    float flutter;
+    float flutter_size;
+    float flutter_frequency;
+} gw_wind;
+
+// A sum of Gerstner waves over the world's x and z. docs/deformation.md has the defaults.
+typedef struct gw_waves {
+    bool enabled;
+    // Takes each number that can be zero as it is.
+    bool literal;
+    uint8_t reserved[2];
+    // Where the first one travels to.
+    float direction[3];
+    // Of all together.
+    float amplitude;
+    // Both are the first one's.
+    float wavelength;
+    float speed;
+    // 0 to 1.
+    float steepness;
+    // The most degrees by which the others are turned from the first.
+    float spread;
+    // 1 to 8.
+    uint32_t count;
+} gw_waves;
+
+// Moves each vertex in the world, by the sum of its parts and of its shader's offset function.
+typedef struct gw_offset {
+    bool enabled;
+    // Takes each number that can be zero as it is.
+    bool literal;
+    uint8_t reserved[2];
+    // A longer offset is cut to this, and bounds grow by it; 1 by default.
+    float maximum;
+    // The distances at which it starts to fade, and has stopped; INFINITY if both are zero.
+    float fade[2];
+    // The width of its smallest bump. By default that follows from the waves and the height map.
+    float feature_size;
+    struct gw_wind wind;
+    struct gw_waves waves;
+    // Lifts along y. Its transform takes the world's x and z to its UVs.
+    struct gw_map height_map;
+    // From black to white; 1 by default.
+    float height_scale;
+    // The height that lifts nothing.
+    float height_middle;
+} gw_offset;
+
 // glTF's metallic-roughness material, and the techniques that build on it. Colours are linear, and each map multiplies
-// its factor. Layers have calls of their own, such as gw_set_layers.
+// its factor. Layers and shaders have calls of their own, such as gw_set_layers and gw_set_shader.
 typedef struct gw_material_desc {
     uint32_t size;
     // Takes each factor as it is, also where that is zero.
@@ -1127,7 +1241,7 @@ typedef struct gw_material_desc {
     struct gw_map emissive_map;
     struct gw_map specular_map;
     struct gw_map specular_color_map;
-    // White is high. Parallax and blending by height read it.
+    // White is high. Parallax, displacement and blending by height read it.
     struct gw_map height_map;
     // Each of these five counts only if it is `enabled`.
     struct gw_detail detail;
@@ -1137,6 +1251,9 @@ typedef struct gw_material_desc {
     struct gw_variation variation;
     // The normal map's gw_normal_space. Outside tangent space, its texture is of GW_USAGE_DATA.
     uint32_t normal_space;
+    // These two count only if they are `enabled`, too. Their mesh should have been baked with `closes_seams`.
+    struct gw_displacement displacement;
+    struct gw_offset offset;
 } gw_material_desc;
 
 // The same for a material.
@@ -1193,6 +1310,27 @@ typedef struct gw_layer_desc {
     uint32_t mask_count;
     struct gw_mask masks[GW_MAX_MASKS];
 } gw_layer_desc;
+
+// What a material gives one of its shader's uniforms: a map, or else numbers. With neither, it has its default.
+typedef struct gw_uniform {
+    uint32_t size;
+    // As many as the uniform has components. A `bool` is 0 or 1.
+    uint32_t value_count;
+    const char *name;
+    float values[4];
+    struct gw_map map;
+} gw_uniform;
+
+// GLSL with a `surface` function, an `opacity` function, an `offset` function or several, as docs/shaders.md has them.
+typedef struct gw_shader_desc {
+    uint32_t size;
+    uint32_t uniform_count;
+    // That of its file, for messages. It may be null.
+    const char *name;
+    // It cannot `#include` anything.
+    const char *source;
+    const struct gw_uniform *uniforms;
+} gw_shader_desc;
 
 // At high quality, as `grainwork info` gives it.
 typedef struct gw_material_cost {
@@ -1375,6 +1513,9 @@ typedef struct gw_mesh_info {
     // In its own space.
     double bounds_min[3];
     double bounds_max[3];
+    // How many joints and weights a pose has for it.
+    uint32_t joint_count;
+    uint32_t morph_target_count;
     // Cut short if need be.
     char name[256];
 } gw_mesh_info;
@@ -1407,6 +1548,45 @@ typedef struct gw_decal_kind_info {
 typedef struct gw_model {
     uint64_t id;
 } gw_model;
+
+// Three axes and then a translation. It takes the mesh's space at rest to that space in the pose, so it includes the
+// inverse bind matrix.
+typedef struct gw_joint {
+    float columns[12];
+} gw_joint;
+
+// How a clip follows a clock. By default the first one loops at its own pace.
+typedef struct gw_playback {
+    uint32_t size;
+    // One of its actor's, or GW_NO_CLIP.
+    uint32_t clip;
+    // The second of the clip at which the clock reads 0.
+    double start;
+    // Seconds of the clip in one of the clock; 1 by default. A negative one plays backward.
+    double speed;
+    // It holds its first and its last pose, instead of looping.
+    bool once;
+    // A speed of zero means that.
+    bool literal;
+    uint8_t reserved[6];
+} gw_playback;
+
+// A placed copy of a tree of nodes, which moves or deforms some of a pack's instances. A glTF file has one at most.
+typedef struct gw_actor_info {
+    uint32_t size;
+    uint32_t clips;
+    uint32_t nodes;
+    // None of its instances comes before this one of the pack's.
+    uint32_t first_instance;
+} gw_actor_info;
+
+typedef struct gw_clip_info {
+    uint32_t size;
+    uint32_t reserved;
+    // From 0 to its last key.
+    double seconds;
+    char name[256];
+} gw_clip_info;
 
 // A 2D image of the host's, with one sample, layer and level. A view that is smaller takes its top left corner.
 // Grainwork synchronises with all that comes before and after on the same queue.
@@ -1539,6 +1719,12 @@ typedef struct gw_stats {
     uint32_t pass_count;
     // As in gw_settings, to spare a later run the measuring.
     float crossover[2];
+    // Clusters that were posed, offset or displaced, and parts of displaced triangles that were diced.
+    uint64_t deformed_clusters;
+    uint64_t patches;
+    // How often the diced triangles were halved in number so that they fit.
+    uint32_t coarser_dicing;
+    uint32_t reserved;
 } gw_stats;
 
 typedef struct gw_pass {
@@ -1588,9 +1774,11 @@ gw_result gw_get_pipeline_count(struct gw_renderer *renderer, uint32_t *count, s
 // Writes out the defaults and sets `literal`, so that the error, the sun and the sky can then be set to zero.
 gw_result gw_settings_defaults(struct gw_settings *settings, struct gw_error *error);
 
-// Sets the error, the render scale, the shadow texel, ambient occlusion, the anisotropy and the materials' quality
+// Sets the error, the dicing rate, the render scale, the shadow texel, ambient occlusion, the anisotropy and the materials' quality
 // by a gw_quality.
-gw_result gw_settings_set_quality(struct gw_settings *settings, uint32_t quality, struct gw_error *error);
+gw_result gw_settings_set_quality(struct gw_settings *settings,
+                                  uint32_t quality,
+                                  struct gw_error *error);
 
 // Opens a .grain file.
 gw_result gw_pack_open(const char *utf8_path, struct gw_pack **pack, struct gw_error *error);
@@ -1694,9 +1882,10 @@ gw_result gw_add_material(struct gw_renderer *renderer,
                           struct gw_material *material,
                           struct gw_error *error);
 
-// Adds a material with its parent's layers, which follows the parent in each field in which the two are equal now. So
-// `desc` is best the parent's own with a few changes, or null for none. Each map and each technique counts as one
-// field, and so do the layers. A field that is changed later is the instance's own, until it is set to the parent's value.
+// Adds a material with its parent's layers and shader. It follows the parent in each field in which they are equal now.
+// So `desc` is best the parent's own with a few changes, or null for none. Each map and each technique counts as one
+// field, and so do the layers and the shader. A field that is changed later is the instance's own, until it is set to
+// the parent's value.
 gw_result gw_add_material_instance(struct gw_renderer *renderer,
                                    struct gw_material parent,
                                    const struct gw_material_desc *desc,
@@ -1721,7 +1910,8 @@ gw_result gw_get_material(struct gw_renderer *renderer,
                           struct gw_material_desc *desc,
                           struct gw_error *error);
 
-// Changes all but its layers, wherever it is used and in its instances. Changing numbers never compiles a pipeline.
+// Changes all but its layers and its shader, wherever it is used and in its instances. Changing numbers never
+// compiles a pipeline.
 gw_result gw_set_material(struct gw_renderer *renderer,
                           struct gw_material material,
                           const struct gw_material_desc *desc,
@@ -1762,6 +1952,27 @@ gw_result gw_get_layer(struct gw_renderer *renderer,
                        struct gw_layer_desc *layer,
                        struct gw_material_desc *layer_material,
                        struct gw_error *error);
+
+// Gives a material a shader, or with null takes it away. One that does not compile is a GW_ERROR_BAD_FILE with its
+// name and line, and the material keeps the one that it had. The runtime-only library gives GW_ERROR_UNSUPPORTED.
+gw_result gw_set_shader(struct gw_renderer *renderer,
+                        struct gw_material material,
+                        const struct gw_shader_desc *desc,
+                        struct gw_error *error);
+
+// Changes these uniforms of a material's shader, and keeps the others. Changing numbers never compiles anything.
+gw_result gw_set_uniforms(struct gw_renderer *renderer,
+                          struct gw_material material,
+                          const struct gw_uniform *uniforms,
+                          size_t count,
+                          struct gw_error *error);
+
+// Writes out what a material gives the uniform with this name, which may be nothing.
+gw_result gw_get_uniform(struct gw_renderer *renderer,
+                         struct gw_material material,
+                         const char *name,
+                         struct gw_uniform *uniform,
+                         struct gw_error *error);
 
 // It takes some milliseconds.
 gw_result gw_get_material_cost(struct gw_renderer *renderer,
@@ -1896,6 +2107,9 @@ gw_result gw_pack_get_mesh_info(const struct gw_pack *pack,
                                 struct gw_mesh_info *info,
                                 struct gw_error *error);
 
+// The same for a mesh on its own, which has no name.
+gw_result gw_baked_mesh_get_info(const struct gw_baked_mesh *mesh, struct gw_mesh_info *info, struct gw_error *error);
+
 // The index of the material in one of a mesh's slots.
 gw_result gw_pack_get_slot(const struct gw_pack *pack,
                            uint32_t mesh,
@@ -2009,6 +2223,78 @@ gw_result gw_unload_model(struct gw_renderer *renderer, struct gw_model model, s
 
 // Has a pack's panorama light the scene. With a null pack, or one without a panorama, the built-in sky and sun do.
 gw_result gw_set_panorama_of_pack(struct gw_renderer *renderer, const struct gw_pack *pack, struct gw_error *error);
+
+// Gives an instance of a skinned or morphed mesh a pose, which it keeps until the next. There are at least as many
+// joints as the mesh has, or none, which leaves its skin at rest. Morph targets beyond `weights` have no weight.
+gw_result gw_set_pose(struct gw_renderer *renderer,
+                      struct gw_instance instance,
+                      const struct gw_joint *joints,
+                      size_t joint_count,
+                      const float *weights,
+                      size_t weight_count,
+                      struct gw_error *error);
+
+// Poses each actor of a placed model that has a clip, as its playback says when the clock reads `seconds`. The
+// arguments before that are those of gw_place_model.
+gw_result gw_animate_model(struct gw_renderer *renderer,
+                           struct gw_model model,
+                           const struct gw_transform *world_from_model,
+                           const struct gw_instance *instances,
+                           size_t count,
+                           double seconds,
+                           struct gw_error *error);
+
+// The same for one actor, with another playback than its own.
+gw_result gw_animate_actor(struct gw_renderer *renderer,
+                           struct gw_model model,
+                           const struct gw_transform *world_from_model,
+                           const struct gw_instance *instances,
+                           size_t count,
+                           uint32_t actor,
+                           const struct gw_playback *playback,
+                           double seconds,
+                           struct gw_error *error);
+
+gw_result gw_pack_get_actor_info(const struct gw_pack *pack,
+                                 uint32_t actor,
+                                 struct gw_actor_info *info,
+                                 struct gw_error *error);
+
+// What gw_animate_model has an actor play.
+gw_result gw_pack_get_playback(const struct gw_pack *pack,
+                               uint32_t actor,
+                               struct gw_playback *playback,
+                               struct gw_error *error);
+
+gw_result gw_pack_get_clip_info(const struct gw_pack *pack,
+                                uint32_t actor,
+                                uint32_t clip,
+                                struct gw_clip_info *info,
+                                struct gw_error *error);
+
+// The index of an actor's first clip with this name.
+gw_result gw_pack_find_clip(const struct gw_pack *pack,
+                            uint32_t actor,
+                            const char *name,
+                            uint32_t *index,
+                            struct gw_error *error);
+
+// The same for a node.
+gw_result gw_pack_find_node(const struct gw_pack *pack,
+                            uint32_t actor,
+                            const char *name,
+                            uint32_t *index,
+                            struct gw_error *error);
+
+// For each of an actor's nodes, the transform from its space to the model's when the clock reads `seconds`. With
+// that a host has a light, a camera or a prop follow one. `nodes` has room for `count`, as many as there are or more.
+gw_result gw_pack_get_node_transforms(const struct gw_pack *pack,
+                                      uint32_t actor,
+                                      const struct gw_playback *playback,
+                                      double seconds,
+                                      struct gw_transform *nodes,
+                                      size_t count,
+                                      struct gw_error *error);
 
 // Submits one frame. It waits only while two frames are unfinished, and never for streaming.
 gw_result gw_render(struct gw_renderer *renderer,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::named_enum::named_enum;
-use crate::{Error, Model, ModelInstance, Paging, Projection, Result};
+use crate::{Error, Model, ModelInstance, Paging, PreserveArea, Projection, Result};
 
 /// How a model is baked. What is `None` is left to a scene file, or else to its default.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +18,10 @@ pub struct BakeSettings {
     pub keep: Option<f64>,
     /// Detail is left out where that adds no more error than this share of its mesh's longest side; 0 by default.
     pub trim: Option<f64>,
+    /// Takes the place of each mesh's own [choice](crate::Mesh::preserve_area).
+    pub preserve_area: Option<PreserveArea>,
+    /// Whether every mesh [closes its seams](crate::Mesh::closes_seams). By default those do whose materials deform them.
+    pub closes_seams: Option<bool>,
     /// The axis that points up in the file; Y by default.
     pub up: Option<UpAxis>,
     /// The length of the file's unit, such as 0.01 for centimetres; 1 by default.
@@ -85,6 +89,8 @@ impl BakeSettings {
             precision: self.precision.or(defaults.precision),
             keep: self.keep.or(defaults.keep),
             trim: self.trim.or(defaults.trim),
+            preserve_area: self.preserve_area.or(defaults.preserve_area),
+            closes_seams: self.closes_seams.or(defaults.closes_seams),
             up: self.up.or(defaults.up),
             unit_scale: self.unit_scale.or(defaults.unit_scale),
             page_size: self.page_size.or(defaults.page_size),
@@ -102,13 +108,17 @@ impl BakeSettings {
 
     /// Whether any of them goes into the pages, and so comes too late for a pack.
     pub(crate) fn changes_pages(&self) -> bool {
-        self.precision.or(self.keep).or(self.trim).is_some() || self.page_size.or(self.page_border).is_some()
+        self.precision.or(self.keep).or(self.trim).is_some()
+            || self.preserve_area.is_some()
+            || self.closes_seams.is_some()
+            || self.page_size.or(self.page_border).is_some()
     }
 
-    /// Turns and scales a model's instances, lights, decals and cameras. Its meshes need no new bake for that.
+    /// Turns and scales a model's instances, actors, lights, decals and cameras. Its meshes need no new bake for that.
     pub(crate) fn orient<M, T>(&self, model: &mut Model<M, T>) {
         let Some((turn, scale)) = self.turn_and_scale() else { return };
         model.instances.iter_mut().for_each(|instance| self.orient_instance(instance));
+        model.actors.iter_mut().for_each(|actor| actor.transform = self.upright_from_file() * actor.transform);
         model.lights.iter_mut().for_each(|light| *light = light.placed(self.upright_from_file()));
         let decals = model.decals.iter_mut().chain(model.decal_kinds.iter_mut().map(|kind| &mut kind.decal));
         decals.for_each(|decal| *decal = decal.placed(self.upright_from_file()));

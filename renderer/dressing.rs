@@ -1,6 +1,7 @@
 //! What dresses a scene at run time: material instances, decals and paint.
 
 use crate::scene::Scene;
+use crate::shaders::TECHNIQUE_LAYERS;
 use crate::{Dab, Decal, DecalId, Error, InstanceId, Material, MaterialId, Renderer, Result};
 
 impl Renderer {
@@ -51,13 +52,14 @@ impl Renderer {
         decals.remove(id, materials)
     }
 
-    /// Sets the scene's clock, by which decals live, in seconds. It starts at 0, and may also go back.
+    /// Sets the scene's clock, by which decals live and [offsets](crate::Offset) move, in seconds. It starts at 0, and may also go back.
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
         self.check_device()?;
         if !seconds.is_finite() {
             return Err(Error::InvalidArgument(format!("the time must be finite, not {seconds}")));
         }
-        if self.scene.decals.set_time(seconds) {
+        let stirs = seconds != self.time() && self.scene.materials.deformers.sum().timed_end > 0.0;
+        if self.scene.decals.set_time(seconds) || stirs {
             self.drawing.note_change();
         }
         Ok(())
@@ -70,7 +72,7 @@ impl Renderer {
 
     /// Paints the masks of one instance's layers, over the paint that it has. A failure adds none of the dabs.
     pub fn paint(&mut self, id: InstanceId, dabs: &[Dab]) -> Result<()> {
-        let Scene { instances, meshes, .. } = self.change()?;
+        let Scene { instances, meshes, .. } = self.repaint()?;
         let index = instances.index_of(id)?;
         let mesh = &meshes.entries[instances.moves.mesh_of(index) as usize].footprint;
         instances.paint.add(index, mesh, dabs)
@@ -83,7 +85,14 @@ impl Renderer {
 
     /// Removes all of an instance's paint.
     pub fn clear_paint(&mut self, id: InstanceId) -> Result<()> {
-        let instances = &mut self.change()?.instances;
+        let instances = &mut self.repaint()?.instances;
         instances.index_of(id).map(|index| _ = instances.paint.clear(index))
+    }
+
+    /// The scene, about to get other paint. That moves a displaced surface, and so its shadow.
+    fn repaint(&mut self) -> Result<&mut Scene> {
+        let scene = self.change()?;
+        scene.materials.has_other_cutouts |= scene.materials.tally.sum().displaced.techniques & TECHNIQUE_LAYERS != 0;
+        Ok(scene)
     }
 }

@@ -3,7 +3,10 @@
 use crate::frame::{Room, ShadowHistory, ViewHistory};
 use crate::graph::{Account, PassTime};
 use crate::passes::shadow::PAGE_BYTES;
-use crate::shaders::{BIN_HARDWARE, BIN_SMALL, BIN_SMALL_SHARED, CullState, MAX_HARDWARE_CLUSTERS, PHASE_LATE};
+use crate::shaders::{
+    BIN_HARDWARE, BIN_SMALL, BIN_SMALL_SHARED, CullState, LIST_CLUSTERS, LIST_PATCHES, MAX_HARDWARE_CLUSTERS,
+    PHASE_LATE, ShapeCounts,
+};
 use crate::{GeometryStats, GpuTimes, Stats};
 
 pub fn gpu_times(passes: &[PassTime]) -> GpuTimes {
@@ -33,8 +36,8 @@ pub fn gpu_times(passes: &[PassTime]) -> GpuTimes {
 /// Adds what the GPU counted for one view and for its shadows, and raises `room` to what they would have liked.
 pub fn count_view(stats: &mut Stats, room: &mut Room, view: &ViewHistory, [state, of_shadows]: &[CullState; 2]) {
     count_drawn(&mut stats.geometry, state);
-    room.lists = room.lists.max(view.lists.wanted_after(state));
-    stats.settled &= state.drawn_rung == 0 || view.lists.is_at_limit;
+    stats.settled &= !view.lists.adapt(&mut room.lists, state);
+    stats.geometry.coarser_dicing = stats.geometry.coarser_dicing.max(view.lists.room.dicing_steps);
 
     let dropped = state.layer_count.saturating_sub(view.layer_capacity);
     stats.geometry.blended_fragments += u64::from(state.layer_count);
@@ -45,14 +48,13 @@ pub fn count_view(stats: &mut Stats, room: &mut Room, view: &ViewHistory, [state
     }
 
     room.awaits_shadows = false;
-    let (Some(ShadowHistory { cache, lists, lights }), pages) = (view.shadows, of_shadows.pages) else { return };
-    room.shadow_lists = room.shadow_lists.max(lists.wanted_after(of_shadows));
+    let (Some(ShadowHistory { cache, lists, lights, .. }), pages) = (view.shadows, of_shadows.pages) else { return };
+    let awaits_lists = lists.adapt(&mut room.shadow_lists, of_shadows);
     if pages.wanted[0] > cache.pool_pages / 8 * 7 {
         room.shadow_pages = room.shadow_pages.max(pages.wanted[0] + pages.wanted[0] / 2);
     }
-    room.awaits_shadows = pages.pending > 0
-        || (of_shadows.drawn_rung > 0 && !lists.is_at_limit)
-        || (pages.step > 0 && cache.pool_pages < cache.budget_pages);
+    room.awaits_shadows =
+        pages.pending > 0 || awaits_lists || (pages.step > 0 && cache.pool_pages < cache.budget_pages);
     stats.settled &= !room.awaits_shadows;
     stats.geometry.overflows = stats.geometry.overflows.max(of_shadows.drawn_rung);
     let shadows = &mut stats.shadows;
@@ -69,6 +71,7 @@ pub fn count_view(stats: &mut Stats, room: &mut Room, view: &ViewHistory, [state
 /// Gives `stats` the worse of each figure that says that a picture is not as it was asked for.
 pub fn keep_worst(stats: &mut Stats, other: &Stats) {
     stats.geometry.overflows = stats.geometry.overflows.max(other.geometry.overflows);
+    stats.geometry.coarser_dicing = stats.geometry.coarser_dicing.max(other.geometry.coarser_dicing);
     stats.geometry.dropped_fragments = stats.geometry.dropped_fragments.max(other.geometry.dropped_fragments);
     stats.streaming.pool_error = stats.streaming.pool_error.max(other.streaming.pool_error);
     stats.textures.mip_bias = stats.textures.mip_bias.max(other.textures.mip_bias);
@@ -84,6 +87,10 @@ fn count_drawn(geometry: &mut GeometryStats, state: &CullState) {
         geometry.clusters_tiled += tiled;
         geometry.clusters_compute += tiled + count(BIN_SMALL) + count(BIN_SMALL_SHARED);
         geometry.clusters_hardware += count(BIN_HARDWARE).min(MAX_HARDWARE_CLUSTERS.into());
+    }
+    for ShapeCounts { listed, swaying, .. } in &state.shaping[if state.recovery == 0 { 0 } else { late }..=late] {
+        geometry.deformed_clusters += u64::from(listed[LIST_CLUSTERS as usize] + swaying);
+        geometry.patches += u64::from(listed[LIST_PATCHES as usize] * (1 - state.is_undiced));
     }
     geometry.triangles += state.visible[state.recovery as usize] >> 32;
     geometry.overflows = geometry.overflows.max(state.drawn_rung);

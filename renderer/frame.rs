@@ -1,9 +1,12 @@
 //! One frame, from uploads to the finished pictures. This is the only file that orders passes.
 
+use glam::DVec3;
+
 use crate::gpu::{Buffer, Image, SwapchainImage};
 use crate::graph::{Account, Canvas, Graph, LastingBuffer, PersistentBuffers};
 use crate::passes::compose::{SurfaceImages, bin_decals, compose};
-use crate::passes::cull::{self, Culling, ListSizes};
+use crate::passes::cull::{self, Culling, ListRoom, ListSizes};
+use crate::passes::deform::{dice, pose};
 use crate::passes::effects::{Blending, Sampling, Temporal, occlude_ambient};
 use crate::passes::feedback::Survey;
 use crate::passes::output::{Kept, Occluder, Outputs, Targets};
@@ -14,11 +17,11 @@ use crate::passes::shadow::{CacheState, ShadowCache, Shadows};
 use crate::passes::{Inputs, Paths};
 use crate::scene::{Extent, Scene, SceneBuffers, Viewpoint};
 use crate::shaders::{
-    CullState, NO_INDEX, OCCLUSION_CURRENT, OCCLUSION_NONE, OCCLUSION_PREVIOUS, PHASE_EARLY, PHASE_LATE, STAGE_DISPLAY,
-    STAGE_RADIANCE, STAGE_STORED,
+    ANY_RECOVERY, CullState, DEFORMS_BY_HEIGHT, DEFORMS_BY_WIND, NO_INDEX, OCCLUSION_CURRENT, OCCLUSION_NONE,
+    OCCLUSION_PREVIOUS, PHASE_EARLY, PHASE_LATE, STAGE_DISPLAY, STAGE_RADIANCE, STAGE_STORED,
 };
 use crate::view_setup::{Order, ViewSetup, most_layers};
-use crate::{MAX_VIEWS, Output, Overlay, PixelFormat, Result};
+use crate::{MAX_VIEWS, Output, Overlay, PixelFormat, Result, Settings};
 
 /// What a view leaves for the next frame.
 #[derive(Clone, Copy)]
@@ -27,6 +30,8 @@ pub struct ViewHistory {
     /// Where it was culled from, if that left a pyramid.
     pub pyramid_from: Option<Viewpoint>,
     error: f32,
+    /// The scene's clock.
+    time: f64,
     pub format: PixelFormat,
     pub sampling: Sampling,
     pub is_anti_aliased: bool,
@@ -43,6 +48,9 @@ pub struct ShadowHistory {
     pub lists: ListSizes,
     /// The lights that have shadows, and those that were left without.
     pub lights: [u32; 2],
+    /// The camera and the dicing rate by which its pages are deformed.
+    eye: DVec3,
+    dicing_rate: f32,
 }
 
 /// What a frame does.
@@ -55,9 +63,9 @@ pub struct History {
 /// What a view's lists and pools should hold. Finished frames raise it.
 #[derive(Clone, Copy)]
 pub struct Room {
-    pub lists: u32,
+    pub lists: ListRoom,
     pub layers: u32,
-    pub shadow_lists: u32,
+    pub shadow_lists: ListRoom,
     pub shadow_pages: u32,
     /// Whether its shadows were still coarser than they will be.
     pub awaits_shadows: bool,
@@ -107,9 +115,9 @@ struct Seen {
 impl Frames {
     pub fn new() -> Self {
         let room = Room {
-            lists: cull::FIRST_CAPACITY,
+            lists: ListRoom::FIRST,
             layers: 0,
-            shadow_lists: cull::FIRST_CAPACITY,
+            shadow_lists: ListRoom::FIRST,
             shadow_pages: 0,
             awaits_shadows: false,
         };
@@ -119,7 +127,7 @@ impl Frames {
     /// Records a frame of at least one view. It ends by reading back two `CullState`s for each: its own, of which the last
     /// counts the reports, and its shadows'. Its history must be kept once it is submitted.
     pub fn record(&mut self, graph: &mut Graph, whole: &mut Scene, orders: &[Order]) -> Result<History> {
-        let (settings, extent) = (&orders[0].view.settings, whole.instances.extent);
+        let (settings, extent) = (&orders[0].view.settings, whole.extent());
         whole.planner.streamer().set_budgets(graph.device(), settings)?;
         // Taken, because a frame that fails may have replaced the buffers that it describes.
         let history = self.history.take();
@@ -198,7 +206,7 @@ impl ViewMemory {
 
         // The host's depth is still in the visibility buffer, so it gets shadows and occludes the sky.
         if !setup.lights.shadows.faces.is_empty() {
-            self.draw_shadows(graph, shared, setup, before.and_then(|before| before.shadows), &mut seen)?;
+            self.draw_shadows(graph, shared, setup, before, &mut seen)?;
         } else if !settings.shadows {
             self.shadows = ShadowCache::default();
         }
@@ -226,6 +234,7 @@ impl ViewMemory {
             viewpoint,
             pyramid_from: settings.occlusion.then_some(setup.culled_from),
             error: settings.error,
+            time: shared.scene.time,
             format: settings.format,
             sampling,
             is_anti_aliased: view.is_anti_aliased(),
@@ -249,30 +258,43 @@ impl ViewMemory {
     ) -> Result<Seen> {
         let (Order { view, paths, .. }, settings) = (setup.order, &setup.order.view.settings);
         let has_pyramid = settings.occlusion && before.is_some_and(|before| before.pyramid_from.is_some());
-        let mut inputs =
-            setup.inputs(graph, (&mut self.buffers, &mut self.surfaces), shared, &setup.culled_from, before)?;
+        let lists = list_sizes(graph, &shared.scene, shared.room.lists, settings);
+        let last_time = before.map_or(shared.scene.time, |before| before.time);
+        let shaping = setup.shaping(graph, &mut self.buffers, (&shared.scene, &lists), last_time)?;
+        let mut inputs = setup.inputs(
+            graph,
+            (&mut self.buffers, &mut self.surfaces),
+            shared,
+            (&setup.culled_from, shaping),
+            before,
+        )?;
         let pyramid = self.pyramid.reserve(graph, cull::pyramid_bytes(inputs.size))?;
         // After a frame that fails, there is no history to read it by.
         self.pyramid.submitted();
-        let lists = list_sizes(graph, &inputs, shared.room.lists, settings.list_limit);
         let is_like = |it: &ViewHistory| {
-            (it.lists.capacity, it.error, it.viewpoint.size) == (lists.capacity, settings.error, inputs.size)
+            (it.lists.room, it.error, it.viewpoint.size) == (lists.room, settings.error, inputs.size)
         };
         let afresh = !before.is_some_and(is_like);
         let culling = Culling::begin(graph, &mut self.buffers, &lists, paths, [shared.wanted_groups, pyramid], afresh)?;
 
         // The early phase draws what was not hidden in the last frame. Without a pyramid, that is everything.
         occluder.filter(|_| view.cull_from.is_none()).map_or(Ok(()), |occluder| occluder.put_in(graph, &inputs))?;
-        culling.traverse(graph, &inputs, PHASE_EARLY, if has_pyramid { OCCLUSION_PREVIOUS } else { OCCLUSION_NONE })?;
+        find_pieces(
+            graph,
+            &inputs,
+            &culling,
+            PHASE_EARLY,
+            if has_pyramid { OCCLUSION_PREVIOUS } else { OCCLUSION_NONE },
+        )?;
         culling.conclude(graph, &inputs, PHASE_EARLY)?;
         rasterize(graph, &inputs, &culling.lists, paths)?;
 
         // The late phase draws what has come into sight since, or after an overflow the whole frame again.
         if has_pyramid {
             cull::build_pyramid(graph, &inputs, culling.pyramid)?;
-            culling.traverse(graph, &inputs, PHASE_LATE, OCCLUSION_CURRENT)?;
+            find_pieces(graph, &inputs, &culling, PHASE_LATE, OCCLUSION_CURRENT)?;
         }
-        culling.recover(graph, &inputs)?;
+        find_pieces(graph, &inputs, &culling, ANY_RECOVERY, OCCLUSION_NONE)?;
         culling.conclude(graph, &inputs, PHASE_LATE)?;
         rasterize(graph, &inputs, &culling.lists, paths)?;
         if settings.occlusion {
@@ -280,7 +302,13 @@ impl ViewMemory {
         }
         if view.cull_from.is_some() {
             graph.pass(c"replay frozen culling", Account::Culling);
-            inputs = setup.inputs(graph, (&mut self.buffers, &mut self.surfaces), shared, &setup.viewpoint, None)?;
+            inputs = setup.inputs(
+                graph,
+                (&mut self.buffers, &mut self.surfaces),
+                shared,
+                (&setup.viewpoint, shaping),
+                None,
+            )?;
             culling.replay(graph, &mut self.buffers, &inputs)?;
             rasterize(graph, &inputs, &culling.lists, paths)?;
         }
@@ -296,33 +324,45 @@ impl ViewMemory {
         graph: &mut Graph,
         shared: &Shared,
         setup: &ViewSetup,
-        before: Option<ShadowHistory>,
+        before: Option<&ViewHistory>,
         seen: &mut Seen,
     ) -> Result<()> {
         let (Order { paths, only, .. }, lights, settings) = (setup.order, &setup.lights, &setup.order.view.settings);
+        let (time, eye, dicing_rate) = (shared.scene.time, setup.culled_from.eye, settings.dicing_rate);
+        let has_time_passed = before.is_some_and(|before| before.time != time);
+        let is_diced = shared.scene.deformations & DEFORMS_BY_HEIGHT != 0;
+        let before = before.and_then(|before| before.shadows).filter(|it| !is_diced || it.dicing_rate == dicing_rate);
         graph.pass(c"shadow pages", Account::Shadows);
         let pages = [lights.shadows.least_pages, shared.room.shadow_pages];
         let cache = self.shadows.open(graph, &seen.inputs, settings, pages, before.map(|before| before.cache))?;
         let shadows = Shadows::begin(graph, &mut self.shadows.buffers, cache, &lights.shadows)?;
-        let lists = list_sizes(graph, &seen.inputs, shared.room.shadow_lists, settings.list_limit).for_shadows();
+        let lists = list_sizes(graph, &shared.scene, shared.room.shadow_lists, settings).for_shadows();
+        let shaping = setup.shaping(graph, &mut self.shadows.buffers, (&shared.scene, &lists), time)?;
         // The hardware cannot skip the pages that are cached.
         let paths = Paths { hardware_from: f32::INFINITY, hardware_clips: false, ..*paths };
-        let afresh = before.is_none_or(|before| before.lists.capacity != lists.capacity || !lists.is_at_limit);
+        let afresh = before.is_none_or(|before| before.lists.room != lists.room || !lists.is_at_limit());
         let asked = [cache.kept_groups, seen.inputs.spare];
         let culling = Culling::begin(graph, &mut self.shadows.buffers, &lists, &paths, asked, afresh)?;
-        let (inputs, state) = (shadows.drawing_inputs(&seen.inputs), culling.lists.state);
+        let (inputs, state) = (shadows.drawing_inputs(&seen.inputs, shaping), culling.lists.state);
 
         shadows.find_pages(graph, &seen.inputs, state)?;
+        shadows.find_stale(
+            graph,
+            &seen.inputs,
+            has_time_passed,
+            before.map_or(0.0, |it| it.eye.distance(eye) as f32),
+        )?;
         shadows.allocate(graph, state, settings.error, only.unwrap_or(NO_INDEX))?;
-        culling.traverse(graph, &inputs, PHASE_EARLY, OCCLUSION_NONE)?;
-        culling.recover(graph, &inputs)?;
+        find_pieces(graph, &inputs, &culling, PHASE_EARLY, OCCLUSION_NONE)?;
+        find_pieces(graph, &inputs, &culling, ANY_RECOVERY, OCCLUSION_NONE)?;
         culling.conclude(graph, &inputs, PHASE_EARLY)?;
         rasterize(graph, &inputs, &culling.lists, &paths)?;
-        shadows.conclude(graph, &seen.inputs, [state, shared.wanted_groups], !lists.is_at_limit)?;
+        shadows.conclude(graph, &seen.inputs, [state, shared.wanted_groups], !lists.is_at_limit())?;
         if lights.has_sun_shadow {
             shadows.make_sun_mask(graph, &seen.inputs, seen.culling.lists.visible)?;
         }
-        let history = ShadowHistory { cache: cache.state, lists, lights: [lights.shadowed, lights.left_out] };
+        let history =
+            ShadowHistory { cache: cache.state, lists, lights: [lights.shadowed, lights.left_out], eye, dicing_rate };
         (seen.inputs.shadows, seen.shadows) = (shadows.buffers, Some((history, state)));
         Ok(())
     }
@@ -369,6 +409,25 @@ impl ViewMemory {
     }
 }
 
-fn list_sizes(graph: &Graph, Inputs { scene, drawn_view_count, .. }: &Inputs, wanted: u32, limit: u32) -> ListSizes {
-    ListSizes::new(scene.size, scene.scene_kinds, *drawn_view_count, wanted, limit, graph.device().largest_buffer())
+/// Fills the rasterisers' bins for a phase, or with `ANY_RECOVERY` for the whole frame if a list has overflowed.
+fn find_pieces(graph: &mut Graph, inputs: &Inputs, culling: &Culling, batch: u32, occlusion: u32) -> Result<()> {
+    match batch {
+        ANY_RECOVERY => culling.recover(graph, inputs)?,
+        phase => culling.traverse(graph, inputs, phase, occlusion)?,
+    }
+    if inputs.scene.deformations & !DEFORMS_BY_WIND == 0 {
+        return Ok(());
+    }
+    pose(graph, inputs, &culling.lists, batch)?;
+    if inputs.scene.deformations & DEFORMS_BY_HEIGHT != 0 {
+        culling.split(graph, inputs, batch, occlusion)?;
+        dice(graph, inputs, &culling.lists, batch)?;
+    }
+    culling.admit(graph, inputs, batch, occlusion)
+}
+
+fn list_sizes(graph: &Graph, scene: &SceneBuffers, room: ListRoom, settings: &Settings) -> ListSizes {
+    let room = room.for_pixels(settings.drawn_size().element_product(), scene.deformations);
+    let scene = (scene.size, scene.scene_kinds, scene.deformations);
+    ListSizes::new(scene, room, settings.list_limit, graph.device().largest_buffer())
 }

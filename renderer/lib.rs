@@ -25,6 +25,7 @@
 //! # Ok::<(), grainwork::Error>(())
 //! ```
 
+mod animation;
 #[cfg(feature = "bake")]
 mod bake;
 #[cfg(feature = "bake")]
@@ -43,6 +44,7 @@ mod error;
 mod figures;
 mod foresight;
 mod frame;
+mod glsl;
 mod gpu;
 mod graph;
 #[cfg(feature = "bake")]
@@ -59,11 +61,14 @@ mod packer;
 mod paint;
 mod passes;
 mod picture;
+mod posing;
 mod readback;
 mod renderer;
 mod replace;
 #[cfg(feature = "bake")]
 mod rows;
+#[cfg(feature = "bake")]
+mod scatter;
 mod scene;
 #[cfg(feature = "bake")]
 mod scratch;
@@ -78,6 +83,10 @@ mod view_setup;
 
 pub use {ash, glam};
 
+pub use animation::{
+    Actor, Armature, ArmatureNode, ArmaturePart, Attachment, Clip, Interpolation, MAX_ACTORS, Playback, Pose, Property,
+    Skin, Track,
+};
 pub use bounds::Bounds;
 pub use camera::{Camera, Handedness, Projection};
 pub use cost::{MaterialCost, Technique};
@@ -91,10 +100,13 @@ pub use gpu::{
 pub use light::{Casting, Light, LightKind, MAX_LIGHTS, MAX_SHADOWED_DIRECTIONAL_LIGHTS, MAX_SHADOWED_LIGHTS};
 pub use loaded_model::{LoadedModel, Residency};
 pub use material::{
-    AlphaMode, ColorBlend, Combine, Detail, Filter, HexTiling, Layer, LayerBlend, MAX_LAYERS, MAX_MASKS, Map, Mask,
-    MaskSource, Material, NormalBlend, NormalSpace, Parallax, ParallaxMode, Space, Triplanar, Variation, Wrap,
+    AlphaMode, ColorBlend, Combine, Detail, Displacement, Filter, HeightOffset, HexTiling, Layer, LayerBlend,
+    MAX_LAYERS, MAX_MASKS, MAX_SHADER_BYTES, Map, Mask, MaskSource, Material, NormalBlend, NormalSpace, Offset,
+    Parallax, ParallaxMode, Shader, Space, Triplanar, Variation, Waves, Wind, Wrap,
 };
-pub use mesh::{Mesh, MissingNormals, Topology};
+pub use mesh::{
+    MAX_JOINTS, MAX_MORPH_DELTAS, MAX_MORPH_TARGETS, Mesh, MissingNormals, MorphTarget, PreserveArea, Topology,
+};
 pub use model::{
     DecalKind, InstanceOrigin, Model, ModelInstance, ModelMaterial, ModelMesh, ModelPaint, ModelPlacement, ModelTexture,
 };
@@ -119,4 +131,5 @@ pub use {
     bake_settings::{BakeSettings, UpAxis},
     import::{CameraPath, PaintFile},
     packer::{Packed, Packer, Summary, bake_texture},
+    scatter::{Scatter, ScatterAmount, ScatterMask},
 };

@@ -2,10 +2,11 @@
 
 use glam::DAffine3;
 
+use crate::animation::Cast;
 use crate::scene::Extent;
 use crate::{
-    BakedMesh, BakedTexture, Decal, DecalId, DecalKind, Error, Instance, InstanceId, Light, LightId, MaterialId,
-    MaterialListId, MeshId, Model, ModelPaint, Renderer, Result, TextureId,
+    Actor, Armature, BakedMesh, BakedTexture, Decal, DecalId, DecalKind, Error, Instance, InstanceId, Light, LightId,
+    MaterialId, MaterialListId, MeshId, Model, ModelPaint, Renderer, Result, TextureId,
 };
 
 /// The handles of a model's parts, in the model's order.
@@ -22,6 +23,10 @@ pub struct LoadedModel {
     pub meshes: Vec<MeshId>,
     /// Its instances, of which none is placed yet.
     pub instances: Vec<Instance>,
+    /// What moves or deforms some of them.
+    pub armatures: Vec<Armature>,
+    /// The copies of those, which [`Renderer::animate_model`] poses.
+    pub actors: Vec<Actor>,
     /// Its lights, of which none is placed yet either.
     pub lights: Vec<Light>,
     /// Its decals, likewise.
@@ -60,7 +65,7 @@ impl Renderer {
         }
     }
 
-    /// Places a copy of each of its instances, with its paint. A failure places none.
+    /// Places a copy of each of its instances, with its paint, in the default pose. A failure places none.
     pub fn place_model(&mut self, model: &LoadedModel, world_from_model: DAffine3) -> Result<Vec<InstanceId>> {
         let scale = world_from_model.matrix3.determinant().abs().cbrt() as f32;
         let extent = self.scene.instances.extent;
@@ -69,7 +74,8 @@ impl Renderer {
                 if instance.draw_distance.is_finite() { instance.draw_distance * scale } else { f32::INFINITY };
             Ok(Instance { transform: world_from_model * instance.transform, draw_distance, ..*instance })
         }))?;
-        match model.paint.iter().try_for_each(|paint| self.paint(pick(&ids, paint.instance)?, &paint.dabs)) {
+        let painted = model.paint.iter().try_for_each(|paint| self.paint(pick(&ids, paint.instance)?, &paint.dabs));
+        match painted.and_then(|()| Cast::new(model, &ids, world_from_model)?.give_default_pose(self)) {
             Ok(()) => Ok(ids),
             Err(error) => self.take_back(ids, extent).and(Err(error)),
         }
@@ -144,6 +150,8 @@ impl Renderer {
         resident: Residency,
         loaded: &mut LoadedModel,
     ) -> Result<()> {
+        model.check_baked_actors()?;
+        (loaded.armatures, loaded.actors) = (model.armatures.clone(), model.actors.clone());
         for named in &model.textures {
             let add =
                 if resident.textures || named.is_resident { Self::add_resident_texture } else { Self::add_texture };

@@ -2,6 +2,8 @@
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
+use crate::named_enum::named_enum;
+
 /// A cluster's UVs share one exponent, so a single larger one would take the precision of all the others.
 #[cfg(feature = "bake")]
 pub(crate) const LARGEST_UV: f32 = 65536.0;
@@ -35,12 +37,44 @@ pub struct Mesh {
     pub tangent_uv_set: Option<u32>,
     /// Vertex colours as sRGB, with linear alpha.
     pub colors: Vec<[u8; 4]>,
+    /// Up to eight joints for each vertex, in two sets of four as in glTF. Each is below [`MAX_JOINTS`].
+    pub joints: [Vec<[u16; 4]>; 2],
+    /// How much each of those joints moves the vertex. The baker makes a vertex's weights sum to one. If all are zero,
+    /// its first joint has it alone.
+    pub weights: [Vec<Vec4>; 2],
+    /// At most [`MAX_MORPH_TARGETS`].
+    pub morph_targets: Vec<MorphTarget>,
+    /// Whether the baker adds what keeps UV seams, hard edges and the borders of materials shut under a material that
+    /// [moves vertices](crate::Material::deforms).
+    pub closes_seams: bool,
+    /// Whether it is simplified as foliage.
+    pub preserve_area: PreserveArea,
     /// What `triangles` holds.
     pub topology: Topology,
     /// Indices into `positions`, counter-clockwise seen from the front; or [marks](Topology::Marks).
     pub triangles: Vec<[u32; 3]>,
     /// The material slot of each entry of `triangles`. Empty means slot 0 throughout.
     pub material_slots: Vec<u16>,
+}
+
+/// The most joints of one mesh.
+pub const MAX_JOINTS: usize = 4096;
+/// The most morph targets of one mesh.
+pub const MAX_MORPH_TARGETS: usize = 4096;
+/// The most vertices that one mesh's morph targets change, added up over the targets. Vertices that all targets change
+/// alike count as one. Each takes 28 bytes on the GPU for as long as the mesh is there.
+pub const MAX_MORPH_DELTAS: usize = 1 << 24;
+
+/// What is added to a mesh's vertices at a weight of 1. Each stream is empty, or has one entry for each position.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MorphTarget {
+    /// To the positions.
+    pub positions: Vec<Vec3>,
+    /// To the unit normals.
+    pub normals: Vec<Vec3>,
+    /// To the unit tangents.
+    pub tangents: Vec<Vec3>,
 }
 
 /// What a mesh is made of. It is never both.
@@ -96,4 +130,18 @@ pub enum MissingNormals {
     Smooth,
     /// Each triangle is shaded with its own normal, as glTF requires.
     Flat,
+}
+
+named_enum! {
+    /// Whether a mesh's coarser levels have fewer and wider leaves, blades and bars, so that it does not thin out.
+    #[derive(Default)]
+    PreserveArea {
+        /// If a third of its area is in small, thin, separate pieces, or in a lattice.
+        #[default]
+        Auto = "auto",
+        /// Always.
+        On = "on",
+        /// Never.
+        Off = "off",
+    }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::DAffine3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Camera, Casting, Dab, Decal, Environment, Light, Material, Mesh, Settings, Texture};
+use crate::{Actor, Armature, Camera, Casting, Dab, Decal, Environment, Light, Material, Mesh, Settings, Texture};
 
 /// The content of a model or scene file. In a pack, the meshes and the textures are baked.
 #[derive(Clone, Debug)]
@@ -19,8 +19,12 @@ pub struct Model<M = Mesh, T = Texture> {
     pub material_lists: Vec<Vec<usize>>,
     /// The textures that materials name.
     pub textures: Vec<ModelTexture<T>>,
-    /// The scene graph, flattened.
+    /// The scene graph, flattened in its default pose.
     pub instances: Vec<ModelInstance>,
+    /// What moves or deforms some of them.
+    pub armatures: Vec<Armature>,
+    /// The placed copies of those, in the order of their instances. There are at most [`MAX_ACTORS`](crate::MAX_ACTORS).
+    pub actors: Vec<Actor>,
     /// The paint of at most [`MAX_PAINTED_INSTANCES`](crate::MAX_PAINTED_INSTANCES) of them.
     pub paint: Vec<ModelPaint>,
     /// In world space, with indices into [`Self::materials`]. There are at most [`MAX_DECALS`](crate::MAX_DECALS).
@@ -37,7 +41,7 @@ pub struct Model<M = Mesh, T = Texture> {
     pub environment: Option<Environment>,
     /// The tables of scene files that [`ModelInstance::origin`] names. A pack keeps none.
     pub placements: Vec<ModelPlacement>,
-    /// The scene files, includes and paint files that were read or looked for. A pack keeps none either.
+    /// The scene files, includes, shaders and paint files that were read or looked for. A pack keeps none either.
     pub scene_files: Vec<PathBuf>,
     /// What was missing or ignored, each naming its file. The model can still be drawn.
     pub warnings: Vec<String>,
@@ -51,6 +55,8 @@ impl<M, T> Default for Model<M, T> {
             textures: Vec::new(),
             material_lists: Vec::new(),
             instances: Vec::new(),
+            armatures: Vec::new(),
+            actors: Vec::new(),
             paint: Vec::new(),
             decals: Vec::new(),
             decal_kinds: Vec::new(),
@@ -111,6 +117,8 @@ impl<M, T> Model<M, T> {
             material_lists: self.material_lists,
             textures,
             instances: self.instances,
+            armatures: self.armatures,
+            actors: self.actors,
             paint: self.paint,
             decals: self.decals,
             decal_kinds: self.decal_kinds,
@@ -124,9 +132,10 @@ impl<M, T> Model<M, T> {
         }
     }
 
-    /// Keeps the instances for which `keep` holds, and their paint.
+    /// Keeps the instances for which `keep` holds, with their paint and their parts in armatures.
     pub(crate) fn retain_instances(&mut self, keep: impl FnMut(&mut ModelInstance) -> bool) {
         let is_kept = Vec::from_iter(self.instances.iter_mut().map(keep));
+        self.retain_parts(&is_kept);
         let mut flags = is_kept.iter();
         self.instances.retain(|_| flags.next() == Some(&true));
         // An index that is out of range stays so, as above.
@@ -321,5 +330,22 @@ impl<M> DecalKind<M> {
     /// That decal under this name.
     pub fn new(name: impl Into<String>, decal: Decal<M>) -> Self {
         Self { name: name.into(), decal }
+    }
+}
+
+#[cfg(feature = "bake")]
+impl Model {
+    /// Has each mesh close its seams if a material that moves vertices is drawn on it. Indices may be out of range.
+    pub(crate) fn close_seams_of_deformed(&mut self) {
+        let deforms = |&index: &usize| self.materials.get(index).is_some_and(|named| named.material.deforms());
+        for part in &mut self.meshes {
+            part.mesh.closes_seams |= part.materials.iter().any(deforms);
+        }
+        for instance in &self.instances {
+            let list = instance.material_list.and_then(|list| self.material_lists.get(list));
+            if let Some(part) = self.meshes.get_mut(instance.mesh) {
+                part.mesh.closes_seams |= list.into_iter().flatten().chain(&instance.material).any(deforms);
+            }
+        }
     }
 }

@@ -25,6 +25,8 @@ pub struct Settings {
     pub format: PixelFormat,
     /// The allowed geometric error in pixels. Zero draws the source triangles.
     pub error: f32,
+    /// About how long the edges are into which [displaced](crate::Displacement) triangles are diced, 0.5 to 64 pixels.
+    pub dicing_rate: f32,
     /// Which rasterisers may be used.
     pub raster: RasterMode,
     /// Where one rasteriser takes over from another. `None` calibrates it on first need.
@@ -111,6 +113,7 @@ impl Default for Settings {
             size: UVec2::new(1280, 720),
             format: PixelFormat::Rgba8,
             error: 1.0,
+            dicing_rate: 2.0,
             raster: RasterMode::Auto,
             crossover: None,
             occlusion: true,
@@ -158,7 +161,7 @@ impl Settings {
             Quality::Medium => (1.5, 0.75, 1.5, true, 4),
             Quality::High => (1.0, 1.0, 1.0, true, 16),
         };
-        self.material_quality = quality;
+        (self.material_quality, self.dicing_rate) = (quality, 2.0 * self.error);
     }
 
     /// The size after the [render scale](Self::render_scale), which only the lit picture has.
@@ -201,6 +204,7 @@ impl Settings {
             format_args!("the share of pixels that give feedback must be 0.0039 (1/256) to 1, not {feedback}"),
         )?;
         for (name, value, [least, most]) in [
+            ("dicing rate", self.dicing_rate, [0.5, 64.0]),
             ("shadow texel", self.shadow_texel, [0.25, 64.0]),
             ("number of samples", self.still_samples as f32, [1.0, 1024.0]),
             ("render scale", self.render_scale, [0.25, 1.0]),

@@ -73,6 +73,12 @@ pub struct GeometryStats {
     pub pool_bytes: u64,
     /// How many steps coarser than asked the frame was drawn because a list was full. Normally 0.
     pub overflows: u32,
+    /// Clusters whose vertices were posed, offset or displaced, drawn or not.
+    pub deformed_clusters: u64,
+    /// Parts of displaced triangles that were diced. Each that is drawn counts as a cluster too.
+    pub patches: u64,
+    /// How often the diced triangles were halved in number, so that they fit their lists. Normally 0.
+    pub coarser_dicing: u32,
     /// Pixels of blended surfaces, counting each layer.
     pub blended_fragments: u64,
     /// The part of those for which there was no room. Their list grows, so this is 0 again after a few frames.

@@ -6,12 +6,13 @@ use crate::foresight::{Cameras, Pace};
 use crate::frame::{Shared, ViewHistory};
 use crate::graph::{Graph, PersistentBuffers};
 use crate::passes::compose::SurfaceImages;
+use crate::passes::cull::{self, ListSizes};
 use crate::passes::effects::{Sampling, ambient_bytes, ambient_radius};
-use crate::passes::{Inputs, LayerBuffers, Paths, ShadowBuffers, cull};
-use crate::scene::{Lights, ViewLights, Viewpoint, sun_radius};
+use crate::passes::{Inputs, LayerBuffers, Paths, ShadowBuffers, ShapeBuffers};
+use crate::scene::{Lights, SceneBuffers, ViewLights, Viewpoint, split_position, sun_radius};
 use crate::shaders::{
-    self, BLEND_LAYERS, BLEND_SOLID, Composing, KIND_BLENDED, KIND_MARKS, NO_INDEX, Shading, TARGET_VISIBILITY,
-    TextureSetup, VIEW_AHEAD, VIEW_ANNOUNCED, VIEW_DRAWN, VISIBILITY_BLOCK,
+    self, BLEND_LAYERS, BLEND_SOLID, Composing, Deforming, KIND_BLENDED, KIND_MARKS, Moment, NO_INDEX, Shading,
+    TARGET_VISIBILITY, TextureSetup, VIEW_AHEAD, VIEW_ANNOUNCED, VIEW_DRAWN, VISIBILITY_BLOCK,
 };
 use crate::{Camera, Output, PixelFormat, Quality, Result, Show, ToneMapper, View};
 
@@ -135,7 +136,7 @@ impl<'a> ViewSetup<'a> {
         graph: &mut Graph,
         (buffers, images): (&mut PersistentBuffers, &mut SurfaceImages),
         shared: &Shared,
-        viewpoint: &Viewpoint,
+        (viewpoint, shaping): (&Viewpoint, ShapeBuffers),
         before: Option<&ViewHistory>,
     ) -> Result<Inputs> {
         let (view, settings, size) = (self.order.view, &self.order.view.settings, viewpoint.size);
@@ -167,6 +168,7 @@ impl<'a> ViewSetup<'a> {
             anisotropy: settings.anisotropy as f32,
             ..shared.scene.textures.setup
         };
+        let drawn_view = buffers.upload(graph, "views", &views)?;
         Ok(Inputs {
             scene: shared.scene,
             spare,
@@ -176,7 +178,9 @@ impl<'a> ViewSetup<'a> {
             wanted_pages: shared.wanted_pages.unwrap_or(spare),
             shading_setup: buffers.upload(graph, "shading setup", &[self.shading])?,
             mark_sizes: self.mark_sizes(),
-            views: buffers.upload(graph, "views", &views)?,
+            views: drawn_view,
+            drawn_view,
+            shaping,
             drawn_view_count: 1,
             view_count: views.len() as u32,
             size,
@@ -204,6 +208,32 @@ impl<'a> ViewSetup<'a> {
         })
     }
 
+    /// Makes room for the shapes of lists with these sizes. `last_time` is the clock of the view's last frame.
+    pub fn shaping(
+        &self,
+        graph: &mut Graph,
+        buffers: &mut PersistentBuffers,
+        (scene, lists): (&SceneBuffers, &ListSizes),
+        last_time: f64,
+    ) -> Result<ShapeBuffers> {
+        let (view, (eye_cell, eye_offset)) = (self.order.view, split_position(self.culled_from.eye));
+        let deforming = Deforming {
+            eye_cell,
+            eye_offset,
+            dicing_rate: view.settings.dicing_rate * (0.5 * lists.room.dicing_steps as f32).exp2(),
+            paint_count: scene.paint.paint_count,
+            now: Moment::of(scene.time),
+            before: Moment::of(last_time),
+            wants_motion: (view.is_anti_aliased() || view.wants(Output::Motion)).into(),
+        };
+        // Shadows also need the camera to follow an opacity that goes by the time.
+        let deform_setup = match scene.deformations != 0 || scene.leeway.timed_end > 0.0 {
+            true => buffers.upload(graph, "deform setup", &[deforming])?,
+            false => buffers.get(graph, "deform setup", size_of::<Deforming>() as u64)?,
+        };
+        Ok(ShapeBuffers { shapes: buffers.get(graph, "shapes", lists.shape_bytes())?, deform_setup })
+    }
+
     fn composing(&self, shared: &Shared) -> Composing {
         let effort = match self.order.view.settings.material_quality {
             Quality::Low => 0.25,
@@ -224,7 +254,7 @@ impl<'a> ViewSetup<'a> {
         let Order { view, cameras, only, .. } = *self.order;
         let mut views = vec![(VIEW_DRAWN, *viewpoint)];
         // Prefetching shares the lists, and must not be what overflows them for good.
-        if before.is_some_and(|before| !before.lists.is_at_limit) && view.cull_from.is_none() {
+        if before.is_some_and(|before| before.lists.may_grow()) && view.cull_from.is_none() {
             for (purpose, camera) in [(VIEW_AHEAD, cameras.ahead), (VIEW_ANNOUNCED, cameras.announced)] {
                 let coming = camera.and_then(|camera| self.order.viewpoint(&camera, Vec2::ZERO, shared).ok());
                 views.extend(coming.map(|coming| (purpose, coming)));

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::Result;
 use crate::compile::Compiler;
-use crate::reflect::{Member, reflect};
+use crate::reflect::{Binding, Member, reflect};
 use crate::spirv::Module;
 
 /// The structs and `const uint`s of one records file. Every offset is asserted against the GLSL compiler's.
@@ -47,6 +47,8 @@ struct Program {
     bindings: String,
     statements: String,
     workgroup_size: [u32; 2],
+    /// The path of the stage that can have users' code in it.
+    programmable: Option<String>,
 }
 
 impl Program {
@@ -71,17 +73,26 @@ impl Program {
         };
         writeln!(self.stages, "({stage}, include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{file}\"))),")?;
 
-        let reflection = reflect(&module).map_err(|error| format!("{path}: {error}"))?;
+        let mut reflection = reflect(&module).map_err(|error| format!("{path}: {error}"))?;
         self.workgroup_size = self.workgroup_size.max(module.workgroup_size());
-        for binding in reflection.bindings.iter().filter(|binding| binding.is_used) {
+        reflection.bindings.retain(|binding| binding.is_used);
+        if source.lines().any(|line| line == "#pragma user_code") {
+            let with_code =
+                Module(compiler.compile(path, &source.replacen('\n', "\n#define USER_CODE\n#line 2\n", 1), false)?);
+            add_bindings(&mut reflection.bindings, reflect(&with_code)?.bindings);
+            self.add_field("user_code", "u32");
+            writeln!(self.statements, "arguments.user_code = self.user_code;")?;
+            self.programmable = Some(path.to_owned());
+        }
+        for binding in &reflection.bindings {
             let (name, kind) =
                 (snake_case(&binding.name), if binding.kind.ends_with("Buffer") { "Buffer" } else { "Image" });
             self.add_field(&name, &format!("crate::gpu::{kind}"));
             writeln!(self.statements, "arguments.bind(crate::gpu::Resource::{kind}(self.{name}));")?;
             writeln!(
                 self.bindings,
-                "crate::gpu::Binding {{ number: {}, stage: {stage}, kind: crate::gpu::BindingKind::{}, reads: {}, writes: {} }},",
-                binding.number, binding.kind, binding.reads, binding.writes
+                "crate::gpu::Binding {{ name: {:?}, number: {}, stage: {stage}, kind: crate::gpu::BindingKind::{}, reads: {}, writes: {} }},",
+                binding.name, binding.number, binding.kind, binding.reads, binding.writes
             )?;
         }
         for Member { name, offset, rust_type, .. } in &reflection.push_constants {
@@ -100,6 +111,16 @@ impl Program {
     }
 }
 
+/// Adds those of `more` that are used and new, with numbers that are free.
+fn add_bindings(bindings: &mut Vec<Binding>, more: Vec<Binding>) {
+    for binding in more.into_iter().filter(|binding| binding.is_used) {
+        if bindings.iter().all(|known| known.name != binding.name) {
+            let number = bindings.iter().map(|known| known.number + 1).max().unwrap_or(0);
+            bindings.push(Binding { number, ..binding });
+        }
+    }
+}
+
 /// Compiles the program whose first stage is `path` into `output`, and returns its Rust twin.
 pub fn program(compiler: &Compiler, path: &str, output: &Path) -> Result<String> {
     let mut program = Program::default();
@@ -109,7 +130,7 @@ pub fn program(compiler: &Compiler, path: &str, output: &Path) -> Result<String>
         program.add_stage(compiler, fragment, output)?;
     }
 
-    let Program { fields, stages, bindings, statements, workgroup_size } = program;
+    let Program { fields, stages, bindings, statements, workgroup_size, programmable } = program;
     let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
     let name: String = stem.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     let fields: String = fields.iter().map(|(name, rust_type)| format!("pub {name}: {rust_type},\n")).collect();
@@ -118,7 +139,8 @@ pub fn program(compiler: &Compiler, path: &str, output: &Path) -> Result<String>
          impl crate::gpu::Program for {name} {{\n\
          fn layout() -> &'static crate::gpu::ProgramLayout {{\n\
          static LAYOUT: crate::gpu::ProgramLayout = crate::gpu::ProgramLayout {{\n\
-         name: \"{path}\",\nworkgroup_size: {workgroup_size:?},\nstages: &[\n{stages}],\nbindings: &[\n{bindings}],\n}};\n\
+         name: \"{path}\",\nworkgroup_size: {workgroup_size:?},\nprogrammable: {programmable:?},\n\
+         stages: &[\n{stages}],\nbindings: &[\n{bindings}],\n}};\n\
          &LAYOUT\n}}\n\
          fn write(&self, arguments: &mut crate::gpu::Arguments) {{\n{statements}}}\n}}\n"
     ))

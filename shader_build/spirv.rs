@@ -33,6 +33,7 @@ const DECORATION_BLOCK: u32 = 2;
 const DECORATION_BUFFER_BLOCK: u32 = 3;
 pub const DECORATION_NON_WRITABLE: u32 = 24;
 pub const DECORATION_NON_READABLE: u32 = 25;
+const DECORATION_BINDING: u32 = 33;
 
 /// A specialisation constant.
 pub struct Specialization {
@@ -87,17 +88,37 @@ impl Module {
             .unwrap_or_default()
     }
 
+    fn name_of(&self, id: u32) -> String {
+        let words =
+            self.operands_of(OP_NAME).find(|operands| operands[0] == id).map_or(&[][..], |operands| &operands[1..]);
+        words.iter().flat_map(|word| word.to_le_bytes()).take_while(|byte| *byte != 0).map(char::from).collect()
+    }
+
+    /// For each descriptor that code refers to: its block's name or else its own, and the index of the word with its number.
+    #[allow(dead_code, reason = "the library has this file too, for what it compiles at run time")]
+    pub fn used_bindings(&self) -> Vec<(String, usize)> {
+        let (used, mut end, mut bindings) = (self.used_variables(), HEADER_WORDS, Vec::new());
+        for (opcode, operands) in self.instructions() {
+            end += 1 + operands.len();
+            if let (OP_DECORATE, &[variable, DECORATION_BINDING, _]) = (opcode, operands)
+                && used.contains(&variable)
+            {
+                let pointer = self.operands_of(OP_VARIABLE).find(|it| it[1] == variable).map(|it| it[0]);
+                let block =
+                    self.operands_of(OP_TYPE_POINTER).find(|it| Some(it[0]) == pointer).map(|it| self.name_of(it[2]));
+                bindings
+                    .push((block.filter(|name| !name.is_empty()).unwrap_or_else(|| self.name_of(variable)), end - 1));
+            }
+        }
+        bindings
+    }
+
     pub fn specializations(&self) -> Vec<Specialization> {
-        let name = |id: u32| -> String {
-            let words =
-                self.operands_of(OP_NAME).find(|operands| operands[0] == id).map_or(&[][..], |operands| &operands[1..]);
-            words.iter().flat_map(|word| word.to_le_bytes()).take_while(|byte| *byte != 0).map(char::from).collect()
-        };
         self.operands_of(OP_DECORATE)
             .filter(|operands| operands[1] == DECORATION_SPEC_ID)
             .map(|operands| Specialization {
                 id: operands[2],
-                name: name(operands[0]),
+                name: self.name_of(operands[0]),
                 is_bool: !self.operands_of(OP_SPEC_CONSTANT).any(|constant| constant[1] == operands[0]),
             })
             .collect()

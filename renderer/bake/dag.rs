@@ -8,11 +8,12 @@ use super::grid::Grid;
 use super::group::group;
 use super::layout::{Group, Layout};
 use super::patch::{LooseCluster, Origin, Patch, Streams};
+use super::rig::Rigging;
 use super::shelf::ShelvedCluster;
-use super::simplify::simplify;
+use super::simplify::{foliage, simplify};
 use super::split::split;
-use super::{hierarchy, marks, sphere};
-use crate::pack::{ClusterGeometry, ClusterLod, StoredCluster};
+use super::{hierarchy, marks, seams, sphere};
+use crate::pack::{ClusterCodes, ClusterGeometry, ClusterLod, StoredCluster};
 use crate::scratch::Scratch;
 use crate::shaders::{CLUSTER_MAX_TRIANGLES, NO_GROUP};
 use crate::{Error, Result, Topology};
@@ -37,7 +38,9 @@ const BATCH_GROUPS_PER_THREAD: usize = 128;
 pub struct DagBuilder<'a> {
     pub topology: Topology,
     pub streams: Streams,
+    pub is_foliage: bool,
     pub grid: &'a Grid,
+    pub rigging: &'a Rigging,
     pub scratch: &'a Scratch,
     /// Is told of each number of triangles that simplifying removes.
     pub on_removed: &'a (dyn Fn(usize) + Sync),
@@ -104,13 +107,14 @@ impl DagBuilder<'_> {
     fn halve(&self, members: Vec<ShelvedCluster>) -> Result<(Option<Group>, Vec<ShelvedCluster>)> {
         let clusters = members.iter().map(|cluster| cluster.load(self.streams)).collect::<Result<Vec<_>>>()?;
         let count = |clusters: &[LooseCluster]| clusters.iter().map(|cluster| cluster.triangles.len()).sum::<usize>();
-        let (parents, error) = self.reduce(&clusters, half_in_whole_clusters(count(&clusters)));
+        let (mut parents, error) = self.reduce(&clusters, half_in_whole_clusters(count(&clusters)));
         let (before, after) = (count(&clusters), count(&parents));
         if after == 0 || after as f32 > before as f32 * STUCK_SHARE {
             return Ok((None, members));
         }
         drop(members);
         (self.on_removed)(before - after);
+        seams::close_parents(&clusters, &mut parents, self.streams);
 
         let spheres: Vec<Vec4> = clusters.iter().flat_map(|child| [child.origin.lod_sphere, child.bounds]).collect();
         let origin = Origin {
@@ -137,9 +141,15 @@ impl DagBuilder<'_> {
             let (parents, distance_from_source) = marks::thin(clusters, target);
             return (parents, above(child_error, distance_from_source));
         }
-        let (simplified, deviation) = simplify(&Patch::from_clusters(clusters), target, self.streams, self.grid);
+        let (simplified, deviation) = self.simplify(&Patch::from_clusters(clusters), target);
+        let split = if self.is_foliage { foliage::split } else { split };
         let parents = if simplified.triangles.is_empty() { Vec::new() } else { split(&simplified, Origin::SOURCE) };
         (parents, accumulate(child_error, deviation))
+    }
+
+    fn simplify(&self, patch: &Patch, target: usize) -> (Patch, f32) {
+        let simplify = if self.is_foliage { foliage::simplify } else { simplify };
+        simplify(patch, target, self.streams, self.grid, self.rigging)
     }
 
     /// `finest` and its ever thinner versions.
@@ -160,11 +170,11 @@ impl DagBuilder<'_> {
     /// So each version is tried from every finer one, and the best is taken.
     fn whole_clusters(&self, finest: LooseCluster) -> Vec<StoredCluster> {
         let mut versions = vec![(Patch::from_clusters(std::slice::from_ref(&finest)), finest.origin)];
-        let mut chain = vec![self.encode(finest)];
+        let mut chain = vec![finest];
         while let Some((last, origin)) = versions.last().filter(|(last, _)| last.triangles.len() > ROOT_TRIANGLES) {
             let target = last.triangles.len().div_ceil(2).max(LEAST_ROOT_TRIANGLES);
             let attempts = versions.iter().rev().filter_map(|(finer, from)| {
-                let (simplified, deviation) = simplify(finer, target, self.streams, self.grid);
+                let (simplified, deviation) = self.simplify(finer, target);
                 let is_useful = simplified.triangles.len() < last.triangles.len()
                     && simplified.area() > last.area() * LEAST_AREA_SHARE;
                 is_useful
@@ -172,14 +182,19 @@ impl DagBuilder<'_> {
             });
             let Some((simplified, error)) = attempts.min_by(|a, b| a.1.total_cmp(&b.1)) else { break };
             let origin = Origin { group: NO_GROUP, error, level: origin.level + 1, ..*origin };
-            let Ok([cluster]) = <[_; 1]>::try_from(split(&simplified, origin)) else { break };
-            chain.push(self.encode(cluster));
+            let Ok(mut cluster) = <[_; 1]>::try_from(split(&simplified, origin)) else { break };
+            seams::close_parents(&chain, &mut cluster, self.streams);
+            chain.extend(cluster);
             versions.push((simplified, origin));
         }
-        chain
+        chain.into_iter().map(|cluster| self.encode(cluster)).collect()
     }
 
-    fn encode(&self, LooseCluster { positions, attributes, triangles, origin, .. }: LooseCluster) -> StoredCluster {
+    fn encode(
+        &self,
+        LooseCluster { positions, attributes, seams, triangles, origin, .. }: LooseCluster,
+    ) -> StoredCluster {
+        let deformation = self.rigging.deformation(&positions, &attributes, seams);
         let present = |stream: bool| if stream { attributes.iter() } else { [].iter() };
         let geometry = ClusterGeometry {
             topology: self.topology,
@@ -193,7 +208,8 @@ impl DagBuilder<'_> {
         };
         let Origin { group: source_group, error, lod_sphere: sphere, level } = origin;
         let lod = ClusterLod { sphere, error, source_group, level: u8::try_from(level).unwrap_or(u8::MAX) };
-        StoredCluster::new(if level == 0 { ClusterLod::FINEST } else { lod }, &geometry.quantize())
+        let codes = self.streams.shared_uv_exponents.map_or_else(|| geometry.quantize(), |it| geometry.quantize_at(it));
+        StoredCluster::new(if level == 0 { ClusterLod::FINEST } else { lod }, &ClusterCodes { deformation, ..codes })
     }
 }
 

@@ -3,9 +3,9 @@
 use glam::{IVec3, Vec3, Vec4};
 
 use super::hierarchy;
-use crate::Result;
 use crate::pack::{GroupEntry, MarkCounts, MeshHead, MeshTables, StoredCluster, StoredPage};
-use crate::shaders::{GROUP_MAX_CLUSTERS, Level, NO_GROUP, Node, WholeCluster};
+use crate::shaders::{GROUP_MAX_CLUSTERS, Level, NO_GROUP, Node, PAGE_MAX_BYTES, WholeCluster};
+use crate::{Error, Result};
 
 /// Takes the bytes of each page in turn.
 pub type PageSink<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;
@@ -104,7 +104,12 @@ impl<'a, 'b> Layout<'a, 'b> {
     /// Ends with the root page. The whole clusters run from fine to coarse.
     pub fn finish(mut self, whole_clusters: &[StoredCluster], lod_sphere: Vec4) -> Result<MeshTables> {
         self.end_page()?;
-        for whole in whole_clusters.iter().rev() {
+        let mut kept = Vec::from_iter(whole_clusters);
+        // With every stream at its widest, not all fit the one page. The first is the last group's parent.
+        while kept.len() > 1 && kept.iter().map(|whole| whole.memory_bytes).sum::<usize>() > PAGE_MAX_BYTES as usize {
+            kept.remove(1);
+        }
+        for whole in kept.into_iter().rev() {
             let (page, cluster) = self.add_cluster(whole)?;
             self.tables.whole_clusters.push(WholeCluster { error: whole.lod.error, page, cluster, reserved: 0 });
         }
@@ -121,6 +126,9 @@ impl<'a, 'b> Layout<'a, 'b> {
 
     /// Returns its page and its index there.
     fn add_cluster(&mut self, cluster: &StoredCluster) -> Result<(u32, u32)> {
+        if cluster.memory_bytes > PAGE_MAX_BYTES as usize {
+            return Err(Error::LimitExceeded("the mesh has too many seams in one place to close them".into()));
+        }
         if !self.page.has_room_for(cluster) {
             self.end_page()?;
         }
@@ -130,7 +138,7 @@ impl<'a, 'b> Layout<'a, 'b> {
         }
         let head = &mut self.tables.head;
         (head.grid_min, head.grid_max) = (head.grid_min.min(cluster.corners.0), head.grid_max.max(cluster.corners.1));
-        head.material_slots = head.material_slots.max(u32::from(cluster.highest_slot) + 1);
+        head.material_slots = head.material_slots.max(cluster.highest_slot + 1);
         Ok((self.tables.pages.len() as u32, self.page.cluster_count - 1))
     }
 

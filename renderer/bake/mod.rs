@@ -2,6 +2,7 @@
 //!
 //! Read `source` (clean patches on the `grid`), `dag` (the loop over `group`, `simplify` and `split`), then `layout`.
 //! Points and lines have their own source, simplifying and splitting in `marks`.
+//! Skins and morph targets go through `rig`, and what keeps a displaced mesh shut through `seams`.
 //! Every step works on one cell of space or one group at a time, and keeps the rest in a [`Scratch`].
 
 mod cells;
@@ -17,6 +18,8 @@ mod normals;
 mod patch;
 mod piece;
 mod progress;
+mod rig;
+mod seams;
 mod shelf;
 mod simplify;
 mod source;
@@ -27,6 +30,7 @@ mod tangents;
 pub(crate) mod tests;
 mod texture;
 mod trim;
+mod uv_measures;
 mod weld;
 
 use bytemuck::Zeroable;
@@ -40,7 +44,9 @@ pub use self::normal_map::{BakedNormals, NormalBakeSettings, bake_normals};
 use self::patch::{LooseCluster, Origin, Streams};
 pub(crate) use self::piece::map_blocks;
 use self::progress::Progress;
+use self::rig::Rigging;
 use self::shelf::ShelvedCluster;
+use self::simplify::foliage::{self, Survey};
 use self::source::Source;
 pub use self::texture::TexelRegion;
 pub(crate) use self::texture::{ImageSink, Mix, NormalVariance, Recipe, bake_image};
@@ -62,7 +68,8 @@ const SIMPLIFY_SHARE: f32 = 0.78;
 /// # Errors
 ///
 /// [`Error::InvalidArgument`] if a stream has the wrong length, an index is out of range, the origin is not finite,
-/// a mesh of marks holds a triangle, or nothing can be drawn.
+/// a mesh of marks holds a triangle, a weight is negative, a weight or a morph target is not finite, or nothing can be
+/// drawn. [`Error::LimitExceeded`] past the limits on morph targets.
 pub fn bake(mesh: &Mesh, progress: impl Fn(f32) + Sync) -> Result<BakedMesh> {
     in_memory(|sink| bake_columns(mesh.into(), None, &Scratch::in_memory(), &progress, sink))
 }
@@ -90,16 +97,20 @@ pub(crate) fn bake_columns(
     let source_points = has_marks.then(|| marks::count_points(&mesh)).transpose()?;
     let progress = Progress::start(listener);
     let grid = Grid::fit(&mesh, precision)?;
+    let (rigging, bindings) = Rigging::new(&mesh, &grid)?;
     let streams = Streams {
         colors: !mesh.colors.is_empty(),
         uvs: mesh.uvs.each_ref().map(|set| !set.is_empty()),
         tangents: !has_marks && (!mesh.tangents.is_empty() || tangents::source_set(&mesh).is_some()),
+        bindings: !bindings.is_empty(),
+        shared_uv_exponents: (mesh.closes_seams && !has_marks).then(|| uv_measures::uv_exponents(&mesh)).transpose()?,
     };
-    let (clusters, dropped) = match topology {
-        Topology::Triangles => source_clusters(&mesh, &grid, streams, scratch, &progress)?,
+    let (mut clusters, dropped, is_foliage) = match topology {
+        Topology::Triangles => source_clusters(&mesh, &grid, &bindings, streams, scratch, &progress)?,
         Topology::Marks => {
             let advance = |share: f32| progress.advance((WALLS_SHARE + FIRST_SPLIT_SHARE) * share);
-            marks::source_clusters(&mesh, &grid, streams, scratch, advance)?
+            let (clusters, dropped) = marks::source_clusters(&mesh, &grid, &bindings, streams, scratch, advance)?;
+            (clusters, dropped, false)
         }
     };
     if clusters.is_empty() {
@@ -107,40 +118,49 @@ pub(crate) fn bake_columns(
         return Err(Error::InvalidArgument(format!("the mesh has nothing to draw after dropping {dropped}")));
     }
     let head = MeshHead {
+        uv_rates: uv_measures::uv_rates(&mesh, &grid)?,
         grid_origin: mesh.origin + grid.center,
         grid_step: grid.step,
         source_box: [grid.bounds.min - grid.center, grid.bounds.max - grid.center],
         dropped,
         source_triangles: mesh.triangles.len() as u32,
+        closes_seams: streams.shared_uv_exponents.is_some().into(),
         ..MeshHead::zeroed()
     };
-    drop(mesh);
+    drop((mesh, bindings));
+    seams::close_source(&mut clusters, streams, scratch)?;
 
     let triangles = dag::triangle_count(&clusters);
     let on_removed = |removed: usize| progress.advance(SIMPLIFY_SHARE * removed as f32 / triangles as f32);
     let mut layout =
         Layout::new(head, source_points.map(|source_points| MarkCounts { source_points, points: 0 }), sink);
-    let builder = DagBuilder { topology, streams, grid: &grid, scratch, on_removed: &on_removed };
+    let builder =
+        DagBuilder { topology, streams, is_foliage, grid: &grid, rigging: &rigging, scratch, on_removed: &on_removed };
     let (whole_clusters, lod_sphere) = builder.build(clusters, &mut layout)?;
     let tables = layout.finish(&whole_clusters, lod_sphere)?;
     progress.finish();
-    Ok(tables)
+    Ok(MeshTables { rig: rigging.finish(), ..tables })
 }
 
+/// Also says whether the mesh is to be simplified as foliage.
 fn source_clusters(
     mesh: &MeshColumns,
     grid: &Grid,
+    bindings: &[u32],
     streams: Streams,
     scratch: &Scratch,
     progress: &Progress,
-) -> Result<(Vec<ShelvedCluster>, Dropped)> {
-    let source = Source::new(mesh, grid, scratch, |share| progress.advance(WALLS_SHARE * share))?;
+) -> Result<(Vec<ShelvedCluster>, Dropped, bool)> {
+    let mut source = Source::new(mesh, grid, scratch, |share| progress.advance(WALLS_SHARE * share))?;
+    source.bindings = bindings;
     let shelve = |cluster: LooseCluster| ShelvedCluster::of_source(cluster, streams, scratch);
     let split_cell = |cell: usize| {
         let (patch, _, dropped) = source.patch(cell)?;
-        let clusters = split::split(&patch, Origin::SOURCE);
+        let survey = Survey::of(&patch, mesh.preserve_area);
+        let split = if survey.is_foliage() { foliage::split } else { split::split };
+        let clusters = split(&patch, Origin::SOURCE);
         progress.advance(FIRST_SPLIT_SHARE / source.cells.count() as f32);
-        Ok((clusters.into_iter().map(shelve).collect::<Result<Vec<_>>>()?, dropped))
+        Ok((clusters.into_iter().map(shelve).collect::<Result<Vec<_>>>()?, dropped, survey))
     };
     let cells =
         (0..source.cells.count()).into_par_iter().with_max_len(1).map(split_cell).collect::<Result<Vec<_>>>()?;
@@ -150,7 +170,8 @@ fn source_clusters(
         zero_area: total(|dropped| dropped.zero_area),
         repeated: total(|dropped| dropped.repeated),
     };
-    Ok((cells.into_iter().flat_map(|cell| cell.0).collect(), dropped))
+    let is_foliage = cells.iter().map(|cell| cell.2).sum::<Survey>().is_foliage();
+    Ok((cells.into_iter().flat_map(|cell| cell.0).collect(), dropped, is_foliage))
 }
 
 fn validate(mesh: &MeshColumns) -> Result<()> {
@@ -193,6 +214,6 @@ fn validate(mesh: &MeshColumns) -> Result<()> {
         Some((triangle, index)) => {
             invalid(format!("has {vertex_count} positions, but {one} {triangle} uses index {index}"))
         }
-        None => Ok(()),
+        None => rig::check(mesh),
     }
 }

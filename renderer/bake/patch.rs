@@ -5,6 +5,7 @@ use glam::{IVec3, Vec2, Vec3, Vec4};
 
 use super::normals::{pack_direction, unpack_direction};
 use super::weld::Welder;
+use crate::pack::Seams;
 use crate::shaders::NO_GROUP;
 
 /// Everything about a vertex except its position.
@@ -17,6 +18,8 @@ pub struct Attributes {
     pub color: [u8; 4],
     pub uvs: [Vec2; 2],
     pub tangent: Tangent,
+    /// Its skin and its morphs, as the [`Rigging`](super::rig::Rigging) numbers them.
+    pub binding: u32,
 }
 
 /// A unit vector in 16 bits a component, or zero for "use the triangle's own".
@@ -71,6 +74,9 @@ pub struct Streams {
     pub colors: bool,
     pub uvs: [bool; 2],
     pub tangents: bool,
+    pub bindings: bool,
+    /// If the mesh closes its seams: the exponents with which all clusters store UVs, so that equal ones decode alike.
+    pub shared_uv_exponents: Option<[i8; 2]>,
 }
 
 /// The box around the source's vertices that one vertex of thinned marks stands for.
@@ -98,6 +104,8 @@ pub struct LooseCluster {
     pub attributes: Vec<Attributes>,
     /// One for each vertex of thinned marks, and otherwise none.
     pub regions: Vec<Region>,
+    /// Empty unless the mesh closes them.
+    pub seams: Seams,
     /// Sorted by material.
     pub triangles: Vec<[u8; 3]>,
     /// A bit for each vertex whose position another cluster may have too.

@@ -23,6 +23,8 @@ const CELL_TRIANGLES: usize = 32768;
 pub struct Source<'a> {
     mesh: &'a MeshColumns<'a>,
     grid: &'a Grid,
+    /// For each vertex, or none.
+    pub bindings: &'a [u32],
     pub cells: Cells,
     triangles_by_cell: Buckets<u32>,
     makes_normals: bool,
@@ -74,7 +76,16 @@ impl<'a> Source<'a> {
             mesh.missing_normals != MissingNormals::Flat && !is_complete(&mesh.normals, |&normal| normal)?;
         let has_tangents = is_complete(&mesh.tangents, |tangent| tangent.truncate())?;
         let tangent_set = source_set(mesh).filter(|_| !has_tangents);
-        let mut source = Self { mesh, grid, cells, triangles_by_cell, makes_normals, tangent_set, wall_corners: None };
+        let mut source = Self {
+            mesh,
+            grid,
+            bindings: &[],
+            cells,
+            triangles_by_cell,
+            makes_normals,
+            tangent_set,
+            wall_corners: None,
+        };
         if !makes_normals && tangent_set.is_none() {
             advance(1.0);
             return Ok(source);
@@ -108,6 +119,7 @@ impl<'a> Source<'a> {
                 color: colors.get(vertex).copied().unwrap_or_default(),
                 uvs: uvs.each_ref().map(|set| usable_uv(set.get(vertex))),
                 tangent: made.tangent_unless(tangents.get(vertex)),
+                binding: self.bindings.get(piece.vertices[vertex] as usize).copied().unwrap_or(0),
             }
         };
 

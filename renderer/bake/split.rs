@@ -20,6 +20,11 @@ const AXIS_SAMPLES: usize = 64;
 pub fn split(patch: &Patch, origin: Origin) -> Vec<LooseCluster> {
     let Some(&first) = patch.points.first() else { return Vec::new() };
     let positions = (0..patch.wedges.len() as u32).map(|wedge| (patch.position(wedge) - first).as_vec3a()).collect();
+    split_by(patch, origin, positions)
+}
+
+/// The same, as if its wedges were at these `positions`.
+pub fn split_by(patch: &Patch, origin: Origin, positions: Vec<Vec3A>) -> Vec<LooseCluster> {
     let mut splitter = Splitter { positions, seen: vec![(0, 0); patch.wedges.len()], stamp: 0, parts: Vec::new() };
     let mut triangles: Vec<Keyed> = patch.triangles.iter().map(|&wedges| Keyed { key: 0, wedges }).collect();
     splitter.divide_to_fit(&mut triangles, patch);
@@ -43,6 +48,7 @@ pub fn split(patch: &Patch, origin: Origin) -> Vec<LooseCluster> {
             triangles,
             rim: wedges().rev().fold(0, |mask, wedge| mask << 1 | u128::from(is_on_rim[wedge.point as usize])),
             locked: 0,
+            seams: Default::default(),
             origin,
         }
     };

@@ -7,11 +7,12 @@ use glam::{UVec2, Vec4};
 
 use super::error::{call, gw_error, gw_log, gw_result};
 use super::input::{Out, choice, invalid, object, optional, or, path, sized, sized_array, sized_or_zero, slice, text};
+use super::morph_targets::{gw_morph_target, morph_targets};
 use super::packs::{gw_baked_mesh, gw_baked_texture, gw_pack};
 use super::renderer::{gw_renderer, on};
 use crate::{
     Alpha, BakeSettings, BakedTexture, Channel, ChannelSource, Environment, Error, ImageSource, Mesh, MissingNormals,
-    Model, Packed, Packer, Paging, Result, TexelRegion, Texture, TextureUsage, Topology, UpAxis,
+    Model, Packed, Packer, Paging, PreserveArea, Result, TexelRegion, Texture, TextureUsage, Topology, UpAxis,
 };
 
 /// The axis that points up in a file.
@@ -26,6 +27,18 @@ pub enum gw_up {
     GW_UP_NEGATIVE_X,
     GW_UP_NEGATIVE_Y,
     GW_UP_NEGATIVE_Z,
+}
+
+/// Whether a mesh is simplified as foliage, so that it does not thin out with distance. docs/foliage.md explains it.
+#[repr(u32)]
+#[allow(dead_code)]
+pub enum gw_preserve_area {
+    /// What a scene file says, or else as GW_PRESERVE_AREA_AUTO.
+    GW_PRESERVE_AREA_DEFAULT,
+    /// If it is made of small, thin pieces, or is a lattice.
+    GW_PRESERVE_AREA_AUTO,
+    GW_PRESERVE_AREA_ON,
+    GW_PRESERVE_AREA_OFF,
 }
 
 /// What a texture's texels mean.
@@ -62,6 +75,8 @@ pub struct gw_bake_desc {
     /// Makes a bad image an error, and not a warning.
     pub strict: bool,
     pub no_cache: bool,
+    /// Closes the seams of every mesh, and not only of those whose materials deform them.
+    pub closes_seams: bool,
     pub memory_bytes: u64,
     pub cache_limit_bytes: u64,
     pub cache_folder: *const c_char,
@@ -69,6 +84,9 @@ pub struct gw_bake_desc {
     pub progress: Option<unsafe extern "C" fn(user: *mut c_void, done: u64, total: u64)>,
     pub user: *mut c_void,
     pub log: gw_log,
+    /// A gw_preserve_area.
+    pub preserve_area: u32,
+    pub reserved: u32,
 }
 
 /// Indexed triangles, or else points and lines, which need not be welded or clean. Each stream but the positions may be null.
@@ -105,6 +123,18 @@ pub struct gw_mesh_desc {
     pub point_indices: *const u32,
     /// Two a line.
     pub line_indices: *const u32,
+    /// Four a vertex in each of two sets, as in glTF. A joint is below 4,096.
+    pub joints: [*const u16; 2],
+    /// One for each of those. The baker makes a vertex's weights sum to one.
+    pub weights: [*const f32; 2],
+    pub morph_targets: *const gw_morph_target,
+    /// At most 4,096.
+    pub morph_target_count: u32,
+    /// A gw_preserve_area.
+    pub preserve_area: u32,
+    /// Keeps UV seams, hard edges and the borders of materials shut under a material with displacement or an offset.
+    pub closes_seams: bool,
+    pub reserved: [u8; 7],
 }
 
 /// One image: exactly one of a path, a file's bytes, or texels row by row from the top.
@@ -195,8 +225,16 @@ fn given<T: PartialEq + Default>(value: T) -> Option<T> {
     optional(value, false)
 }
 
+fn preserve_area(code: u32) -> Result<Option<PreserveArea>> {
+    given(code).map(|code| choice(PreserveArea::ALL, code - 1, "gw_preserve_area")).transpose()
+}
+
 /// `count` entries of `N` values, or none for a null pointer.
-fn stream<T: Copy, U: From<[T; N]>, const N: usize>(first: *const T, count: usize, name: &str) -> Result<Vec<U>> {
+pub(super) fn stream<T: Copy, U: From<[T; N]>, const N: usize>(
+    first: *const T,
+    count: usize,
+    name: &str,
+) -> Result<Vec<U>> {
     Ok(slice(first.cast::<[T; N]>(), if first.is_null() { 0 } else { count }, name)?
         .iter()
         .map(|&entry| entry.into())
@@ -252,11 +290,13 @@ fn bake_pack(
         precision: given(desc.precision),
         keep: given(desc.keep),
         trim: given(desc.trim),
+        preserve_area: preserve_area(desc.preserve_area)?,
         up: given(desc.up).map(|up| choice(UpAxis::ALL, up - 1, "gw_up")).transpose()?,
         unit_scale: given(desc.unit_scale),
         page_size: given(desc.page_size),
         page_border: given(desc.page_border),
         strict: given(desc.strict),
+        closes_seams: given(desc.closes_seams),
         ..BakeSettings::default()
     };
     let packer = Packer {
@@ -343,6 +383,8 @@ pub unsafe extern "C" fn gw_bake_mesh(
             _ => return invalid("a mesh has either triangles, or points and lines; bake them as two meshes"),
         }
         let slots = triangles + points + lines;
+        let joints = |set: usize| stream::<_, _, 4>(desc.joints[set], vertices, "joints");
+        let weights = |set: usize| stream::<_, Vec4, 4>(desc.weights[set], vertices, "weights");
         let mut mesh = Mesh {
             origin: desc.origin.into(),
             positions: stream::<_, _, 3>(desc.positions, vertices, "positions")?,
@@ -352,6 +394,11 @@ pub unsafe extern "C" fn gw_bake_mesh(
             tangents: stream::<_, Vec4, 4>(desc.tangents, vertices, "tangents")?,
             tangent_uv_set: desc.make_tangents.then_some(desc.tangent_uv_set.into()),
             colors: stream::<_, _, 4>(desc.colors, vertices, "colors")?,
+            joints: [joints(0)?, joints(1)?],
+            weights: [weights(0)?, weights(1)?],
+            morph_targets: morph_targets(desc.morph_targets, desc.morph_target_count, vertices)?,
+            closes_seams: desc.closes_seams,
+            preserve_area: preserve_area(desc.preserve_area)?.unwrap_or_default(),
             topology: Topology::Triangles,
             triangles: stream::<_, _, 3>(desc.indices, triangles, "indices")?,
             material_slots: stream::<_, [u16; 1], 1>(desc.material_slots, slots, "material_slots")?.into_flattened(),

@@ -19,6 +19,10 @@ pub enum gw_technique {
     GW_TECHNIQUE_LAYERS,
     /// A normal map in object or world space.
     GW_TECHNIQUE_NORMAL_SPACE,
+    /// Its own GLSL, which the other figures leave out.
+    GW_TECHNIQUE_SHADER,
+    GW_TECHNIQUE_DISPLACEMENT,
+    GW_TECHNIQUE_OFFSET,
 }
 
 /// At high quality, as `grainwork info` gives it.

@@ -2,6 +2,7 @@
 
 use glam::Affine2;
 
+use super::deformation::{gw_displacement, gw_offset};
 use super::error::{call, gw_error, gw_result};
 use super::input::{Out, choice, index_of, object, or, sized_or_zero, slice};
 use super::packs::{gw_baked_mesh, gw_baked_texture};
@@ -69,7 +70,7 @@ pub struct gw_map {
 }
 
 /// glTF's metallic-roughness material, and the techniques that build on it. Colours are linear, and each map multiplies
-/// its factor. Layers have calls of their own, such as gw_set_layers.
+/// its factor. Layers and shaders have calls of their own, such as gw_set_layers and gw_set_shader.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct gw_material_desc {
@@ -110,7 +111,7 @@ pub struct gw_material_desc {
     pub emissive_map: gw_map,
     pub specular_map: gw_map,
     pub specular_color_map: gw_map,
-    /// White is high. Parallax and blending by height read it.
+    /// White is high. Parallax, displacement and blending by height read it.
     pub height_map: gw_map,
     /// Each of these five counts only if it is `enabled`.
     pub detail: gw_detail,
@@ -120,6 +121,9 @@ pub struct gw_material_desc {
     pub variation: gw_variation,
     /// The normal map's gw_normal_space. Outside tangent space, its texture is of GW_USAGE_DATA.
     pub normal_space: u32,
+    /// These two count only if they are `enabled`, too. Their mesh should have been baked with `closes_seams`.
+    pub displacement: gw_displacement,
+    pub offset: gw_offset,
 }
 
 impl From<MaterialId> for gw_material {
@@ -204,6 +208,8 @@ impl gw_material_desc {
             parallax: gw_parallax::of(material.parallax),
             variation: gw_variation::of(material.variation),
             normal_space: index_of(NormalSpace::ALL, material.normal_space),
+            displacement: gw_displacement::of(material.displacement),
+            offset: gw_offset::of(material.offset.clone()),
         }
     }
 }
@@ -245,6 +251,9 @@ pub(super) fn material_of(desc: *const gw_material_desc, layers: Vec<Layer>) -> 
         parallax: desc.parallax.parallax()?,
         detail: desc.detail.detail()?,
         variation: desc.variation.variation(),
+        displacement: desc.displacement.displacement(),
+        offset: desc.offset.offset()?,
+        shader: None,
         layers,
     })
 }
@@ -301,9 +310,10 @@ pub unsafe extern "C" fn gw_add_material(
     })
 }
 
-/// Adds a material with its parent's layers, which follows the parent in each field in which the two are equal now. So
-/// `desc` is best the parent's own with a few changes, or null for none. Each map and each technique counts as one
-/// field, and so do the layers. A field that is changed later is the instance's own, until it is set to the parent's value.
+/// Adds a material with its parent's layers and shader. It follows the parent in each field in which they are equal now.
+/// So `desc` is best the parent's own with a few changes, or null for none. Each map and each technique counts as one
+/// field, and so do the layers and the shader. A field that is changed later is the instance's own, until it is set to
+/// the parent's value.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gw_add_material_instance(
     renderer: *mut gw_renderer,
@@ -314,7 +324,11 @@ pub unsafe extern "C" fn gw_add_material_instance(
 ) -> gw_result {
     on(renderer, error, |host| {
         let (out, inherited) = (Out::new(material, "material")?, host.renderer.material(parent.into())?.clone());
-        let own = if desc.is_null() { inherited } else { material_of(desc, inherited.layers)? };
+        let own = if desc.is_null() {
+            inherited
+        } else {
+            Material { shader: inherited.shader, ..material_of(desc, inherited.layers)? }
+        };
         host.renderer.add_material_instance(parent.into(), &own).map(|id| out.set(id.into()))
     })
 }
@@ -358,7 +372,8 @@ pub unsafe extern "C" fn gw_get_material(
     })
 }
 
-/// Changes all but its layers, wherever it is used and in its instances. Changing numbers never compiles a pipeline.
+/// Changes all but its layers and its shader, wherever it is used and in its instances. Changing numbers never
+/// compiles a pipeline.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gw_set_material(
     renderer: *mut gw_renderer,
@@ -367,8 +382,8 @@ pub unsafe extern "C" fn gw_set_material(
     error: *mut gw_error,
 ) -> gw_result {
     on(renderer, error, |host| {
-        let layers = host.renderer.material(material.into())?.layers.clone();
-        host.renderer.set_material(material.into(), &material_of(desc, layers)?)
+        let Material { layers, shader, .. } = host.renderer.material(material.into())?.clone();
+        host.renderer.set_material(material.into(), &Material { shader, ..material_of(desc, layers)? })
     })
 }
 

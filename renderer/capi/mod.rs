@@ -4,11 +4,13 @@
 //! through [`input`], and has the one safety contract that the header's introduction states.
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
+mod animation;
 #[cfg(feature = "bake")]
 mod baking;
 mod camera;
 mod cost;
 mod decals;
+mod deformation;
 mod error;
 mod frames;
 mod input;
@@ -18,12 +20,15 @@ mod lights;
 mod material;
 mod models;
 #[cfg(feature = "bake")]
+mod morph_targets;
+#[cfg(feature = "bake")]
 mod normal_baking;
 mod pack_parts;
 mod packs;
 mod paint;
 mod renderer;
 mod settings;
+mod shaders;
 mod stats;
 mod techniques;
 mod vulkan;

@@ -25,7 +25,7 @@ pub struct gw_model {
 pub const GW_RESIDENT_MESHES: u32 = 1;
 pub const GW_RESIDENT_TEXTURES: u32 = 2;
 
-fn unknown() -> Error {
+pub(super) fn unknown() -> Error {
     Error::InvalidArgument("this model has been unloaded, or belongs to another renderer".into())
 }
 
@@ -39,7 +39,7 @@ fn room_for<T>(handles: *mut T, count: usize, placed: usize, name: &str) -> Resu
 }
 
 /// Null is the identity.
-fn placement(given: *const gw_transform) -> Result<DAffine3> {
+pub(super) fn placement(given: *const gw_transform) -> Result<DAffine3> {
     Ok(if given.is_null() { DAffine3::IDENTITY } else { transform(&object(given, "world_from_model")?.columns) })
 }
 

@@ -5,8 +5,8 @@ use std::ffi::c_char;
 use super::error::{call, fixed_text, gw_error, gw_result};
 use super::input::{Out, index_of, invalid, object, text};
 use super::instances::gw_transform;
-use super::packs::gw_pack;
-use crate::{Casting, Result};
+use super::packs::{gw_baked_mesh, gw_pack};
+use crate::{BakedMesh, Casting, Result};
 
 #[repr(C)]
 pub struct gw_mesh_info {
@@ -17,6 +17,9 @@ pub struct gw_mesh_info {
     /// In its own space.
     pub bounds_min: [f64; 3],
     pub bounds_max: [f64; 3],
+    /// How many joints and weights a pose has for it.
+    pub joint_count: u32,
+    pub morph_target_count: u32,
     /// Cut short if need be.
     pub name: [c_char; 256],
 }
@@ -47,11 +50,11 @@ pub struct gw_decal_kind_info {
     pub name: [c_char; 256],
 }
 
-fn part<'a, T>(all: &'a [T], index: u32, kind: &str) -> Result<&'a T> {
+pub(super) fn part<'a, T>(all: &'a [T], index: u32, kind: &str) -> Result<&'a T> {
     all.get(index as usize).map_or_else(|| invalid(format!("the pack has no {kind} {index}")), Ok)
 }
 
-fn find<'a>(
+pub(super) fn find<'a>(
     mut names: impl Iterator<Item = &'a String>,
     name: *const c_char,
     kind: &str,
@@ -75,15 +78,38 @@ pub unsafe extern "C" fn gw_pack_get_mesh_info(
         let (part, (out, size)) =
             (part(&object(pack, "pack")?.0.model.meshes, index, "mesh")?, Out::sized(info, "info")?);
         out.set(gw_mesh_info {
-            size,
             material_slots: part.materials.len() as u32,
-            triangles: part.mesh.triangle_count(),
-            bounds_min: part.mesh.bounds().min.into(),
-            bounds_max: part.mesh.bounds().max.into(),
-            name: fixed_text(&part.name),
+            ..mesh_info(&part.mesh, &part.name, size)
         });
         Ok(())
     })
+}
+
+/// The same for a mesh on its own, which has no name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gw_baked_mesh_get_info(
+    mesh: *const gw_baked_mesh,
+    info: *mut gw_mesh_info,
+    error: *mut gw_error,
+) -> gw_result {
+    call(error, || {
+        let (mesh, (out, size)) = (object(mesh, "mesh")?, Out::sized(info, "info")?);
+        out.set(mesh_info(&mesh.0, "", size));
+        Ok(())
+    })
+}
+
+fn mesh_info(mesh: &BakedMesh, name: &str, size: u32) -> gw_mesh_info {
+    gw_mesh_info {
+        size,
+        material_slots: mesh.tables().head.material_slots,
+        triangles: mesh.triangle_count(),
+        bounds_min: mesh.bounds().min.into(),
+        bounds_max: mesh.bounds().max.into(),
+        joint_count: mesh.joint_count() as u32,
+        morph_target_count: mesh.morph_target_count() as u32,
+        name: fixed_text(name),
+    }
 }
 
 /// The index of the material in one of a mesh's slots.

@@ -47,6 +47,8 @@ pub struct gw_pack_info {
     pub material_lists: u32,
     pub decals: u32,
     pub decal_kinds: u32,
+    pub actors: u32,
+    pub reserved: u32,
     /// At full detail, counting instances.
     pub triangles: u64,
     /// The box around them, in the world.
@@ -154,6 +156,8 @@ pub unsafe extern "C" fn gw_pack_get_info(
             material_lists: model.material_lists.len() as u32,
             decals: model.decals.len() as u32,
             decal_kinds: model.decal_kinds.len() as u32,
+            actors: model.actors.len() as u32,
+            reserved: 0,
             triangles,
             bounds_min,
             bounds_max,

@@ -133,6 +133,8 @@ pub struct gw_settings {
     pub line_width: f32,
     /// The allowed geometric error in pixels; 1 by default.
     pub error: f32,
+    /// About how long the edges are into which displaced triangles are diced, 0.5 to 64 pixels; 2 by default.
+    pub dicing_rate: f32,
     /// The edge lengths in pixels above which clusters take the tiled and the hardware path. By default the first frame
     /// measures them, with submissions of its own.
     pub crossover: [f32; 2],
@@ -213,6 +215,7 @@ impl gw_settings {
             render_scale: settings.render_scale,
             tile_side: settings.tile_side,
             material_quality: index_of(&QUALITIES, settings.material_quality),
+            dicing_rate: settings.dicing_rate,
             point_size: settings.point_size,
             line_width: settings.line_width,
             no_occlusion: !settings.occlusion,
@@ -245,6 +248,7 @@ impl gw_settings {
             size: or(UVec2::new(self.width, self.height), plain.size, literal),
             format: choice(&FORMATS, self.format, "gw_format")?,
             error: or(self.error, plain.error, literal),
+            dicing_rate: or(self.dicing_rate, plain.dicing_rate, false),
             raster: choice(RasterMode::ALL, self.raster, "gw_raster")?,
             crossover: (crossover != [0.0; 2]).then(|| Crossover::new(crossover[0], crossover[1])),
             occlusion: !self.no_occlusion,
@@ -287,7 +291,7 @@ pub unsafe extern "C" fn gw_settings_defaults(settings: *mut gw_settings, error:
     })
 }
 
-/// Sets the error, the render scale, the shadow texel, ambient occlusion, the anisotropy and the materials' quality
+/// Sets the error, the dicing rate, the render scale, the shadow texel, ambient occlusion, the anisotropy and the materials' quality
 /// by a gw_quality.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gw_settings_set_quality(
@@ -298,10 +302,11 @@ pub unsafe extern "C" fn gw_settings_set_quality(
     call(error, || {
         let (given, mut preset) = (sized(settings, "settings")?, Settings::default());
         preset.set_quality(choice(&QUALITIES, quality, "gw_quality")?);
-        let Settings { error, render_scale, shadow_texel, anisotropy, .. } = preset;
+        let Settings { error, dicing_rate, render_scale, shadow_texel, anisotropy, .. } = preset;
         let no_ambient_occlusion = !preset.ambient_occlusion;
         let changed = gw_settings {
             error,
+            dicing_rate,
             render_scale,
             shadow_texel,
             anisotropy,

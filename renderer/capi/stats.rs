@@ -80,6 +80,12 @@ pub struct gw_stats {
     pub pass_count: u32,
     /// As in gw_settings, to spare a later run the measuring.
     pub crossover: [f32; 2],
+    /// Clusters that were posed, offset or displaced, and parts of displaced triangles that were diced.
+    pub deformed_clusters: u64,
+    pub patches: u64,
+    /// How often the diced triangles were halved in number so that they fit.
+    pub coarser_dicing: u32,
+    pub reserved: u32,
 }
 
 #[repr(C)]
@@ -183,6 +189,10 @@ pub unsafe extern "C" fn gw_get_stats(
             pool_error: streaming.pool_error,
             mip_bias: textures.mip_bias,
             overflows: geometry.overflows,
+            deformed_clusters: geometry.deformed_clusters,
+            patches: geometry.patches,
+            coarser_dicing: geometry.coarser_dicing,
+            reserved: 0,
             pass_count: gpu_ms.passes.len() as u32,
             crossover: crossover.map_or([0.0; 2], |at| [at.tiled, at.hardware]),
         });

@@ -34,6 +34,12 @@ named_enum! {
         Layers = "layers",
         /// A normal map in object or world space.
         NormalSpace = "normal_space",
+        /// Its own GLSL, which the other figures leave out.
+        Shader = "shader",
+        /// The other figures leave out what it costs for each vertex.
+        Displacement = "displacement",
+        /// The same holds for this.
+        Offset = "offset",
     }
 }
 
@@ -100,7 +106,7 @@ impl Meter {
                 TileRecord { size: size.as_ivec2(), paging: paging.size << 8 | paging.border, ..TileRecord::zeroed() };
             Ok(map_record(map, PageFormat::of(usage), is_udim_set.into(), 0, tile))
         };
-        let needs = Compiled::new(material, &record_of)?.needs;
+        let needs = Compiled::new(material, None, &record_of)?.needs;
         let [least_samples, most_samples] = samples::bounds(material);
         let techniques = Vec::from_iter(Technique::ALL.iter().copied().filter(|technique| technique.is_in(material)));
         let shader_instructions = *self.0.entry(needs).or_insert_with(|| shader_instructions(needs));
@@ -116,6 +122,9 @@ impl Technique {
             Self::Parallax => material.parallax.is_some(),
             Self::Detail => material.detail.is_some(),
             Self::Variation => material.variation.is_some(),
+            Self::Shader => material.shader.is_some(),
+            Self::Displacement => material.displacement.is_some(),
+            Self::Offset => material.offset.is_some(),
             Self::Layers => !material.layers.is_empty(),
             Self::NormalSpace => material.stack().any(|layer| layer.direction_map().is_some()),
         }

@@ -4,16 +4,20 @@ use crate::scene::sampled_maps;
 use crate::shaders::MAP_COUNT;
 use crate::{Combine, Detail, Layer, Mask, Material, Parallax, ParallaxMode};
 
+/// For the slopes of a displaced layer that has no normal map.
+const BUMP_SAMPLES: u32 = 4;
+
 /// The least and the most.
 pub fn bounds<T: PartialEq>(material: &Material<T>) -> [u32; 2] {
     let (mut least, mut most) = (u32::MAX, 0);
     for (index, layer) in material.stack().enumerate() {
         let (sampled, direction) = (sampled_maps(material, index), u32::from(layer.direction_map().is_some()));
+        let bumps = BUMP_SAMPLES * u32::from(material.displacement.is_some() && layer.has_only_height());
         // Masks are read from the top down to the first layer that covers all. Paint can make that any layer.
         let masks: u32 = material.layers[index.saturating_sub(1)..].iter().map(least_masks).sum();
         // A layer that shows alone needs no height.
-        least = least.min(masks + (sampled % (1 << MAP_COUNT)).count_ones() + direction);
-        most += sampled.count_ones() * projections(layer) + direction;
+        least = least.min(masks + (sampled % (1 << MAP_COUNT)).count_ones() + bumps + direction);
+        most += (sampled.count_ones() + bumps) * projections(layer) + direction;
     }
     // Masks that decide the depth of parallax are read before it too.
     let turns = 1 + u32::from(material.parallax.is_some() && material.layers.iter().any(|layer| !layer.keeps_relief));

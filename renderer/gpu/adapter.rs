@@ -10,7 +10,7 @@ use crate::shaders::GUARD_BAND;
 use crate::{Error, Result};
 
 /// The most storage buffers that one of our shaders binds, with a little to spare.
-const STORAGE_BUFFERS_NEEDED: u32 = 24;
+const STORAGE_BUFFERS_NEEDED: u32 = 32;
 
 /// A GPU, or a driver that runs on the CPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -229,7 +229,7 @@ fn find_missing(
             "subgroup ballots and arithmetic",
             subgroups.contains(vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC),
         ),
-        ("24 storage buffers in a shader", limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS_NEEDED),
+        ("32 storage buffers in a shader", limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS_NEEDED),
         (
             "workgroups of 256 threads",
             limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]) >= 256,

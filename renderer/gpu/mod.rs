@@ -35,7 +35,7 @@ pub use host::{DeviceNeeds, HostDevice, HostInstance, QueueLock};
 pub use host_image::HostImage;
 pub(crate) use image::{Image, ImageCopies, ImageShape, OwnedImage};
 pub(crate) use pipeline::Pipelines;
-pub(crate) use program::{Arguments, Binding, BindingKind, Program, ProgramLayout, Resource};
+pub(crate) use program::{Arguments, Binding, BindingKind, Program, ProgramLayout, Recompile, Resource};
 pub(crate) use resource::{Buffer, Memory, OwnedBuffer};
 pub(crate) use sparse::SparseBuffer;
 pub(crate) use sparse_image::SparseImage;

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io::Cursor;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ash::vk;
 
 use super::program::PUSH_CONSTANT_BYTES;
-use super::{Arguments, Device, During, ProgramLayout};
+use super::{Arguments, Device, During, ProgramLayout, Recompile};
 use crate::{Error, Result};
 
 pub struct Pipeline {
@@ -21,29 +22,56 @@ pub struct Pipeline {
     modules: Vec<vk::ShaderModule>,
 }
 
-/// A program's name, and the ID and value of each specialisation constant.
-type Variant = (&'static str, Vec<(u32, u32)>);
+/// A program's name, the ID and value of each specialisation constant, and the number of the users' code in it.
+type Variant = (&'static str, Vec<(u32, u32)>, u32);
 
-/// One pipeline for each program and each choice of its specialisation constants.
+/// One pipeline for each program and each choice of its specialisation constants and of users' code.
 pub struct Pipelines {
     device: Arc<Device>,
     made: HashMap<Variant, Pipeline>,
+    count: usize,
+    user_code: HashMap<u32, Arc<dyn Recompile>>,
+    /// Those whose code is gone, each with the last submission that may use it.
+    retired: Vec<(u64, Pipeline)>,
 }
 
 impl Pipelines {
     pub fn new(device: &Arc<Device>) -> Self {
-        Self { device: device.clone(), made: HashMap::new() }
+        Self { device: device.clone(), made: HashMap::new(), count: 0, user_code: HashMap::new(), retired: Vec::new() }
     }
 
+    /// Of all that have been made.
     pub fn count(&self) -> usize {
-        self.made.len()
+        self.count
     }
 
     pub fn get(&mut self, program: &'static ProgramLayout, arguments: &Arguments) -> Result<&Pipeline> {
-        Ok(match self.made.entry((program.name, arguments.specializations.clone())) {
+        Ok(match self.made.entry((program.name, arguments.specializations.clone(), arguments.user_code)) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Pipeline::new(&self.device, program, &arguments.specializations)?),
+            Entry::Vacant(entry) => {
+                let code = self.user_code.get(&arguments.user_code).zip(program.programmable);
+                let last_stage = code.map(|(code, path)| code.recompile(program, path)).transpose()?;
+                let pipeline = Pipeline::new(&self.device, program, &arguments.specializations, last_stage)?;
+                self.count += 1;
+                entry.insert(pipeline)
+            }
         })
+    }
+
+    /// Call it before a submission uses any. Pipelines with other code are freed once the GPU is done with them.
+    pub fn set_user_code(&mut self, user_code: HashMap<u32, Arc<dyn Recompile>>) -> Result<()> {
+        if self.user_code.keys().any(|number| !user_code.contains_key(number)) {
+            let last_use = self.device.submitted.load(Ordering::Relaxed);
+            let gone = self.made.extract_if(|(.., number), _| *number != 0 && !user_code.contains_key(number));
+            self.retired.extend(gone.map(|(_, pipeline)| (last_use, pipeline)));
+        }
+        self.user_code = user_code;
+        while let Some(&(last_use, _)) = self.retired.first()
+            && self.device.reaches(self.device.timeline, last_use, 0)?
+        {
+            self.retired.retain(|(other, _)| *other > last_use);
+        }
+        Ok(())
     }
 }
 
@@ -54,7 +82,13 @@ impl Drop for Pipelines {
 }
 
 impl Pipeline {
-    fn new(device: &Arc<Device>, program: &'static ProgramLayout, specializations: &[(u32, u32)]) -> Result<Self> {
+    /// `last_stage` stands for the one that the build made.
+    fn new(
+        device: &Arc<Device>,
+        program: &'static ProgramLayout,
+        specializations: &[(u32, u32)],
+        mut last_stage: Option<Vec<u32>>,
+    ) -> Result<Self> {
         // Filled in step by step, so that dropping it undoes a failure halfway.
         let mut pipeline = Self {
             device: device.clone(),
@@ -66,10 +100,11 @@ impl Pipeline {
             modules: Vec::new(),
         };
         pipeline.create_layouts()?;
-        for (_, code) in program.stages {
-            let words = ash::util::read_spv(&mut Cursor::new(code))
+        for (count, (_, code)) in (1..).zip(program.stages) {
+            let words = (last_stage.take_if(|_| count == program.stages.len()))
+                .map_or_else(|| ash::util::read_spv(&mut Cursor::new(code)), Ok)
                 .map_err(|cause| Error::Vulkan { call: "vkCreateShaderModule", cause: cause.to_string() })?;
-            // SAFETY: the code was compiled for Vulkan 1.3 and validated by `build.rs`.
+            // SAFETY: the code was compiled for Vulkan 1.3, by `build.rs` or at run time from GLSL that has been checked.
             let module =
                 unsafe { device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
             pipeline.modules.push(device.name(module.during("vkCreateShaderModule")?, program.name));
@@ -172,7 +207,7 @@ impl Pipeline {
 impl Drop for Pipeline {
     fn drop(&mut self) {
         let device = &self.device.raw;
-        // SAFETY: either it was never used, or `Pipelines` has waited for the device. Null handles are ignored.
+        // SAFETY: either it was never used, or `Pipelines` has waited for its last use. Null handles are ignored.
         unsafe {
             device.destroy_pipeline(self.raw, None);
             device.destroy_pipeline_layout(self.layout, None);

@@ -4,6 +4,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use super::{Buffer, Image};
+use crate::Result;
 
 /// The least that Vulkan guarantees.
 pub(super) const PUSH_CONSTANT_BYTES: usize = 128;
@@ -21,10 +22,21 @@ pub struct ProgramLayout {
     pub workgroup_size: [u32; 2],
     pub stages: &'static [(vk::ShaderStageFlags, &'static [u8])],
     pub bindings: &'static [Binding],
+    /// The path of its last stage, if that can have users' code in it.
+    pub programmable: Option<&'static str>,
+}
+
+/// Some of the users' code.
+pub trait Recompile: Send + Sync {
+    /// The SPIR-V of a program's last stage, whose path this is, with the code in it. It must keep to the program's layout.
+    fn recompile(&self, program: &ProgramLayout, path: &'static str) -> Result<Vec<u32>>;
 }
 
 /// A buffer or an image, and what the shader may do to it.
 pub struct Binding {
+    /// That of its block, or of the image.
+    #[cfg_attr(not(feature = "shaders"), allow(dead_code))]
+    pub name: &'static str,
     pub number: u32,
     pub stage: vk::ShaderStageFlags,
     pub kind: BindingKind,
@@ -75,12 +87,18 @@ pub struct Arguments {
     pub(super) push_constants: [u8; PUSH_CONSTANT_BYTES],
     /// Each constant's ID and value.
     pub(super) specializations: Vec<(u32, u32)>,
+    /// The number of the users' code that the program has in it, or 0.
+    pub user_code: u32,
 }
 
 impl Arguments {
     pub fn of(program: &impl Program) -> Self {
-        let mut arguments =
-            Self { resources: Vec::new(), push_constants: [0; PUSH_CONSTANT_BYTES], specializations: Vec::new() };
+        let mut arguments = Self {
+            resources: Vec::new(),
+            push_constants: [0; PUSH_CONSTANT_BYTES],
+            specializations: Vec::new(),
+            user_code: 0,
+        };
         program.write(&mut arguments);
         arguments
     }

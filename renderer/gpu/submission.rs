@@ -59,8 +59,8 @@ impl Submission {
             signal: 0,
         };
         let sizes = [
-            (vk::DescriptorType::STORAGE_BUFFER, 24),
-            (vk::DescriptorType::UNIFORM_BUFFER, 3),
+            (vk::DescriptorType::STORAGE_BUFFER, 32),
+            (vk::DescriptorType::UNIFORM_BUFFER, 4),
             (vk::DescriptorType::STORAGE_IMAGE, 1),
             (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 8),
         ]

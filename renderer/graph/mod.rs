@@ -15,6 +15,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ use glam::{IVec2, UVec2, UVec3};
 use crate::Result;
 use crate::gpu::{
     Access, Arguments, Binding, BindingKind, Buffer, Commands, Copies, Device, HostImage, Image, ImageCopies,
-    Pipelines, Program, Resource, Signal, SwapchainImage,
+    Pipelines, Program, Recompile, Resource, Signal, SwapchainImage,
 };
 pub use canvas::Canvas;
 use hazards::Hazards;
@@ -83,6 +84,11 @@ impl Graph<'_> {
             self.commands.end_label();
         }
         self.commands.timestamp();
+    }
+
+    /// Says what each `user_code` of this frame's programs stands for, before any has one.
+    pub fn set_user_code(&mut self, user_code: HashMap<u32, Arc<dyn Recompile>>) -> Result<()> {
+        self.pipelines.set_user_code(user_code)
     }
 
     pub fn dispatch(&mut self, program: impl Program, groups: UVec2) -> Result<()> {

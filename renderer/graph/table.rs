@@ -9,8 +9,9 @@ use super::ranges::Ranges;
 use crate::Result;
 use crate::gpu::{Buffer, Memory, OwnedBuffer};
 
-/// Clean bytes between two changes are sent along up to this many, which costs less than another copy region.
-const BRIDGED_BYTES: usize = 256;
+/// Clean bytes between two changes are sent along up to this many, which costs less than another copy region: NVIDIA's
+/// driver takes 1.5 microseconds for each.
+const BRIDGED_BYTES: usize = 8192;
 
 pub struct Table<T> {
     name: &'static str,
@@ -58,6 +59,22 @@ impl<T: Pod> Table<T> {
     pub fn edit(&mut self, index: u32) -> &mut T {
         self.mark(index..index + 1);
         &mut self.records[index as usize]
+    }
+
+    pub fn get(&self, range: Range<u32>) -> &[T] {
+        &self.records[range.start as usize..range.end as usize]
+    }
+
+    pub fn edit_all(&mut self, range: Range<u32>) -> &mut [T] {
+        self.mark(range.clone());
+        &mut self.records[range.start as usize..range.end as usize]
+    }
+
+    /// For a table from which nothing is removed: adds zeros until it is so long.
+    pub fn lengthen(&mut self, length: u32) {
+        if length > self.end() {
+            self.insert(std::iter::repeat_n(T::zeroed(), (length - self.end()) as usize));
+        }
     }
 
     fn mark(&mut self, range: Range<u32>) {

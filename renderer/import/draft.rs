@@ -1,9 +1,13 @@
 //! A material as a scene file or a folder of maps gives it, before what follows from that is worked out: the factors
 //! under its maps, its alpha mode, its tiling, and which of its images share a texture.
 
+use std::rc::Rc;
+
 use glam::{Affine2, Vec2, Vec3};
 
+use super::shader_file::ShaderFile;
 use super::textures::{NamedTexture, ask_for_alpha};
+use crate::shaders::FUNCTION_OPACITY;
 use crate::{AlphaMode, Layer, Map, Material, NormalSpace, TextureUsage};
 
 #[derive(Clone)]
@@ -12,6 +16,8 @@ pub(super) struct Draft {
     pub material: Material<NamedTexture>,
     pub written: Written,
     pub opacity_map: Option<Map<NamedTexture>>,
+    /// That of its shader.
+    pub shader_file: Option<Rc<ShaderFile>>,
     /// For its own maps and its detail maps.
     pub uv_scale: Vec2,
     pub detail_scale: Vec2,
@@ -37,6 +43,7 @@ impl Default for Draft {
             material: Material::default(),
             written: Written::default(),
             opacity_map: None,
+            shader_file: None,
             uv_scale: Vec2::ONE,
             detail_scale: Vec2::ONE,
             plain_layers: Vec::new(),
@@ -48,8 +55,16 @@ impl Draft {
     /// Without what does not count in a layer, and would have images baked or cost work all the same.
     pub fn into_layer(self) -> Self {
         let written = Written { alpha_mode: Some(AlphaMode::Opaque), ..self.written };
-        let material = Material { parallax: None, detail: None, variation: None, ..self.material };
-        Self { material, written, opacity_map: None, ..self }
+        let material = Material {
+            parallax: None,
+            detail: None,
+            variation: None,
+            displacement: None,
+            offset: None,
+            shader: None,
+            ..self.material
+        };
+        Self { material, written, opacity_map: None, shader_file: None, ..self }
     }
 
     /// Each layer gets the material that comes with it.
@@ -61,7 +76,7 @@ impl Draft {
 
     /// The factors of each layer as they were written, for the maps that turn out to be missing.
     pub fn without_maps(&self) -> Material<usize> {
-        Material { layers: self.plain_layers.clone(), ..self.material.with_textures(|_| None) }
+        Material { layers: self.plain_layers.clone(), shader: None, ..self.material.with_textures(|_| None) }
     }
 
     /// The material with its maps where they will lie. That is enough to check it, and it reads no file.
@@ -103,10 +118,11 @@ impl Draft {
         if material.metallic_map.is_some() && !written.metallic {
             material.metallic = 1.0;
         }
+        let has_function = self.shader_file.as_ref().is_some_and(|file| file.code.functions & FUNCTION_OPACITY != 0);
         material.alpha_mode = match written.alpha_mode {
             Some(mode) => mode,
             None if written.opacity => AlphaMode::Blend,
-            None if written.alpha_cutoff || self.opacity_map.is_some() => AlphaMode::Mask,
+            None if written.alpha_cutoff || self.opacity_map.is_some() || has_function => AlphaMode::Mask,
             None => AlphaMode::Opaque,
         };
         if material.normal_space != NormalSpace::Tangent {

@@ -1,11 +1,13 @@
 //! Counts a model's triangles and finds its exact bounds.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::box_tree::BoxTree;
+use crate::animation::Stance;
 use crate::{Bounds, Mesh, Model, ModelInstance};
 
 /// By mesh and rounded direction: the exact direction, and a limit of the mesh's reach along it.
@@ -22,9 +24,9 @@ impl Model {
         self.instances.par_iter().map(|instance| self.meshes[instance.mesh].mesh.triangle_count()).sum()
     }
 
-    /// The smallest box in world space around the finite vertices that triangles and marks use.
+    /// The smallest box in world space around the finite vertices that triangles and marks use, in the default pose.
     pub fn bounds(&self) -> Bounds {
-        bounds_of(self, reach_of_mesh)
+        bounds_of(self, |mesh, uses, stance| reach_of_mesh(mesh, uses, stance))
     }
 }
 
@@ -40,19 +42,27 @@ pub(crate) trait Reach: Send + Sync {
 }
 
 /// For a mesh that `uses` instances place.
-pub(crate) fn reach_of_mesh(mesh: &Mesh, uses: usize) -> Box<dyn Reach + '_> {
-    Box::new(BoxTree::new(mesh, uses))
+pub(crate) fn reach_of_mesh(mesh: &Mesh, uses: usize, stance: Option<&Stance>) -> Box<dyn Reach> {
+    let posed = stance.map(|stance| mesh.posed(&stance.joints, &stance.weights));
+    Box::new(BoxTree::new(posed.as_ref().unwrap_or(mesh), uses))
 }
 
-/// `shape_of` is given each mesh, and how many instances place it.
+/// `shape_of` is given each mesh, at rest and in each stance, and how many instances place it so.
 pub(crate) fn bounds_of<'a, M: Sync, T: Sync>(
     model: &'a Model<M, T>,
-    shape_of: impl Fn(&'a M, usize) -> Box<dyn Reach + 'a> + Sync,
+    shape_of: impl Fn(&'a M, usize, Option<&Stance>) -> Box<dyn Reach + 'a> + Sync,
 ) -> Bounds {
-    let mut uses = vec![0; model.meshes.len()];
-    model.instances.iter().for_each(|instance| uses[instance.mesh] += 1);
-    let shapes: Vec<_> = model.meshes.par_iter().zip(uses).map(|(part, uses)| shape_of(&part.mesh, uses)).collect();
-    let reach = |axis: usize, sign: f64| reach(&model.instances, &shapes, DVec3::AXES[axis] * sign);
+    let (stances, mut instances) = (model.stances(), Cow::Borrowed(&model.instances[..]));
+    let mut forms = Vec::from_iter((0..model.meshes.len()).map(|mesh| (mesh, None)));
+    for stance in &stances {
+        stance.instances.iter().for_each(|&instance| instances.to_mut()[instance].mesh = forms.len());
+        forms.push((stance.mesh, Some(stance)));
+    }
+    let mut uses = vec![0; forms.len()];
+    instances.iter().for_each(|instance| uses[instance.mesh] += 1);
+    let shape = |((mesh, stance), uses): ((usize, _), _)| shape_of(&model.meshes[mesh].mesh, uses, stance);
+    let shapes: Vec<_> = forms.into_par_iter().zip(uses).map(shape).collect();
+    let reach = |axis: usize, sign: f64| reach(&instances, &shapes, DVec3::AXES[axis] * sign);
     Bounds {
         min: -DVec3::from_array([0, 1, 2].map(|axis| reach(axis, -1.0))),
         max: DVec3::from_array([0, 1, 2].map(|axis| reach(axis, 1.0))),

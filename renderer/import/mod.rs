@@ -23,6 +23,7 @@ mod ply;
 mod polygon;
 mod scene_file;
 mod seams;
+mod shader_file;
 mod stl;
 mod text;
 mod texture_set;
@@ -44,8 +45,6 @@ use large::load_columns;
 pub(crate) use measure::{Reach, bounds_of, reach_of_mesh};
 pub use paint_file::PaintFile;
 use uv_needs::UvNeeds;
-
-const ALREADY_BAKED: &str = "a pack is baked already, so its precision and its triangles cannot be changed";
 
 /// The most instances that a file may make.
 const MAX_INSTANCES: usize = 1 << 24;
@@ -80,6 +79,14 @@ pub(crate) fn is_pack(path: &Path) -> bool {
     Format::of(path) == Some(Format::Pack)
 }
 
+/// Why a pack cannot take these settings, which would change its pages.
+fn already_baked(settings: &BakeSettings) -> &'static str {
+    match settings.closes_seams {
+        Some(_) => "a pack is baked already, so its seams cannot be changed; give --closes-seams when it is baked",
+        None => "a pack is baked already, so its precision and its triangles cannot be changed",
+    }
+}
+
 /// What is asked of one file: its bake settings, and what a scene's own materials need of its meshes.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Request {
@@ -99,7 +106,7 @@ impl Deref for Request {
 }
 
 impl Request {
-    /// [`load_columns`], with the tangents asked for that the scene needs.
+    /// [`load_columns`], with the tangents and the closed seams asked for that the scene needs.
     pub fn load_columns(
         &self,
         path: &Path,
@@ -108,6 +115,7 @@ impl Request {
     ) -> Result<Model<MeshColumns<'static>>> {
         let mut model = load_columns(path, scratch, working_bytes)?;
         model.meshes.iter_mut().for_each(|entry| ask_for_tangents(&mut entry.mesh, self.needs.tangent_set));
+        self.needs.close_seams(&mut model, self.settings.closes_seams);
         let warnings = self.needs.warnings(path, &model)?;
         model.warnings.extend(warnings);
         Ok(model)
@@ -123,25 +131,35 @@ fn ask_for_tangents(mesh: &mut MeshColumns, uv_sets: impl IntoIterator<Item = u3
 /// Reads one file that is no scene.
 pub(crate) type LoadFile<'a, M, T> = dyn FnMut(&Path, &Request) -> Result<Model<M, T>> + 'a;
 
+/// Reads one file that is no scene as plain meshes, for a scene to scatter things over.
+pub(crate) type LoadSurface = fn(&Path) -> Result<Model>;
+
+pub(crate) fn load_surface(path: &Path) -> Result<Model> {
+    load_columns(path, &Scratch::in_memory(), u64::MAX)?.convert(MeshColumns::into_mesh)
+}
+
 /// Reads a model, or a scene and all its models, through `load_file`, and turns and scales each as its settings say.
 /// Also returns `settings`, completed by a scene's own.
 pub(crate) fn load_input<M, T: From<Texture>>(
     path: &Path,
     settings: &BakeSettings,
+    load_surface: LoadSurface,
     load_file: &mut LoadFile<M, T>,
 ) -> Result<(Model<M, T>, BakeSettings)> {
     let mut load_upright = |path: &Path, request: &Request| {
         let mut model = load_file(path, request)?;
         if is_pack(path) && request.changes_pages() {
-            model.warnings.push(format!("{}: {ALREADY_BAKED}", path.display()));
+            model.warnings.push(format!("{}: {}", path.display(), already_baked(request)));
         }
         request.orient(&mut model);
         Ok(model)
     };
     let request = Request { settings: settings.clone(), inherited: BakeSettings::default(), needs: UvNeeds::default() };
     match Format::of(path) {
-        Some(Format::Scene) => scene_file::load(path, &request, &mut load_upright),
-        Some(Format::Pack) if settings.changes_pages() => Err(Fault::new("settings", ALREADY_BAKED).in_file(path, &[])),
+        Some(Format::Scene) => scene_file::load(path, &request, load_surface, &mut load_upright),
+        Some(Format::Pack) if settings.changes_pages() => {
+            Err(Fault::new("settings", already_baked(settings)).in_file(path, &[]))
+        }
         _ => Ok((load_upright(path, &request)?, request.settings)),
     }
 }
@@ -157,7 +175,7 @@ impl Model {
         let mut load_file = |path: &Path, request: &Request| {
             request.load_columns(path, &Scratch::in_memory(), u64::MAX)?.convert(MeshColumns::into_mesh)
         };
-        Ok(load_input(path.as_ref(), &BakeSettings::default(), &mut load_file)?.0)
+        Ok(load_input(path.as_ref(), &BakeSettings::default(), load_surface, &mut load_file)?.0)
     }
 }
 

@@ -170,7 +170,7 @@ impl Textures {
             // The channel that would be roughened must stay as it is where it means something else.
             for (name, map) in material.all_maps().into_iter().filter_map(|(name, _, map)| Some((name, map?))) {
                 let is_mask = textures[map.texture].texture.usage == TextureUsage::Mask;
-                if (is_mask && name != "roughness") || matches!(name, "normal" | "detail colour") {
+                if (is_mask && name != "roughness") || matches!(name, "normal" | "detail colour" | "shader's") {
                     ask(map.texture, None);
                 }
             }

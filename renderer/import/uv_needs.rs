@@ -1,4 +1,4 @@
-//! What materials need of a mesh's UVs, and the warnings for UVs that cannot serve.
+//! What materials need of a mesh's UVs and seams, and the warnings for UVs that cannot serve.
 
 use std::path::Path;
 
@@ -14,11 +14,13 @@ pub struct UvNeeds {
     /// The UV set of the first map that needs tangents.
     pub tangent_set: Option<u32>,
     is_mapped: [bool; 2],
+    deforms: bool,
 }
 
 impl UvNeeds {
     pub fn add<T>(&mut self, material: &Material<T>) {
         self.tangent_set = self.tangent_set.or(material.tangent_set());
+        self.deforms |= material.deforms();
         for set in material.uv_sets() {
             self.is_mapped[usize::from(set != 0)] = true;
         }
@@ -26,7 +28,16 @@ impl UvNeeds {
 
     pub fn join(&mut self, other: Self) {
         self.tangent_set = self.tangent_set.or(other.tangent_set);
+        self.deforms |= other.deforms;
         self.is_mapped = [0, 1].map(|set| self.is_mapped[set] || other.is_mapped[set]);
+    }
+
+    /// Has each mesh close its seams if these needs, or its own materials, call for that. A `choice` overrides both.
+    pub fn close_seams(self, model: &mut Model<MeshColumns>, choice: Option<bool>) {
+        for part in &mut model.meshes {
+            let deforms = self.deforms || part.materials.iter().any(|&index| model.materials[index].material.deforms());
+            part.mesh.closes_seams = choice.unwrap_or(deforms);
+        }
     }
 
     /// For the meshes of the file at `path`, under their own materials and with these needs besides.

@@ -9,8 +9,8 @@ use bytemuck::Pod;
 
 use super::fault::{Fault, Parsed};
 use super::parts;
-use crate::Mesh;
 use crate::scratch::{Column, MeshColumns, Scratch};
+use crate::{Mesh, MorphTarget};
 
 /// How many times its own size a window may take while it is parsed. Faces with seams come nearest.
 const WINDOW_GROWTH: usize = 16;
@@ -87,6 +87,13 @@ impl<'a> Workspace<'a> {
         for (column, uvs) in mesh.uvs.iter_mut().zip(part.uvs) {
             self.append_optional(column, &added, uvs, Default::default())?;
         }
+        for ((column, joints), (weighing, weights)) in
+            mesh.joints.iter_mut().zip(part.joints).zip(mesh.weights.iter_mut().zip(part.weights))
+        {
+            self.append_optional(column, &added, joints, Default::default())?;
+            self.append_optional(weighing, &added, weights, Default::default())?;
+        }
+        append_morphs(mesh.morph_targets.to_mut(), &added, part.morph_targets);
         Ok(added.start as u32)
     }
 
@@ -122,15 +129,35 @@ impl<'a> Workspace<'a> {
     /// Makes one parcel of each column that memory has room to copy, since those are the fastest to gather from.
     pub fn finish(self, mesh: MeshColumns<'static>) -> Parsed<MeshColumns<'static>> {
         let (most_bytes, [first_uvs, second_uvs]) = (self.working_bytes / 2, mesh.uvs);
+        let ([first_joints, second_joints], [first_weights, second_weights]) = (mesh.joints, mesh.weights);
         Ok(MeshColumns {
             positions: mesh.positions.joined(most_bytes, self.scratch)?,
             normals: mesh.normals.joined(most_bytes, self.scratch)?,
             uvs: [first_uvs.joined(most_bytes, self.scratch)?, second_uvs.joined(most_bytes, self.scratch)?],
             tangents: mesh.tangents.joined(most_bytes, self.scratch)?,
             colors: mesh.colors.joined(most_bytes, self.scratch)?,
+            joints: [first_joints.joined(most_bytes, self.scratch)?, second_joints.joined(most_bytes, self.scratch)?],
+            weights: [
+                first_weights.joined(most_bytes, self.scratch)?,
+                second_weights.joined(most_bytes, self.scratch)?,
+            ],
             triangles: mesh.triangles.joined(most_bytes, self.scratch)?,
             material_slots: mesh.material_slots.joined(most_bytes, self.scratch)?,
             ..mesh
         })
+    }
+}
+
+/// As [`Workspace::append_optional`], but these stay in memory.
+fn append_morphs(targets: &mut Vec<MorphTarget>, added: &Range<usize>, more: Vec<MorphTarget>) {
+    targets.resize_with(targets.len().max(more.len()), MorphTarget::default);
+    let more = more.into_iter().chain(std::iter::repeat_with(MorphTarget::default));
+    for (MorphTarget { positions, normals, tangents }, more) in targets.iter_mut().zip(more) {
+        for (stream, values) in [(positions, more.positions), (normals, more.normals), (tangents, more.tangents)] {
+            if !stream.is_empty() || !values.is_empty() {
+                stream.resize(added.end - values.len(), Default::default());
+                stream.extend(values);
+            }
+        }
     }
 }

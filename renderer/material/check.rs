@@ -1,6 +1,8 @@
 //! What a material may hold.
 
-use super::{AlphaMode, Layer, MAX_LAYERS, MAX_MASKS, MaskSource, Material, NormalSpace, Wrap};
+use super::{
+    AlphaMode, Displacement, Layer, MAX_LAYERS, MAX_MASKS, MaskSource, Material, NormalSpace, Offset, Shader, Wrap,
+};
 use crate::{Error, Result, TextureUsage};
 
 /// Checks numbers, and says whose they are, as in "a material's".
@@ -140,6 +142,12 @@ impl<T> Material<T> {
             ITS.within("parallax refinements", &[parallax.refinements as f32], [0.0, 16.0])?;
             ITS.fade("parallax fade", parallax.fade)?;
         }
+        if self.displacement.is_some() && !self.has_height() {
+            return ITS.refuse("displacement needs a height map");
+        }
+        self.displacement.as_ref().map_or(Ok(()), Displacement::check)?;
+        self.offset.as_ref().map_or(Ok(()), Offset::check)?;
+        self.shader.as_ref().map_or(Ok(()), Shader::check)?;
         if let Some(detail) = &self.detail {
             ITS.share("detail colour strength", &[detail.color_strength])?;
             ITS.finite("detail normal scale", &[detail.normal_scale])?;

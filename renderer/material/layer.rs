@@ -44,7 +44,7 @@ named_enum! {
 #[non_exhaustive]
 pub struct Layer<T = TextureId> {
     /// Its factors, its maps and how they are projected and tiled. It can have no layers itself. Its sides, its alpha,
-    /// its parallax, its detail and its variation do not count: those of the lowest layer hold for all.
+    /// its parallax, displacement, offset, detail and variation do not count: those of the lowest layer hold for all.
     pub material: Material<T>,
     /// Where it lies. Without any, that is everywhere.
     pub masks: Vec<Mask<T>>,

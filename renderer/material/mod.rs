@@ -1,9 +1,11 @@
 //! What surfaces are made of.
 
 mod check;
+mod deformation;
 mod inherit;
 mod layer;
 mod map;
+mod shader;
 mod techniques;
 
 use glam::Vec3;
@@ -12,9 +14,11 @@ use serde::{Deserialize, Serialize};
 use crate::named_enum::named_enum;
 use crate::{TextureId, TextureUsage};
 pub(crate) use check::Limits;
+pub use deformation::{Displacement, HeightOffset, Offset, Waves, Wind};
 pub(crate) use inherit::Overrides;
 pub use layer::{Combine, Layer, LayerBlend, MAX_LAYERS, MAX_MASKS, Mask, MaskSource};
 pub use map::{Filter, Map, Wrap};
+pub use shader::{MAX_SHADER_BYTES, Shader};
 pub use techniques::{ColorBlend, Detail, HexTiling, NormalBlend, Parallax, ParallaxMode, Space, Triplanar, Variation};
 
 /// A glTF metallic-roughness material, and the techniques that build on it. Colours are linear, and each map multiplies its factor.
@@ -69,7 +73,7 @@ pub struct Material<T = TextureId> {
     pub specular_map: Option<Map<T>>,
     /// A colour texture.
     pub specular_color_map: Option<Map<T>>,
-    /// A mask, a height, or the red of data, in which white is high. Parallax and blending by height read it.
+    /// A mask, a height, or the red of data, in which white is high. Parallax, displacement and blending by height read it.
     pub height_map: Option<Map<T>>,
     /// That of the normal map.
     pub normal_space: NormalSpace,
@@ -79,10 +83,16 @@ pub struct Material<T = TextureId> {
     pub hex_tiling: Option<HexTiling>,
     /// Makes the height map look deep. All layers move with it, or [fill it](Layer::keeps_relief).
     pub parallax: Option<Parallax>,
+    /// Makes the heights of all layers real.
+    pub displacement: Option<Displacement>,
+    /// Moves the mesh's vertices.
+    pub offset: Option<Offset<T>>,
     /// Fine maps over all layers.
     pub detail: Option<Detail<T>>,
     /// Slow changes over all layers.
     pub variation: Option<Variation>,
+    /// Its own GLSL, which starts from what all the rest gives.
+    pub shader: Option<Shader<T>>,
     /// What lies on it, from the lowest up. The material itself is the first of at most [`MAX_LAYERS`].
     pub layers: Vec<Layer<T>>,
 }
@@ -142,8 +152,11 @@ impl<T> Default for Material<T> {
             triplanar: None,
             hex_tiling: None,
             parallax: None,
+            displacement: None,
+            offset: None,
             detail: None,
             variation: None,
+            shader: None,
             layers: Vec::new(),
         }
     }
@@ -172,15 +185,18 @@ impl<T> Material<T> {
         ]
     }
 
-    /// Those, its height and detail maps, and all that its layers sample.
+    /// Those, its height and detail maps, and all that its shader and its layers sample.
     pub(crate) fn all_maps(&self) -> Vec<NamedMap<'_, T>> {
         let detail = self.detail.as_ref();
         let mut all = self.maps().to_vec();
         all.extend([
             ("height", SCALAR, self.height_map.as_ref()),
+            ("offset's height", SCALAR, self.offset.as_ref().and_then(|offset| Some(&offset.height.as_ref()?.map))),
             ("detail colour", SCALAR, detail.and_then(|detail| detail.color_map.as_ref())),
             ("detail normal", &[TextureUsage::Normal], detail.and_then(|detail| detail.normal_map.as_ref())),
         ]);
+        let of_shader = self.shader.iter().flat_map(|shader| shader.maps.values());
+        all.extend(of_shader.map(|map| ("shader's", TextureUsage::ALL, Some(map))));
         for layer in &self.layers {
             all.extend(layer.material.all_maps());
             all.extend(layer.masks.iter().map(|mask| ("mask", SCALAR, mask.map())));
@@ -191,6 +207,21 @@ impl<T> Material<T> {
     /// Itself, and then the materials of its layers.
     pub(crate) fn stack(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(self.layers.iter().map(|layer| &layer.material))
+    }
+
+    /// Whether any layer has a height map.
+    pub(crate) fn has_height(&self) -> bool {
+        self.stack().any(|layer| layer.height_map.is_some())
+    }
+
+    /// Whether only its height map can tilt its normal.
+    pub(crate) fn has_only_height(&self) -> bool {
+        self.height_map.is_some() && self.normal_map.is_none()
+    }
+
+    /// Whether it moves vertices, so that its mesh should [close its seams](crate::Mesh::closes_seams).
+    pub fn deforms(&self) -> bool {
+        self.displacement.is_some() || self.offset.is_some()
     }
 
     /// Its normal map, if that is in object or world space.
@@ -221,11 +252,13 @@ impl<T> Material<T> {
         let relief = self.parallax.and(self.height_map.as_ref());
         let detail = self.detail.as_ref().and_then(|detail| detail.normal_map.as_ref());
         let others = relief.or(detail).filter(|_| self.triplanar.is_none());
-        by_uvs.filter_map(|layer| layer.normal_map.as_ref()).chain(others).map(|map| map.uv_set).next()
+        let own =
+            by_uvs.filter_map(|layer| layer.normal_map.as_ref().or(self.displacement.and(layer.height_map.as_ref())));
+        own.chain(others).next().map(|map| map.uv_set).or_else(|| self.shader.as_ref()?.tangent_set())
     }
 
     /// The same material with its textures named in another way. A map for which `rename` gives `None` is left out,
-    /// and so is what cannot do without it: parallax, or a mask.
+    /// and so is what cannot do without it: parallax, displacement, or a mask.
     pub fn with_textures<U>(&self, mut rename: impl FnMut(&T) -> Option<U>) -> Material<U> {
         self.renamed(&mut rename)
     }
@@ -260,12 +293,18 @@ impl<T> Material<T> {
             triplanar: self.triplanar,
             hex_tiling: self.hex_tiling,
             parallax: self.parallax,
+            displacement: self.displacement,
+            offset: self.offset.as_ref().map(|offset| offset.renamed(rename)),
             variation: self.variation,
+            shader: self.shader.as_ref().map(|shader| shader.renamed(rename)),
             detail: self.detail.as_ref().map(|detail| detail.renamed(rename)),
             layers: self.layers.iter().map(|layer| layer.renamed(rename)).collect(),
         };
         if self.height_map.is_some() && new.height_map.is_none() {
             new.parallax = None;
+        }
+        if self.has_height() && !new.has_height() {
+            new.displacement = None;
         }
         new
     }

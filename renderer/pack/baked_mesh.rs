@@ -52,8 +52,11 @@ impl BakedMesh {
             grid_min,
             grid_max,
             lod_sphere: Vec4::ZERO.into(),
-            material_slots: u32::from(cluster.highest_slot) + 1,
+            material_slots: cluster.highest_slot + 1,
             level_count: 1,
+            uv_rates: [0.0; 2],
+            closes_seams: 0,
+            reserved: 0,
         });
         tables.whole_clusters.push(WholeCluster { error: 0.0, page: 0, cluster: 0, reserved: 0 });
         tables.pages.push(page.entry());
@@ -110,6 +113,21 @@ impl BakedMesh {
         self.tables().head.level_count
     }
 
+    /// Whether it was baked to [close its seams](crate::Mesh::closes_seams). Points and lines have none.
+    pub fn closes_seams(&self) -> bool {
+        self.tables().head.closes_seams != 0
+    }
+
+    /// One more than the highest joint that moves a vertex. Zero without a skin.
+    pub fn joint_count(&self) -> usize {
+        self.tables().rig.joints.len()
+    }
+
+    /// Its morph targets.
+    pub fn morph_target_count(&self) -> usize {
+        self.tables().rig.targets.len()
+    }
+
     /// The pages in which it streams.
     pub fn page_count(&self) -> u32 {
         self.tables().pages.len() as u32
@@ -117,8 +135,9 @@ impl BakedMesh {
 
     /// The bytes that it takes on a GPU, when all of it is there.
     pub fn memory_bytes(&self) -> u64 {
-        let MeshTables { pages, nodes, .. } = self.tables();
-        pages.iter().map(|page| u64::from(page.memory_bytes)).sum::<u64>() + size_of_val(&nodes[..]) as u64
+        let MeshTables { pages, nodes, rig, .. } = self.tables();
+        let resident = size_of_val(&nodes[..]) + size_of_val(&rig.deltas[..]);
+        pages.iter().map(|page| u64::from(page.memory_bytes)).sum::<u64>() + resident as u64
     }
 
     /// The bytes that it takes in a pack.
@@ -165,17 +184,18 @@ impl BakedMesh {
     }
 
     pub(crate) fn clusters(&self, page: u32) -> Result<Vec<(ClusterLod, ClusterCodes)>> {
-        let MeshTables { pages, groups, head, .. } = self.tables();
+        let MeshTables { pages, groups, head, rig, .. } = self.tables();
         let is_linked = |(lod, codes): &(ClusterLod, ClusterCodes)| {
             ((lod.source_group as usize) < groups.len() || lod.source_group == NO_GROUP)
-                && codes.material_ranges.iter().all(|&[slot, _]| u32::from(slot) < head.material_slots)
+                && codes.highest_slot() < head.material_slots
+                && rig.serves(&codes.deformation)
         };
         match read_page(&self.stored_page(page)?, pages[page as usize].cluster_count) {
             Ok(clusters) if clusters.iter().any(|(_, codes)| codes.topology != self.topology()) => {
                 Err(self.page_fault(page, "it and its mesh disagree on whether they hold triangles"))
             }
             Ok(clusters) if clusters.iter().all(is_linked) => Ok(clusters),
-            Ok(_) => Err(self.page_fault(page, "it names a group or a material that does not exist")),
+            Ok(_) => Err(self.page_fault(page, "it names a group, a material, a joint or a morph that does not exist")),
             Err(cause) => Err(self.page_fault(page, cause)),
         }
     }

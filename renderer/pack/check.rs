@@ -31,7 +31,10 @@ impl Pack {
         let checks = checks.chain(cameras.iter().map(|it| it.check())).chain(lights.iter().map(Light::check));
         let checks = checks.chain(decals.iter().chain(decal_kinds.iter().map(|kind| &kind.decal)).map(|it| it.check()));
         let checks = checks.chain(paint.iter().flat_map(|paint| &paint.dabs).map(Dab::check));
-        checks.chain([settings.check()]).collect::<Result<()>>().map_err(|error| error.to_string())
+        checks
+            .chain([settings.check(), self.model.check_baked_actors()])
+            .collect::<Result<()>>()
+            .map_err(|error| error.to_string())
     }
 
     fn check_indices(&self) -> Checked<()> {

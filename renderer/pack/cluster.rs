@@ -2,6 +2,7 @@
 
 use glam::{IVec3, Vec4};
 
+use super::Deformation;
 use crate::Topology;
 use crate::shaders::NO_GROUP;
 
@@ -21,6 +22,7 @@ pub struct ClusterCodes {
     pub uvs: [Vec<[i32; 2]>; 2],
     /// A coordinate is its integer times 2 to this power.
     pub uv_exponents: [i8; 2],
+    pub deformation: Deformation,
 }
 
 /// A cluster's place in the DAG. See [`Cluster`](crate::shaders::Cluster) for the fields.
@@ -38,6 +40,12 @@ impl ClusterLod {
 }
 
 impl ClusterCodes {
+    /// Its stand-ins' slots count too.
+    pub fn highest_slot(&self) -> u32 {
+        let of_stand_ins = self.deformation.seams.stand_ins.iter().map(|stand_in| stand_in.slot);
+        self.material_ranges.iter().map(|&[slot, _]| slot.into()).chain(of_stand_ins).fold(0, u32::max)
+    }
+
     /// The lowest and the highest corner of its box.
     pub fn corners(&self) -> (IVec3, IVec3) {
         let (least, greatest) = extremes(&self.positions);

@@ -10,7 +10,7 @@ use glam::{IVec3, Vec4};
 
 use super::bits::{BitReader, BitWriter, width_of};
 use super::tables::PageEntry;
-use super::{Checked, ClusterCodes, ClusterLod, Page};
+use super::{Checked, ClusterCodes, ClusterLod, Deformation, Page};
 use crate::Topology;
 use crate::shaders::{CLUSTER_MAX_TRIANGLES, Cluster, INDEX_BITS, NORMAL_BITS};
 
@@ -22,6 +22,7 @@ const ORDER_BITS: u32 = 5;
 const NEW_LOD: u8 = 1;
 const HAS_TANGENTS: u8 = 2;
 const HAS_MARKS: u8 = 4;
+const HAS_DEFORMATION: u8 = 8;
 /// Of positions and UVs. Integers in it are exact as floats.
 pub const COORDINATES: RangeInclusive<i32> = -(1 << 23)..=1 << 23;
 
@@ -33,9 +34,9 @@ pub struct StoredCluster {
     pub triangles: u32,
     #[cfg(feature = "bake")]
     pub points: u32,
-    pub highest_slot: u16,
+    pub highest_slot: u32,
     flags: u8,
-    memory_bytes: usize,
+    pub memory_bytes: usize,
     bytes: Vec<u8>,
 }
 
@@ -57,8 +58,10 @@ impl StoredCluster {
             triangles: codes.triangles.len() as u32,
             #[cfg(feature = "bake")]
             points: codes.triangles.iter().filter(|[a, b, _]| has_marks && a == b).count() as u32,
-            highest_slot: codes.material_ranges.iter().map(|[slot, _]| *slot).fold(0, u16::max),
-            flags: u8::from(!codes.tangents.is_empty()) * HAS_TANGENTS + u8::from(has_marks) * HAS_MARKS,
+            highest_slot: codes.highest_slot(),
+            flags: u8::from(!codes.tangents.is_empty()) * HAS_TANGENTS
+                + u8::from(has_marks) * HAS_MARKS
+                + u8::from(!codes.deformation.is_empty()) * HAS_DEFORMATION,
             memory_bytes: Page::bytes_for(codes),
             bytes: write_cluster(codes),
         }
@@ -66,7 +69,6 @@ impl StoredCluster {
 }
 
 impl StoredPage {
-    /// Any one cluster fits an empty page.
     #[cfg(feature = "bake")]
     pub fn has_room_for(&self, cluster: &StoredCluster) -> bool {
         self.memory_bytes + cluster.memory_bytes <= crate::shaders::PAGE_MAX_BYTES as usize
@@ -200,6 +202,9 @@ fn write_cluster(codes: &ClusterCodes) -> Vec<u8> {
     if !codes.tangents.is_empty() {
         write_values(&mut writer, &codes.tangents, &front.predictors, between);
     }
+    if !codes.deformation.is_empty() {
+        codes.deformation.write(&mut writer, &front.predictors);
+    }
     writer.into_bytes()
 }
 
@@ -254,11 +259,14 @@ fn read_cluster(reader: &mut BitReader, flags: u8) -> Option<ClusterCodes> {
     if flags & HAS_TANGENTS != 0 {
         codes.tangents = read_values(reader, &front.predictors, between, 0..=(1 << NORMAL_BITS) - 1)?;
     }
+    if flags & HAS_DEFORMATION != 0 {
+        codes.deformation = Deformation::read(reader, &front.predictors, codes.triangles.len())?;
+    }
     codes.tangents.iter().all(|&[_, _, sign]| sign <= 1).then_some(codes)
 }
 
 /// Completes the parallelogram, which suits what varies linearly.
-fn across([a, b, opposite]: [i32; 3]) -> i32 {
+pub fn across([a, b, opposite]: [i32; 3]) -> i32 {
     a + b - opposite
 }
 
@@ -274,7 +282,7 @@ fn predict<const N: usize>(known: &[[i32; N]], predictor: [u8; 3], rule: impl Fn
     std::array::from_fn(|index| rule([a[index], b[index], c[index]]))
 }
 
-fn write_values<const N: usize>(
+pub fn write_values<const N: usize>(
     writer: &mut BitWriter,
     values: &[[i32; N]],
     predictors: &[[u8; 3]],
@@ -302,7 +310,7 @@ fn best_order(values: impl ExactSizeIterator<Item = u32> + Clone) -> u32 {
     (mean_width.saturating_sub(1)..=mean_width + 1).min_by_key(bits).unwrap_or(0)
 }
 
-fn read_values<const N: usize>(
+pub fn read_values<const N: usize>(
     reader: &mut BitReader,
     predictors: &[[u8; 3]],
     rule: impl Fn([i32; 3]) -> i32,

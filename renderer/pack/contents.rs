@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::texture_file::TextureEntry;
 use crate::shaders::NO_INDEX;
-use crate::{Bounds, Camera, Casting, Decal, DecalKind, Light, ModelInstance, ModelMaterial, ModelPaint, Settings};
+use crate::{
+    Actor, Armature, Bounds, Camera, Casting, Decal, DecalKind, Light, ModelInstance, ModelMaterial, ModelPaint,
+    Settings,
+};
 
 /// As in PNG, the high first byte and the line end show a transfer that took the file for text.
 pub const MAGIC: [u8; 8] = *b"\x89GRAIN\r\n";
@@ -42,6 +45,8 @@ pub struct Contents {
     pub instance_checksum: u32,
     pub materials: Vec<ModelMaterial>,
     pub material_lists: Vec<Vec<usize>>,
+    pub armatures: Vec<Armature>,
+    pub actors: Vec<Actor>,
     pub paint: Vec<ModelPaint>,
     pub decals: Vec<Decal<usize>>,
     pub decal_kinds: Vec<DecalKind>,

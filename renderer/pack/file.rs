@@ -18,7 +18,7 @@ pub(super) const HEADER_BYTES: u64 = size_of::<Header>() as u64;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Pack {
-    /// Its meshes, textures, materials, instances, paint, decals, cameras, lights, panorama and settings.
+    /// Its meshes, textures, materials, instances, armatures, paint, decals, cameras, lights, panorama and settings.
     pub model: Model<BakedMesh, BakedTexture>,
     /// The box in world space around the vertices that triangles use.
     pub bounds: Bounds,
@@ -84,6 +84,8 @@ impl Pack {
             material_lists: contents.material_lists,
             textures,
             instances,
+            armatures: contents.armatures,
+            actors: contents.actors,
             paint: contents.paint,
             decals: contents.decals,
             decal_kinds: contents.decal_kinds,

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::ClusterCodes;
+use super::{ClusterCodes, Deformation};
 use crate::Topology;
 use crate::shaders::NORMAL_ZERO;
 
@@ -35,16 +35,18 @@ pub struct ClusterGeometry {
 impl ClusterGeometry {
     /// Leaves out normals that are all flat, tangents that are all missing and colours that are all white.
     pub fn quantize(&self) -> ClusterCodes {
+        self.quantize_at(
+            self.uvs.each_ref().map(|uvs| if uvs.is_empty() { 0 } else { uv_exponent(uvs, &self.triangles) }),
+        )
+    }
+
+    /// The same with the given steps for the UVs.
+    pub fn quantize_at(&self, uv_exponents: [i8; 2]) -> ClusterCodes {
         let normals = if self.normals.iter().all(|&normal| normal == Vec3::ZERO) { &[] } else { &self.normals[..] };
         let tangents =
             if self.tangents.iter().all(|&tangent| tangent == Vec4::ZERO) { &[] } else { &self.tangents[..] };
         let colors = if self.colors.iter().all(|&color| color == [255; 4]) { &[] } else { &self.colors[..] };
-        let uv_exponents =
-            self.uvs.each_ref().map(|uvs| if uvs.is_empty() { 0 } else { uv_exponent(uvs, &self.triangles) });
-        let snap_uvs = |set: usize| {
-            let scale = 2f32.powi(-i32::from(uv_exponents[set]));
-            self.uvs[set].iter().map(|&uv| (uv * scale).round().as_ivec2().to_array()).collect()
-        };
+        let snap_uvs = |set: usize| self.uvs[set].iter().map(|&uv| snap_uv(uv, uv_exponents[set])).collect();
         let ranges = self.material_slots.chunk_by(u16::eq).scan(0, |end, range| {
             *end += range.len() as u16;
             Some([range[0], *end])
@@ -59,6 +61,7 @@ impl ClusterGeometry {
             colors: colors.iter().map(|color| color.map(i32::from)).collect(),
             uvs: [0, 1].map(snap_uvs),
             uv_exponents,
+            deformation: Deformation::default(),
         }
     }
 }
@@ -90,7 +93,7 @@ fn fold(point: Vec2) -> Vec2 {
 }
 
 /// Cigolle et al., "A Survey of Efficient Representations for Independent Unit Vectors", 2014.
-fn encode_normal(normal: Vec3) -> [i32; 2] {
+pub fn encode_normal(normal: Vec3) -> [i32; 2] {
     let on_octahedron = normal / normal.abs().element_sum();
     if !on_octahedron.is_finite() {
         return [0, 0];
@@ -117,8 +120,17 @@ fn decode_tangent([x, y, is_negative]: [i32; 3]) -> Vec4 {
     if [x, y] == [0, 0] { Vec4::ZERO } else { decode_normal([x, y]).extend(1.0 - 2.0 * is_negative as f32) }
 }
 
-/// The step is 1/4096 of the cluster's range or the coarsest allowed, whichever is finer, unless floats are coarser
-/// there. It is a power of two, so whole numbers stay exact.
+pub fn snap_uv(uv: Vec2, exponent: i8) -> [i32; 2] {
+    let scale = f32::from_bits(((f32::MAX_EXP - 1 - i32::from(exponent)) as u32) << (f32::MANTISSA_DIGITS - 1));
+    (uv * scale).round().as_ivec2().to_array()
+}
+
+/// For all clusters of a mesh whose UVs lie in this range.
+#[cfg(feature = "bake")]
+pub fn shared_uv_exponent(least: Vec2, greatest: Vec2) -> i8 {
+    exponent_for(least, greatest, COARSEST_UV_EXPONENT)
+}
+
 fn uv_exponent(uvs: &[Vec2], triangles: &[[u8; 3]]) -> i8 {
     let least = uvs.iter().copied().fold(Vec2::MAX, Vec2::min);
     let greatest = uvs.iter().copied().fold(Vec2::MIN, Vec2::max);
@@ -128,7 +140,13 @@ fn uv_exponent(uvs: &[Vec2], triangles: &[[u8; 3]]) -> i8 {
         (a.max(b).max(c) - a.min(b).min(c)).max_element() >= range * SCATTERED_SHARE
     };
     let coarsest = if triangles.iter().any(is_large) { COARSEST_UV_EXPONENT } else { COARSEST_SCATTERED_UV_EXPONENT };
-    let wanted = (range.log2().floor() - 12.0).clamp(-30.0, coarsest);
+    exponent_for(least, greatest, coarsest)
+}
+
+/// The step is 1/4096 of the range or the coarsest allowed, whichever is finer, unless floats are coarser there.
+/// It is a power of two, so whole numbers stay exact.
+fn exponent_for(least: Vec2, greatest: Vec2, coarsest: f32) -> i8 {
+    let wanted = ((greatest - least).max_element().log2().floor() - 12.0).clamp(-30.0, coarsest);
     let finest = least.abs().max(greatest.abs()).max_element().log2().floor() - 21.0;
     wanted.max(finest) as i8
 }

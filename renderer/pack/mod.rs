@@ -10,9 +10,12 @@ mod cluster;
 mod compress;
 mod contents;
 mod cut;
+mod deformation;
 mod file;
 mod geometry;
 mod page;
+mod plain;
+mod rig;
 mod save;
 mod source;
 mod stored_texture;
@@ -30,9 +33,15 @@ pub(crate) use cluster::{ClusterCodes, ClusterLod};
 pub(crate) use compress::{StoredCluster, StoredPage};
 #[cfg(feature = "bake")]
 pub(crate) use cut::Cut;
+pub(crate) use deformation::Deformation;
+#[cfg(feature = "bake")]
+pub(crate) use deformation::{Anchor, FULL_WEIGHT, Seams, Skin, StandIn};
 pub use file::{FORMAT_VERSION, Pack};
 pub(crate) use geometry::ClusterGeometry;
+#[cfg(feature = "bake")]
+pub(crate) use geometry::{encode_normal, shared_uv_exponent, snap_uv};
 pub(crate) use page::Page;
+pub(crate) use rig::Rig;
 pub use source::PackSource;
 #[cfg(feature = "bake")]
 pub(crate) use source::Store;

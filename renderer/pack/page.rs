@@ -7,8 +7,8 @@ use super::cluster::extremes;
 use super::{ClusterCodes, ClusterLod};
 use crate::Topology;
 use crate::shaders::{
-    CLUSTER_WORDS, Cluster, INDEX_BITS, NORMAL_BITS, STREAM_COLORS, STREAM_MARKS, STREAM_MATERIALS, STREAM_NORMALS,
-    STREAM_SMALL_ISLANDS, STREAM_TANGENTS, STREAM_UV0, STREAM_UV1, TANGENT_BITS,
+    CLUSTER_WORDS, Cluster, INDEX_BITS, NORMAL_BITS, STREAM_COLORS, STREAM_DEFORMATION, STREAM_MARKS, STREAM_MATERIALS,
+    STREAM_NORMALS, STREAM_SMALL_ISLANDS, STREAM_TANGENTS, STREAM_UV0, STREAM_UV1, TANGENT_BITS,
 };
 
 const RECORD_WORDS: usize = CLUSTER_WORDS as usize;
@@ -40,7 +40,10 @@ impl Page {
                 grid_min,
                 error: lod.error,
                 grid_size: (grid_max - grid_min).as_uvec3(),
-                counts: vertex_count | triangle_count << 8 | streams << 16 | u32::from(lod.level) << 24,
+                counts: vertex_count
+                    | triangle_count << 8
+                    | streams << 16
+                    | u32::from(lod.level).min(127) << crate::shaders::LEVEL_SHIFT,
                 data_and_material: to_data | material << 16,
                 longest_edge: longest_edge(codes),
                 id: first_id.wrapping_add(index as u32),
@@ -84,7 +87,12 @@ fn write_data(codes: &ClusterCodes, writer: &mut BitWriter) -> u32 {
         writer.words.extend([least_u as u32, least_v as u32, format]);
         write_offsets(uvs, &ranges, writer);
     }
+    let is_deformed = !codes.deformation.is_empty();
+    if is_deformed {
+        codes.deformation.write_words(*uv_exponents, &mut writer.words);
+    }
     let streams = [
+        (STREAM_DEFORMATION, is_deformed.into()),
         (STREAM_NORMALS, normals.len()),
         (STREAM_TANGENTS, tangents.len()),
         (STREAM_COLORS, colors.len()),

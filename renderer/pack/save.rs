@@ -42,6 +42,8 @@ impl Pack {
             instance_checksum: crc32fast::hash(instances),
             materials: model.materials.clone(),
             material_lists: model.material_lists.clone(),
+            armatures: model.armatures.clone(),
+            actors: model.actors.clone(),
             paint: model.paint.clone(),
             decals: model.decals.clone(),
             decal_kinds: model.decal_kinds.clone(),

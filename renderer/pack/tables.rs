@@ -6,8 +6,8 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 
-use super::Checked;
 use super::compress::COORDINATES;
+use super::{Checked, Rig};
 use crate::Topology;
 use crate::shaders::{
     Cluster, GROUP_MAX_CLUSTERS, HIERARCHY_MAX_DEPTH, Level, NODE_INNER, NODE_MAX_CHILDREN, Node, PAGE_MAX_BYTES,
@@ -85,6 +85,11 @@ pub struct MeshHead {
     pub material_slots: u32,
     /// The levels of detail, the source included.
     pub level_count: u32,
+    /// For each UV set, about how far it goes in a step of the grid. Zero without it.
+    pub uv_rates: [f32; 2],
+    /// 1 if it was baked so that its seams stay shut when it deforms, or else 0.
+    pub closes_seams: u32,
+    pub reserved: u32,
 }
 
 /// How many of a mesh's marks are points. The others are lines.
@@ -145,6 +150,7 @@ pub struct MeshTables {
     pub pages: Vec<PageEntry>,
     /// Only a mesh of marks has them.
     pub marks: Option<MarkCounts>,
+    pub rig: Rig,
 }
 
 impl MeshTables {
@@ -159,6 +165,7 @@ impl MeshTables {
             children: Vec::new(),
             pages: Vec::new(),
             marks: None,
+            rig: Rig::default(),
         }
     }
 
@@ -194,11 +201,12 @@ impl MeshTables {
         fn array<T: Pod>(records: &[T]) -> Vec<u8> {
             [&(records.len() as u32).to_le_bytes(), bytemuck::cast_slice(records)].concat()
         }
-        let Self { head, whole_clusters, levels, nodes, groups, children, pages, marks } = self;
+        let Self { head, whole_clusters, levels, nodes, groups, children, pages, marks, rig } = self;
         let head = bytemuck::bytes_of(head).to_vec();
-        let marks = bytemuck::cast_slice(marks.as_slice()).to_vec();
-        [head, array(whole_clusters), array(levels), array(nodes), array(groups), array(children), array(pages), marks]
-            .concat()
+        let dag =
+            [head, array(whole_clusters), array(levels), array(nodes), array(groups), array(children), array(pages)];
+        let rest = [array(marks.as_slice()), array(&rig.joints), array(&rig.targets), array(&rig.deltas)];
+        [dag.concat(), rest.concat()].concat()
     }
 
     pub fn from_bytes(mut bytes: &[u8]) -> Checked<Self> {
@@ -219,12 +227,14 @@ impl MeshTables {
             groups: array(bytes)?,
             children: array(bytes)?,
             pages: array(bytes)?,
-            marks: if bytes.is_empty() { None } else { Some(take(bytes, 1)?[0]) },
+            marks: array(bytes)?.first().copied(),
+            rig: Rig { joints: array(bytes)?, targets: array(bytes)?, deltas: array(bytes)? },
         };
         // Each check relies on those before it.
         let checks = [
             (Self::has_sound_grid as fn(&Self) -> bool, "grid"),
             (Self::has_sound_marks, "points and lines"),
+            (|tables| tables.rig.is_sound(), "joints and morph targets"),
             (Self::has_sound_pages, "pages"),
             (Self::has_sound_groups, "groups"),
             (Self::has_sound_hierarchy, "hierarchy"),
@@ -236,9 +246,10 @@ impl MeshTables {
     }
 
     fn has_sound_grid(&self) -> bool {
-        let MeshHead { grid_origin, grid_step, source_box, grid_min, grid_max, .. } = self.head;
+        let MeshHead { grid_origin, grid_step, source_box, grid_min, grid_max, uv_rates, .. } = self.head;
         [grid_origin, source_box[0], source_box[1]].iter().all(|point| point.is_finite())
             && (1e-100..1e100).contains(&grid_step)
+            && uv_rates.iter().all(|rate| (0.0..=f32::MAX).contains(rate))
             && grid_min.cmple(grid_max).all()
             && [grid_min.min_element(), grid_max.max_element()].iter().all(|end| COORDINATES.contains(end))
     }

@@ -1,7 +1,7 @@
 //! All meshes of one input on their way through the cache and the baker.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -11,11 +11,12 @@ use super::cache::{Cache, Key};
 use super::job::Job;
 use super::memory::MemoryPlan;
 use crate::scratch::{MeshColumns, Scratch};
-use crate::{BakeSettings, BakedMesh, Error, Model, Result};
+use crate::{BakeSettings, BakedMesh, Error, Model, Result, Topology};
 
 /// What stands for a mesh until all are baked.
 pub enum Ticket {
-    FromPack(BakedMesh),
+    /// With the pack's file, for messages.
+    FromPack(BakedMesh, String),
     /// With the mesh's file and name, for messages.
     FromSource(Key, String),
 }
@@ -61,7 +62,7 @@ impl<'a> Batch<'a> {
                 if let Some(mesh) = self.cache.get(key) {
                     result.insert(Ok(mesh));
                 } else {
-                    self.plan.check_room(job.triangles).map_err(|error| at(&place, error))?;
+                    self.plan.check_room(job.triangles, job.resident_bytes()).map_err(|error| at(&place, error))?;
                     waiting.insert(job);
                 }
             }
@@ -92,9 +93,9 @@ impl<'a> Batch<'a> {
             (key, result)
         };
         while !jobs.is_empty() {
-            let mut room = Some(self.plan.triangles_at_once());
+            let mut room = Some(self.plan.room_for_meshes());
             let fits = |job: &&Job| {
-                room = room.and_then(|room| room.checked_sub(job.triangles));
+                room = room.and_then(|room| room.checked_sub(job.resident_bytes()));
                 room.is_some()
             };
             let wave = jobs.split_off(jobs.len() - jobs.iter().rev().take_while(fits).count());
@@ -106,7 +107,9 @@ impl<'a> Batch<'a> {
     /// Gives `model` its baked meshes. One that has nothing to draw is left out with its instances, unless all are so.
     pub fn finish<T>(mut self, mut model: Model<Ticket, T>) -> Result<Model<BakedMesh, T>> {
         let has_drawable = self.results.values().any(Result::is_ok)
-            || model.meshes.iter().any(|part| matches!(part.mesh, Ticket::FromPack(_)));
+            || model.meshes.iter().any(|part| matches!(part.mesh, Ticket::FromPack(..)));
+        let torn = seam_warnings(&model);
+        model.warnings.extend(torn);
         let (mut new_indices, mut next) = (Vec::new(), 0..);
         for part in &model.meshes {
             let mut is_kept = true;
@@ -130,7 +133,7 @@ impl<'a> Batch<'a> {
         model.meshes.retain(|_| kept.next() == Some(true));
         model.retain_instances(|instance| new_indices[instance.mesh].map(|index| instance.mesh = index).is_some());
         model.convert(|ticket| match ticket {
-            Ticket::FromPack(mesh) => Ok(mesh),
+            Ticket::FromPack(mesh, _) => Ok(mesh),
             Ticket::FromSource(key, _) => Ok(self.results[&key].as_ref().expect("failures were left out").clone()),
         })
     }
@@ -156,4 +159,22 @@ fn dropped_warning(mesh: &BakedMesh) -> Option<String> {
         );
     }
     Some(warning)
+}
+
+/// One for each pack that has a mesh with open seams under a material that moves vertices.
+fn seam_warnings<T>(model: &Model<Ticket, T>) -> Vec<String> {
+    let deforms = |index: usize| model.materials[index].material.deforms();
+    if !(0..model.materials.len()).any(deforms) {
+        return Vec::new();
+    }
+    let mut files = BTreeSet::new();
+    for instance in &model.instances {
+        let Ticket::FromPack(mesh, file) = &model.meshes[instance.mesh].mesh else { continue };
+        let is_open = mesh.topology() == Topology::Triangles && !mesh.closes_seams();
+        if is_open && !files.contains(&file) && model.materials_of(instance).into_iter().any(deforms) {
+            files.insert(file);
+        }
+    }
+    let cause = "a material with a displacement or an offset may tear its seams open; bake it with --closes-seams";
+    files.into_iter().map(|file| format!("{file}: {cause}")).collect()
 }

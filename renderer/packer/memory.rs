@@ -11,8 +11,6 @@ const ASSUMED_MEMORY: u64 = 8 << 30;
 const RESERVED_BYTES: u64 = 16 << 20;
 /// One cell of the source, or one thread's share of a batch of groups.
 const THREAD_BYTES: u64 = 16 << 20;
-/// What stays in memory of each cluster and each group, whatever the limit.
-const BYTES_PER_TRIANGLE: u64 = 4;
 
 #[derive(Clone, Copy)]
 pub struct MemoryPlan {
@@ -41,9 +39,9 @@ impl MemoryPlan {
         Ok(Self { threads, asked_threads, allowance: working * 2 / 3, working })
     }
 
-    /// How many triangles may be in the middle of their bake at once.
-    pub fn triangles_at_once(&self) -> u64 {
-        (self.working - self.threads as u64 * THREAD_BYTES) / BYTES_PER_TRIANGLE
+    /// For what stays in memory of the meshes that are in the middle of their bake.
+    pub fn room_for_meshes(&self) -> u64 {
+        self.working - self.threads as u64 * THREAD_BYTES
     }
 
     /// Images are baked after the meshes, and so have the scratch's share too.
@@ -60,11 +58,10 @@ impl MemoryPlan {
         Err(Error::LimitExceeded(format!("baking this image needs a memory limit of {needed} MiB")))
     }
 
-    pub fn check_room(&self, triangles: u64) -> Result<()> {
-        if triangles <= self.triangles_at_once() {
+    pub fn check_room(&self, triangles: u64, bookkeeping: u64) -> Result<()> {
+        if bookkeeping <= self.room_for_meshes() {
             return Ok(());
         }
-        let bookkeeping = triangles * BYTES_PER_TRIANGLE;
         // With more memory there may be more threads, but those take a third of it at most.
         let working = (3 * bookkeeping).div_ceil(2).min(bookkeeping + self.asked_threads as u64 * THREAD_BYTES);
         let needed = (2 * working + RESERVED_BYTES).div_ceil(1 << 20);

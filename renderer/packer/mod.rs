@@ -9,6 +9,7 @@ mod job;
 mod memory;
 mod reach;
 mod summary;
+mod surface;
 mod texture;
 
 use std::path::{Path, PathBuf};
@@ -102,13 +103,13 @@ impl Packer {
         }
         let mut models = Vec::new();
         let packed = self.pack(path, progress, |batch, plan| {
-            load_input(path, settings, &mut |path, request| {
+            load_input(path, settings, surface::load_any_surface, &mut |path, request| {
                 models.push(path.to_owned());
                 if is_pack(path) {
                     return Pack::open(path)?
                         .model
                         .convert_textures(|_, texture| Some(TextureTicket::FromPack(texture)))
-                        .convert(|mesh| Ok(Ticket::FromPack(mesh)));
+                        .convert(|mesh| Ok(Ticket::FromPack(mesh, path.display().to_string())));
                 }
                 let model = batch.add(path, request.load_columns(path, &batch.scratch, plan.working)?, request)?;
                 Ok(model.convert_textures(|_, texture| {
@@ -126,7 +127,7 @@ impl Packer {
     pub fn pack_model(
         &self,
         name: &str,
-        model: Model,
+        mut model: Model,
         settings: &BakeSettings,
         progress: impl Fn(u64, u64) + Sync,
     ) -> Result<Packed> {
@@ -136,6 +137,8 @@ impl Packer {
                 "{name}: instance {instance} names a mesh that does not exist"
             )));
         }
+        model.check_actors().map_err(|error| batch::at(name, error))?;
+        model.close_seams_of_deformed();
         self.pack(name.as_ref(), &progress, |batch, _| {
             let model = model.convert(|mesh| MeshColumns::of(mesh, &batch.scratch))?;
             let mut model = batch.add(name.as_ref(), model, settings)?;
@@ -202,7 +205,7 @@ impl Pack {
         let mut pack = Self { model, bounds: crate::Bounds::EMPTY };
         pack.check().map_err(Error::InvalidArgument)?;
         let failure = OnceLock::new();
-        pack.bounds = bounds_of(&pack.model, |mesh, _| BakedReach::boxed(mesh, &failure));
+        pack.bounds = bounds_of(&pack.model, |mesh, uses, stance| BakedReach::boxed(mesh, uses, stance, &failure));
         failure.into_inner().map_or(Ok(pack), Err)
     }
 }

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{DVec3, IVec3};
 
-use crate::import::Reach;
+use crate::animation::Stance;
+use crate::import::{Reach, reach_of_mesh};
 use crate::pack::BakedMesh;
 use crate::shaders::{NO_GROUP, NODE_INNER, Node};
 use crate::{Bounds, Error};
@@ -23,7 +24,17 @@ pub struct BakedReach<'a> {
 
 impl<'a> BakedReach<'a> {
     /// The first page that cannot be read sets `failure`, and the results then mean nothing.
-    pub fn boxed(mesh: &'a BakedMesh, failure: &'a OnceLock<Error>) -> Box<dyn Reach + 'a> {
+    pub fn boxed(
+        mesh: &'a BakedMesh,
+        uses: usize,
+        stance: Option<&Stance>,
+        failure: &'a OnceLock<Error>,
+    ) -> Box<dyn Reach + 'a> {
+        if stance.is_some() {
+            // Its boxes say nothing of a pose, so all of the finest level is read.
+            let plain = mesh.mesh_within(0.0).map_err(|error| failure.set(error)).unwrap_or_default();
+            return reach_of_mesh(&plain, uses, stance);
+        }
         Box::new(Self { mesh, points: Mutex::default(), failure })
     }
 

@@ -7,6 +7,7 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use super::reach::BakedReach;
+use super::surface::load_any_surface;
 use crate::bake::Mix;
 use crate::cost::{Meter, TextureShape};
 use crate::import::{bounds_of, is_pack, load_input, open_image, reach_of_mesh};
@@ -82,10 +83,11 @@ impl Summary {
             let Pack { model, bounds } = Pack::open(path)?;
             return Self::new(of_baked(model)?, Some(bounds));
         }
-        let (model, _) = load_input(path, &BakeSettings::default(), &mut |path, _| match is_pack(path) {
-            true => of_baked(Pack::open(path)?.model),
-            false => of_plain(Model::load(path)?),
-        })?;
+        let (model, _) =
+            load_input(path, &BakeSettings::default(), load_any_surface, &mut |path, _| match is_pack(path) {
+                true => of_baked(Pack::open(path)?.model),
+                false => of_plain(Model::load(path)?),
+            })?;
         Self::new(model, None)
     }
 
@@ -97,9 +99,9 @@ impl Summary {
     fn new(model: AnyModel, known_bounds: Option<Bounds>) -> Result<Self> {
         let failure = OnceLock::new();
         let bounds = known_bounds.unwrap_or_else(|| {
-            bounds_of(&model, |mesh, uses| match mesh {
-                AnyMesh::Plain(mesh) => reach_of_mesh(mesh, uses),
-                AnyMesh::Baked(mesh) => BakedReach::boxed(mesh, &failure),
+            bounds_of(&model, |mesh, uses, stance| match mesh {
+                AnyMesh::Plain(mesh) => reach_of_mesh(mesh, uses, stance),
+                AnyMesh::Baked(mesh) => BakedReach::boxed(mesh, uses, stance, &failure),
             })
         });
         let marks = Vec::from_iter(model.meshes.iter().map(|part| match &part.mesh {

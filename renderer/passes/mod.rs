@@ -2,6 +2,7 @@
 
 pub mod compose;
 pub mod cull;
+pub mod deform;
 pub mod effects;
 pub mod feedback;
 pub mod output;
@@ -12,13 +13,15 @@ pub mod shade;
 pub mod shadow;
 
 use std::ffi::CStr;
+use std::mem::offset_of;
 
 use glam::{UVec2, Vec2};
 
-use crate::gpu::{Buffer, Image};
+use crate::Result;
+use crate::gpu::{Buffer, Image, Program};
 use crate::graph::{Account, Graph};
 use crate::scene::SceneBuffers;
-use crate::shaders::{BLOCK_PAGES, Composing, TARGET_SHADOW, WANT_KINDS};
+use crate::shaders::{ANY_RECOVERY, BLOCK_PAGES, Composing, CullState, TARGET_SHADOW, WANT_KINDS};
 
 /// What more than one pass reads or writes. Where the frame has no use for a buffer, it is [`Self::spare`].
 #[derive(Clone, Copy)]
@@ -29,6 +32,8 @@ pub struct Inputs {
     /// The `TARGET_` that culling and the rasterisers work for.
     pub target: u32,
     pub views: Buffer,
+    /// It starts with the camera's view, also where `views` are those of shadows.
+    pub drawn_view: Buffer,
     /// The views that are drawn come first.
     pub drawn_view_count: u32,
     pub view_count: u32,
@@ -52,11 +57,20 @@ pub struct Inputs {
     pub overdraw: Buffer,
     pub count_overdraw: bool,
     pub layers: LayerBuffers,
+    pub shaping: ShapeBuffers,
     pub surfaces: SurfaceBuffers,
     pub shadows: ShadowBuffers,
     /// For each pixel, the shares of the sun's light and of the sky's that arrive.
     pub sun_mask: Buffer,
     pub ambient: Buffer,
+}
+
+/// The vertices that this frame has posed, offset or displaced.
+#[derive(Clone, Copy)]
+pub struct ShapeBuffers {
+    pub shapes: Buffer,
+    /// A `Deforming`.
+    pub deform_setup: Buffer,
 }
 
 /// The blended surfaces before each pixel's opaque one.
@@ -116,6 +130,21 @@ pub struct DrawLists {
     pub work: Buffer,
     /// A `CullState`.
     pub state: Buffer,
+    /// A `CullSetup`, and a `Coarsening`.
+    pub setup: Buffer,
+    pub coarseness: Buffer,
+}
+
+impl DrawLists {
+    /// Runs a program that loops over a batch of shapes. That of a recovery normally gets no workgroups.
+    pub fn dispatch_batch(&self, graph: &mut Graph, program: impl Program, batch: u32, groups: u32) -> Result<()> {
+        if batch == ANY_RECOVERY {
+            return graph.dispatch_indirect(program, (self.state, offset_of!(CullState, recovery_groups)));
+        }
+        // A CPU pays for each workgroup, and has few threads to fill.
+        let groups = if graph.device().info().kind == "cpu" { groups / 64 } else { groups };
+        graph.dispatch(program, UVec2::new(groups, 1))
+    }
 }
 
 /// Which clusters take which rasteriser, by the longest that their edges can be in pixels.

@@ -122,7 +122,7 @@ impl Cells {
     /// Notes that these have moved, and leaves them in their cells.
     pub fn loosen(&mut self, moved: &[u32]) {
         if moved.len() >= MOVES_A_CELL_FOR_ALL * self.cells.len() {
-            return (0..self.end()).for_each(|cell| self.mark_stale(cell));
+            return self.loosen_all();
         }
         for &index in moved {
             let cell = self.owners[index as usize];
@@ -130,6 +130,10 @@ impl Cells {
                 self.mark_stale(cell);
             }
         }
+    }
+
+    pub fn loosen_all(&mut self) {
+        (0..self.end()).for_each(|cell| self.mark_stale(cell));
     }
 
     /// It may have been removed.

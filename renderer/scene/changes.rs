@@ -28,21 +28,17 @@ pub struct Changes {
     buffers: PersistentBuffers,
 }
 
-fn box_of(mesh: &Footprint) -> ChangedBox {
-    ChangedBox { center: mesh.box_center, reach: mesh.box_reach }
-}
-
 impl Changes {
     pub fn add(&mut self, record: InstanceRecord, mesh: &Footprint) {
         if self.has_room() {
-            self.added.push((record, box_of(mesh)));
+            self.added.push((record, ChangedBox { center: mesh.box_center, reach: mesh.box_reach }));
         }
     }
 
     /// For one that the GPU's table has.
-    pub fn remove(&mut self, index: u32, mesh: &Footprint) {
+    pub fn remove(&mut self, index: u32, bounds: ChangedBox) {
         if self.has_room() {
-            self.removed.push((index, box_of(mesh)));
+            self.removed.push((index, bounds));
         }
     }
 

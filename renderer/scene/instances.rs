@@ -11,16 +11,18 @@ use super::changes::Changes;
 use super::handles::{Generations, InstanceId, MaterialId, MaterialListId, MeshId};
 use super::material_lists::MaterialLists;
 use super::materials::Materials;
-use super::meshes::Meshes;
+use super::meshes::{Footprint, Meshes};
 use super::moves::Moves;
 use super::needs::Role;
 use super::paint::Paint;
 use super::placement::Pose;
+use super::poses::Poses;
 use super::table::InstanceTable;
 use crate::gpu::Device;
 use crate::graph::Ranges;
 use crate::shaders::{
-    INSTANCE_BITS, INSTANCE_NO_DECALS, INSTANCE_NO_SHADOW, INSTANCE_ONLY_SHADOW, InstanceRecord, NO_INDEX, ONE_MATERIAL,
+    ChangedBox, INSTANCE_BITS, INSTANCE_NO_DECALS, INSTANCE_NO_SHADOW, INSTANCE_ONLY_SHADOW, InstanceRecord, NO_INDEX,
+    ONE_MATERIAL,
 };
 use crate::{Bounds, Casting, Error, Result};
 
@@ -70,15 +72,28 @@ pub struct Extent {
     pub finest_step: f64,
     /// The farthest that any instance reaches from its middle.
     pub longest_reach: f64,
+    /// About the most by which any instance stretches its mesh: no entry of a matrix is larger.
+    largest_scale: f32,
 }
 
 impl Extent {
-    const EMPTY: Self = Self { bounds: Bounds::EMPTY, finest_step: f64::INFINITY, longest_reach: 0.0 };
+    const EMPTY: Self =
+        Self { bounds: Bounds::EMPTY, finest_step: f64::INFINITY, longest_reach: 0.0, largest_scale: 0.0 };
 
-    pub(super) fn widen(&mut self, bounds: Bounds, step: f32, reach: f32) {
+    pub(super) fn widen(&mut self, bounds: Bounds, step: f32, [reach, scale]: [f32; 2]) {
+        self.largest_scale = self.largest_scale.max(scale);
         self.bounds = self.bounds.union(bounds);
         self.finest_step = self.finest_step.min(step.into());
         self.longest_reach = self.longest_reach.max(reach.into());
+    }
+
+    /// With room for vertices to move by one length in the meshes' units, and by another in the world's.
+    pub fn with_room(self, in_meshes: f32, in_world: f32) -> Self {
+        let room = 3.0 * f64::from(in_meshes) * f64::from(self.largest_scale) + f64::from(in_world);
+        // Shadows go by the extent, so it must change seldom.
+        let room = if room > 0.0 && !self.bounds.is_empty() { room.log2().ceil().exp2() } else { 0.0 };
+        let bounds = Bounds { min: self.bounds.min - room, max: self.bounds.max + room };
+        Self { bounds, longest_reach: self.longest_reach + room, ..self }
     }
 }
 
@@ -88,6 +103,7 @@ pub struct Instances {
     pub moves: Moves,
     pub cells: Cells,
     pub paint: Paint,
+    pub poses: Poses,
     pub material_lists: MaterialLists,
     pub limit: u32,
     pub count: u32,
@@ -111,6 +127,7 @@ impl Instances {
             moves: Moves::new(device),
             cells: Cells::new(),
             paint: Paint::new(device.largest_buffer()),
+            poses: Poses::new(),
             material_lists: MaterialLists::new(),
             limit: (device.largest_buffer() / size_of::<InstanceRecord>() as u64).min(MAX_INSTANCES.into()) as u32,
             count: 0,
@@ -162,7 +179,8 @@ impl Instances {
         entry.instances += 1;
         self.count += 1;
         self.source_triangles += entry.source_triangles;
-        self.extent.widen(pose.bounds(&entry.footprint), pose.step, pose.step * entry.footprint.span);
+        let sizes = [entry.footprint.span, entry.footprint.steps_a_unit].map(|steps| pose.step * steps);
+        self.extent.widen(pose.bounds(&entry.footprint), pose.step, sizes);
         let index = self.places.allocate(1).start;
         self.materials.resize(self.materials.len().max(index as usize + 1), NO_INDEX);
         self.materials[index as usize] = replacement;
@@ -194,8 +212,10 @@ impl Instances {
     pub fn remove(&mut self, id: InstanceId, meshes: &mut Meshes, materials: &mut Materials) -> Result<()> {
         let index = self.index_of(id)?;
         let mesh = self.moves.leave(index)?;
+        let Footprint { box_center, box_reach, .. } = meshes.entries[mesh as usize].footprint;
+        let [center, reach] = self.poses.remove(index).unwrap_or([box_center, box_reach]);
         if !self.table.is_pending(index) {
-            self.changes.remove(index, &meshes.entries[mesh as usize].footprint);
+            self.changes.remove(index, ChangedBox { center, reach });
         }
         self.table.replace(index, InstanceRecord { mesh: NO_INDEX, ..InstanceRecord::zeroed() });
         self.cells.remove(index);
@@ -235,5 +255,6 @@ impl Instances {
         self.moves.submitted();
         self.cells.submitted();
         self.paint.submitted();
+        self.poses.submitted();
     }
 }

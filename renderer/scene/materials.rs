@@ -1,25 +1,30 @@
 //! Materials. Each mesh has its own run of copies, so a shader gets from a slot to its material in one load.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use bytemuck::Zeroable;
 
+use super::deformers::Deformers;
 use super::handles::{Generations, MaterialId};
 use super::needs::{Needs, Role, Tally};
 use super::recipe::Compiled;
 use super::textures::Textures;
+use super::user_shaders::{BoundShader, UserShaders};
 use crate::graph::Table;
 use crate::material::Overrides;
-use crate::shaders::{MapRecord, MaterialRecord, Recipe};
+use crate::shaders::{FUNCTION_OFFSET, FUNCTION_OPACITY, Leeway, MapRecord, MaterialRecord, OffsetRecord, Recipe};
 use crate::{AlphaMode, Error, Material, Result};
 
 pub struct Materials {
     /// A material's handle names its original record.
     pub records: Table<MaterialRecord>,
-    /// Only originals own any of these two.
+    /// Only originals own any of these three.
     pub maps: Table<MapRecord>,
     pub recipes: Table<Recipe>,
+    pub offsets: Table<OffsetRecord>,
+    pub deformers: Deformers,
+    pub shaders: UserShaders,
     pub textures: Textures,
     pub tally: Tally,
     /// Whether a change since the last frame may have changed a shadow.
@@ -29,6 +34,8 @@ pub struct Materials {
     generations: Generations,
     /// The index of an original, and that of a copy of it.
     copies: BTreeSet<(u32, u32)>,
+    /// By the start of a run of copies, their originals.
+    runs: BTreeMap<u32, Vec<u32>>,
     /// The index of a parent, and that of an instance of it.
     children: BTreeSet<(u32, u32)>,
 }
@@ -46,6 +53,9 @@ struct Held {
     maps: Range<u32>,
     layers: Range<u32>,
     recipe: Range<u32>,
+    offset: Range<u32>,
+    /// With its words in the table of values.
+    shader: Option<(BoundShader, Range<u32>)>,
     needs: Needs,
 }
 
@@ -53,7 +63,6 @@ struct Held {
 #[derive(Clone, Default)]
 pub struct Slots {
     pub range: Range<u32>,
-    originals: Vec<u32>,
 }
 
 fn paired_with(pairs: &BTreeSet<(u32, u32)>, first: u32) -> impl Iterator<Item = u32> {
@@ -61,9 +70,18 @@ fn paired_with(pairs: &BTreeSet<(u32, u32)>, first: u32) -> impl Iterator<Item =
 }
 
 /// What a shadow goes by.
-fn cutout(it: &Material) -> impl PartialEq + use<> {
+fn cutout(it: &Material, held: &Held) -> impl PartialEq + use<> {
     let alpha = (it.alpha_mode, it.opacity, it.alpha_cutoff, it.base_color_map, it.has_projected_color());
-    (it.double_sided, (it.alpha_mode != AlphaMode::Opaque).then_some(alpha))
+    let heights = it.displacement.map(|_| {
+        let layers = it.layers.iter().map(|layer| (layer.masks.clone(), layer.amount, layer.blend, layer.blend_width));
+        let maps = it.stack().map(|layer| (layer.height_map, layer.triplanar, layer.hex_tiling));
+        // Hexagons go by a layer's first map.
+        let first_maps =
+            it.stack().map(|layer| layer.maps().map(|(_, _, map)| map.map(|map| (map.uv_set, map.transform))));
+        (it.displacement, it.variation, Vec::from_iter(layers), Vec::from_iter(maps), Vec::from_iter(first_maps))
+    });
+    let inputs = [FUNCTION_OPACITY, FUNCTION_OFFSET].map(|function| held.shader.as_ref()?.0.inputs_of(function));
+    (it.double_sided, (it.alpha_mode != AlphaMode::Opaque).then_some(alpha), it.offset.clone(), heights, inputs)
 }
 
 impl Materials {
@@ -72,6 +90,10 @@ impl Materials {
             records: Table::new("materials"),
             maps: Table::new("material maps"),
             recipes: Table::new("material recipes"),
+            offsets: Table::new("material offsets"),
+            deformers: Deformers::default(),
+            shaders: UserShaders::new(),
+            runs: BTreeMap::new(),
             textures: Textures::new(),
             tally: Tally::default(),
             has_other_cutouts: false,
@@ -173,6 +195,11 @@ impl Materials {
         let before = std::mem::replace(uses, uses.wrapping_add_signed(by));
         if before == 0 || *uses == 0 {
             self.tally.count(needs, role, by);
+            if role == Role::Surface {
+                self.deformers.set(original, (by > 0).then_some(self.records[original].leeway));
+                // The shadow of an instance that has just gone is cleared by its material's leeway, which may go too.
+                self.has_other_cutouts |= by < 0 && (needs.deformations | needs.shader.timed) != 0;
+            }
         }
     }
 
@@ -182,15 +209,26 @@ impl Materials {
         let range = self.records.insert(records.into_iter());
         self.copies.extend(originals.iter().copied().zip(range.clone()));
         originals.iter().for_each(|&original| self.count_use(original, Role::Surface, 1));
-        Ok(Slots { range, originals })
+        if !range.is_empty() {
+            self.runs.insert(range.start, originals);
+            self.join_leeways(range.start);
+        }
+        Ok(Slots { range })
     }
 
     pub fn remove_slots(&mut self, slots: Slots) {
-        for (original, copy) in slots.originals.into_iter().zip(slots.range.clone()) {
+        self.has_other_cutouts |= self.records.get(slots.range.clone()).iter().any(|it| it.leeway != Leeway::zeroed());
+        let originals = slots.range.clone().next().and_then(|first| self.runs.remove(&first)).unwrap_or_default();
+        for (original, copy) in originals.into_iter().zip(slots.range.clone()) {
             self.copies.remove(&(original, copy));
             self.count_use(original, Role::Surface, -1);
         }
         self.records.remove(slots.range);
+    }
+
+    fn join_leeways(&mut self, run: u32) {
+        let leeways = self.runs[&run].iter().map(|&original| self.records[original].leeway);
+        self.records.edit(run).leeway = leeways.fold(Leeway::zeroed(), Leeway::join);
     }
 
     fn entry(&mut self, original: u32) -> &mut Entry {
@@ -200,16 +238,24 @@ impl Materials {
     fn compile(&self, material: &Material) -> Result<Compiled> {
         material.check()?;
         material.check_textures(|id| self.textures.usage_of(*id))?;
-        Compiled::new(material, &|map| self.textures.record(map))
+        Compiled::new(material, self.shaders.bind(material, &self.textures)?, &|map| self.textures.record(map))
     }
 
     fn replace(&mut self, original: u32, source: Material, compiled: Compiled) {
-        let old = self.release(original);
-        self.has_other_cutouts |= cutout(&old.source) != cutout(&source);
+        let (old, old_leeway, leeway) =
+            (self.release(original), self.records[original].leeway, compiled.layers[0].leeway);
         let held = self.hold(original, &source, compiled);
+        self.has_other_cutouts |= cutout(&old.source, &old.held) != cutout(&source, &held);
         for role in [Role::Surface, Role::Decal].into_iter().filter(|&role| old.uses[role as usize] > 0) {
             self.tally.count(old.held.needs, role, -1);
             self.tally.count(held.needs, role, 1);
+        }
+        if leeway != old_leeway && old.uses[Role::Surface as usize] > 0 {
+            self.deformers.set(original, Some(leeway));
+            self.deformers.has_other_leeway = true;
+            let run_of = |copy: u32| self.runs.range(..=copy).next_back().map(|(start, _)| *start);
+            let runs = BTreeSet::from_iter(paired_with(&self.copies, original).filter_map(run_of));
+            runs.into_iter().for_each(|run| self.join_leeways(run));
         }
         self.entries.insert(original, Entry { source, held, ..old });
     }
@@ -220,12 +266,23 @@ impl Materials {
         let maps = self.maps.insert(compiled.maps.iter().copied());
         let layers = self.records.insert(compiled.layers[1..].iter().copied());
         let recipe = self.recipes.insert(compiled.recipe.into_iter());
+        let offset = self.offsets.insert(compiled.offset.into_iter());
+        let shader = compiled.shader.take().map(|shader| {
+            let words = self.shaders.hold(&shader, maps.start);
+            compiled.layers[0].shader = words.start;
+            (shader, words)
+        });
         let places = std::iter::once(original).chain(layers.clone());
-        compiled.place(maps.start, places.clone(), recipe.start);
+        compiled.place(maps.start, places.clone(), [recipe.start, offset.start]);
+        offset.clone().zip(compiled.offset).for_each(|(place, record)| *self.offsets.edit(place) = record);
         places.zip(&compiled.layers).for_each(|(place, record)| *self.records.edit(place) = *record);
-        paired_with(&self.copies, original).for_each(|copy| *self.records.edit(copy) = compiled.layers[0]);
+        for copy in paired_with(&self.copies, original) {
+            let leeway =
+                if self.runs.contains_key(&copy) { self.records[copy].leeway } else { compiled.layers[0].leeway };
+            *self.records.edit(copy) = MaterialRecord { leeway, ..compiled.layers[0] };
+        }
         recipe.clone().zip(compiled.recipe).for_each(|(place, record)| *self.recipes.edit(place) = record);
-        Held { maps, layers, recipe, needs: compiled.needs }
+        Held { maps, layers, recipe, offset, shader, needs: compiled.needs }
     }
 
     /// Frees all but its original record and the copies of that.
@@ -235,6 +292,8 @@ impl Materials {
         self.maps.remove(entry.held.maps.clone());
         self.records.remove(entry.held.layers.clone());
         self.recipes.remove(entry.held.recipe.clone());
+        self.offsets.remove(entry.held.offset.clone());
+        entry.held.shader.iter().for_each(|(_, words)| self.shaders.release(words.clone()));
         entry
     }
 

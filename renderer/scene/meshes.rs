@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use super::handles::{Generations, MaterialId, MeshId};
 use super::materials::{Materials, Slots};
 use crate::graph::Table;
-use crate::shaders::{Level, MeshRecord, NODE_INNER, Node, WholeCluster};
+use crate::shaders::{Influence, Level, MeshRecord, MorphDelta, NODE_INNER, Node, WholeCluster};
 use crate::stream::Streamer;
 use crate::{BakedMesh, Error, Result, Topology};
 
@@ -21,6 +21,7 @@ pub struct Footprint {
     pub box_reach: Vec3,
     /// The most steps, along all axes together, from the grid's middle to a corner of the box.
     pub span: f32,
+    pub steps_a_unit: f32,
 }
 
 /// What the CPU keeps of a mesh.
@@ -30,6 +31,10 @@ pub struct MeshEntry {
     pub source_triangles: u64,
     pub slots: Slots,
     pub instances: u32,
+    /// Its joints and then its morph targets, and those targets' deltas.
+    pub influences: Range<u32>,
+    pub joint_count: u32,
+    pub deltas: Range<u32>,
     has_marks: bool,
     hierarchy_depth: u32,
     level_count: u32,
@@ -41,6 +46,8 @@ pub struct Meshes {
     pub whole_clusters: Table<WholeCluster>,
     pub levels: Table<Level>,
     pub nodes: Table<Node>,
+    pub influences: Table<Influence>,
+    pub morph_deltas: Table<MorphDelta>,
     /// Indexed like `records`.
     pub entries: Vec<MeshEntry>,
     /// The greatest of any mesh.
@@ -58,6 +65,8 @@ impl Meshes {
             whole_clusters: Table::new("whole clusters"),
             levels: Table::new("levels"),
             nodes: Table::new("hierarchy nodes"),
+            influences: Table::new("influences"),
+            morph_deltas: Table::new("morph deltas"),
             entries: Vec::new(),
             hierarchy_depth: 0,
             level_count: 0,
@@ -122,6 +131,7 @@ impl Meshes {
             first_group: groups.start,
             group_count: groups.len() as u32,
             whole_error: self.whole_clusters[wholes.end - 1].error,
+            uv_rates: head.uv_rates.into(),
             grid: head.grid_origin.extend(head.grid_step).as_vec4(),
             ..MeshRecord::zeroed()
         };
@@ -136,10 +146,14 @@ impl Meshes {
                 box_center,
                 box_reach,
                 span: (box_center.abs() + box_reach).element_sum(),
+                steps_a_unit: head.grid_step.recip() as f32,
             },
             source_triangles: mesh.triangle_count(),
             slots,
             instances: 0,
+            influences: self.influences.insert([&tables.rig.joints[..], &tables.rig.targets].concat().into_iter()),
+            joint_count: tables.rig.joints.len() as u32,
+            deltas: self.morph_deltas.insert(tables.rig.deltas.iter().copied()),
             has_marks,
             hierarchy_depth,
             level_count: mesh.level_count(),
@@ -161,6 +175,8 @@ impl Meshes {
         materials.remove_slots(entry.slots);
         streamer.geometry.remove(index);
         self.nodes.remove(entry.nodes);
+        self.influences.remove(entry.influences);
+        self.morph_deltas.remove(entry.deltas);
         self.levels.remove(record.first_level..record.first_level + record.level_count);
         self.whole_clusters.remove(record.first_whole_cluster..record.first_whole_cluster + record.whole_cluster_count);
         self.records.remove(index..index + 1);

@@ -5,6 +5,7 @@
 mod cells;
 mod changes;
 mod decals;
+mod deformers;
 mod handles;
 mod instances;
 mod lights;
@@ -15,10 +16,12 @@ mod moves;
 mod needs;
 mod paint;
 mod placement;
+mod poses;
 mod recipe;
 mod shadow_maps;
 mod table;
 mod textures;
+mod user_shaders;
 mod view_lights;
 mod viewpoint;
 
@@ -32,6 +35,8 @@ pub(crate) use lights::Lights;
 pub(crate) use moves::MoveBuffers;
 pub(crate) use needs::{Needs, Role, SceneNeeds, Tally, Variant};
 pub(crate) use paint::PaintBuffers;
+pub(crate) use placement::split_position;
+pub(crate) use poses::PoseBuffers;
 pub(crate) use recipe::{Compiled, sampled_maps};
 pub(crate) use shadow_maps::ShadowMaps;
 pub(crate) use textures::map_record;
@@ -43,7 +48,7 @@ use std::sync::Arc;
 use crate::environment::{Sky, SkyImages};
 use crate::gpu::{Buffer, Device};
 use crate::graph::Graph;
-use crate::shaders::{KIND_MARKS, TRAIT_MARKS};
+use crate::shaders::{DEFORMS_BY_POSE, KIND_MARKS, Leeway, TRAIT_MARKS};
 use crate::stream::{Planner, StreamBuffers, Streamer, TextureBuffers};
 use crate::{BakedMesh, Result, Settings};
 
@@ -63,7 +68,16 @@ pub struct SceneBuffers {
     pub materials: Buffer,
     pub maps: Buffer,
     pub recipes: Buffer,
+    pub offset_records: Buffer,
+    pub shader_values: Buffer,
     pub needs: SceneNeeds,
+    /// The `DEFORMS_` flags of `needs`, and that of poses.
+    pub deformations: u32,
+    /// Of all materials in use.
+    pub leeway: Leeway,
+    pub poses: PoseBuffers,
+    /// The scene's clock, in seconds.
+    pub time: f64,
     pub decals: DecalBuffers,
     pub paint: PaintBuffers,
     /// Those of `needs`, and that of marks.
@@ -77,6 +91,8 @@ pub struct SceneBuffers {
     pub whole_clusters: Buffer,
     pub levels: Buffer,
     pub nodes: Buffer,
+    pub influences: Buffer,
+    pub morph_deltas: Buffer,
     pub stream: StreamBuffers,
     pub instances: Buffer,
     pub changes: ChangeBuffers,
@@ -121,22 +137,38 @@ impl Scene {
         self.meshes.add(mesh, is_resident, slots, &mut self.materials, self.planner.streamer())
     }
 
+    /// With room for what poses and materials move.
+    pub fn extent(&mut self) -> Extent {
+        let Leeway { lift, offset, .. } = self.materials.deformers.sum();
+        self.instances.extent.with_room(lift.abs().max_element() + self.instances.poses.overhang, offset)
+    }
+
     /// Records the upload of what has changed. Call [`Self::submitted`] once the graph has been submitted.
     pub fn upload(&mut self, graph: &mut Graph, settings: &Settings) -> Result<SceneBuffers> {
         let Self { materials, meshes, instances, decals, sky, planner, .. } = self;
         instances.moves.update_cells(&mut instances.cells);
+        instances.cells.loosen(&instances.poses.reposed);
+        if materials.deformers.has_other_leeway {
+            instances.cells.loosen_all();
+        }
         let (stream, textures) = planner.streamer().update(graph, settings)?;
         for (mesh, missing_error) in planner.streamer().geometry.take_changes() {
             meshes.records.edit(mesh).missing_error = missing_error;
         }
         let ((table, changes), has_marks) =
             (instances.table.upload(graph, &mut instances.changes)?, u32::from(meshes.mark_meshes > 0));
-        let needs = materials.tally.sum();
+        let (mut needs, instance_count) = (materials.tally.sum(), instances.end());
         Ok(SceneBuffers {
+            shader_values: materials.shaders.upload(graph, &materials.tally, &mut needs, decals.time)?,
             materials: materials.records.upload(graph)?,
             maps: materials.maps.upload(graph)?,
             recipes: materials.recipes.upload(graph)?,
+            offset_records: materials.offsets.upload(graph)?,
             needs,
+            deformations: needs.deformations | (u32::from(instances.poses.are_any()) * DEFORMS_BY_POSE),
+            leeway: materials.deformers.sum(),
+            poses: instances.poses.upload(graph, instance_count)?,
+            time: decals.time,
             decals: decals.upload(graph)?,
             paint: instances.paint.upload(graph)?,
             scene_traits: needs.traits | (has_marks * TRAIT_MARKS),
@@ -147,6 +179,8 @@ impl Scene {
             whole_clusters: meshes.whole_clusters.upload(graph)?,
             levels: meshes.levels.upload(graph)?,
             nodes: meshes.nodes.upload(graph)?,
+            influences: meshes.influences.upload(graph)?,
+            morph_deltas: meshes.morph_deltas.upload(graph)?,
             stream,
             instances: table,
             changes,
@@ -154,7 +188,7 @@ impl Scene {
             cells: instances.cells.upload(graph)?,
             sky: sky.upload(graph)?,
             size: SceneSize {
-                instances: instances.end(),
+                instances: instance_count,
                 cells: instances.cells.end(),
                 hierarchy_depth: meshes.hierarchy_depth,
                 level_count: meshes.level_count,
@@ -168,7 +202,11 @@ impl Scene {
         materials.maps.submitted();
         materials.recipes.submitted();
         decals.submitted();
-        materials.has_other_cutouts = false;
+        materials.offsets.submitted();
+        materials.shaders.submitted();
+        (materials.has_other_cutouts, materials.deformers.has_other_leeway) = (false, false);
+        meshes.influences.submitted();
+        meshes.morph_deltas.submitted();
         meshes.records.submitted();
         meshes.whole_clusters.submitted();
         meshes.levels.submitted();

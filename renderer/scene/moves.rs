@@ -104,7 +104,7 @@ impl Moves {
     ) -> std::result::Result<(), (usize, crate::Error)> {
         let Self { movers, moved, records, unsorted, .. } = self;
         let (movers, mut low, mut high) = (&mut movers[..], Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        let (mut finest_step, mut longest_reach) = (f32::INFINITY, 0.0);
+        let (mut finest_step, mut longest_reach, mut largest_scale) = (f32::INFINITY, 0.0, 0.0);
         let mut add = |id: InstanceId, transform: &DAffine3| -> Result<()> {
             let instance = generations.index_of(id.0)?;
             let mover = &mut movers[instance as usize];
@@ -122,9 +122,10 @@ impl Moves {
             if std::mem::replace(&mut mover.position, rough.into()).x.is_nan() {
                 unsorted.push_back(instance);
             }
-            let reach = step * mesh.span;
+            let (reach, scale) = (step * mesh.span, step * mesh.steps_a_unit);
             (low, high) = (low.min(rough - reach), high.max(rough + reach));
             longest_reach = if reach > longest_reach { reach } else { longest_reach };
+            largest_scale = if scale > largest_scale { scale } else { largest_scale };
             finest_step = if step < finest_step { step } else { finest_step };
             Ok(())
         };
@@ -139,7 +140,7 @@ impl Moves {
         if finest_step.is_finite() {
             let rounding = low.abs().max(high.abs()) * 2.0 * f32::EPSILON;
             let bounds = Bounds { min: (low - rounding).as_dvec3(), max: (high + rounding).as_dvec3() };
-            extent.widen(bounds, finest_step, longest_reach);
+            extent.widen(bounds, finest_step, [longest_reach, largest_scale]);
         }
         result
     }

@@ -2,16 +2,23 @@
 
 use std::collections::HashMap;
 
+use super::user_shaders::ShaderNeeds;
 use crate::AlphaMode;
-use crate::shaders::{KIND_BLENDED, KIND_MASKED, KIND_OPAQUE, MAP_COUNT, VARIANT_COUNT};
+use crate::shaders::{
+    DEFORMS_BY_HEIGHT, KIND_BLENDED, KIND_MASKED, KIND_OPAQUE, MAP_COUNT, OFFSET_FUNCTION, OFFSET_HEIGHT, VARIANT_COUNT,
+};
 
 /// Those of one material.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Needs {
     pub traits: u32,
     pub alpha_mode: AlphaMode,
+    pub shader: ShaderNeeds,
     /// Zero if it is plain.
     pub techniques: u32,
+    /// Its `DEFORMS_` flags, and its `OFFSET_` flags.
+    pub deformations: u32,
+    pub offsets: u32,
 }
 
 /// What a material is used for.
@@ -26,6 +33,7 @@ pub enum Role {
 pub struct Variant {
     pub traits: u32,
     pub techniques: u32,
+    pub user_code: u32,
 }
 
 /// Those of all materials together.
@@ -37,11 +45,19 @@ pub struct SceneNeeds {
     pub kinds: u32,
     pub has_plain_maps: bool,
     pub has_decals: bool,
+    /// The `user_code` of the rasterisers that test alpha, and of the pass that offsets vertices.
+    pub opacity_code: u32,
+    pub offset_code: u32,
     /// By the bin of the composing pass.
     pub variants: [Variant; VARIANT_COUNT as usize],
-    /// Of all composed materials, and of those that are blended.
+    /// Of all composed materials, of those that are blended, and of those that are displaced.
     pub composed: Variant,
     pub blended: Variant,
+    pub displaced: Variant,
+    pub deformations: u32,
+    pub offsets: u32,
+    /// Of the materials whose offsets may sample a map.
+    pub offset_traits: u32,
 }
 
 /// How many materials in use have each set of needs. There are few sets, however many materials.
@@ -64,6 +80,15 @@ impl Tally {
         }
     }
 
+    pub fn of_surfaces(&self) -> impl Iterator<Item = &Needs> {
+        self.0.keys().filter(|(_, role)| *role == Role::Surface).map(|(needs, _)| needs)
+    }
+
+    /// Whether any material's shader goes by the time.
+    pub fn has_timed_shader(&self) -> bool {
+        self.of_surfaces().any(|needs| needs.shader.timed != 0)
+    }
+
     pub fn sum(&self) -> SceneNeeds {
         let mut sum = SceneNeeds { kinds: 1 << KIND_OPAQUE, ..SceneNeeds::default() };
         for (needs, role) in self.0.keys() {
@@ -74,6 +99,13 @@ impl Tally {
             if *role == Role::Decal {
                 sum.has_decals = true;
                 continue;
+            }
+            (sum.deformations, sum.offsets) = (sum.deformations | needs.deformations, sum.offsets | needs.offsets);
+            if needs.offsets & (OFFSET_HEIGHT | OFFSET_FUNCTION) != 0 {
+                sum.offset_traits |= needs.traits;
+            }
+            if needs.deformations & DEFORMS_BY_HEIGHT != 0 {
+                sum.displaced.join(needs);
             }
             let is_blended = needs.alpha_mode == AlphaMode::Blend;
             sum.kinds |= u32::from(is_cut_out) << KIND_MASKED | u32::from(is_blended) << KIND_BLENDED;

@@ -3,16 +3,19 @@
 use bytemuck::Zeroable;
 use glam::{Mat2, Vec2, Vec3};
 
+use super::deformers::{CompiledOffset, deformations_of, displacement_record};
 use super::needs::Needs;
 use super::textures::{join_layouts, kind_traits, layout_trait, pool_bit, sampling_traits};
+use super::user_shaders::{BoundShader, ShaderNeeds};
 use crate::shaders::{
     self, COVERING_ALPHA, DetailRecord, FEATURE_COMPOSED, FEATURE_HAS_MAP_SHIFT, FEATURE_TANGENTS,
-    FEATURE_TANGENTS_OF_SECOND_SET, FEATURE_UNLIT, FEATURE_VARIANT_SHIFT, KIND_BLENDED, KIND_MASKED, KIND_OPAQUE,
-    LayerRecord, MAP_COUNT, MAP_EXTRA, MAP_METALLIC, MAP_NORMAL, MAP_OCCLUSION, MapRecord, MaskRecord, MaterialRecord,
-    NO_INDEX, ParallaxRecord, Recipe, SLOT_COUNT, TRAIT_TRANSLUCENT, VARIANT_COUNT,
+    FEATURE_TANGENTS_OF_SECOND_SET, FEATURE_UNLIT, FEATURE_VARIANT_SHIFT, FUNCTION_OFFSET, FUNCTION_OPACITY,
+    FUNCTION_SURFACE, KIND_BLENDED, KIND_MASKED, KIND_OPAQUE, LayerRecord, Leeway, MAP_COUNT, MAP_EXTRA, MAP_METALLIC,
+    MAP_NORMAL, MAP_OCCLUSION, MapRecord, MaskRecord, MaterialRecord, NO_INDEX, OffsetRecord, ParallaxRecord, Recipe,
+    SLOT_COUNT, TRAIT_TRANSLUCENT, VARIANT_COUNT,
 };
 use crate::{
-    AlphaMode, ColorBlend, Detail, Error, LayerBlend, Map, Mask, MaskSource, Material, NormalSpace, Parallax,
+    AlphaMode, ColorBlend, Detail, Error, LayerBlend, Map, Mask, MaskSource, Material, NormalSpace, Offset, Parallax,
     ParallaxMode, Result, Space,
 };
 
@@ -23,6 +26,9 @@ pub struct Compiled {
     pub maps: Vec<MapRecord>,
     /// Unless the material is plain.
     pub recipe: Option<Recipe>,
+    pub offset: Option<OffsetRecord>,
+    /// Its maps are the first.
+    pub shader: Option<BoundShader>,
     pub needs: Needs,
 }
 
@@ -47,9 +53,16 @@ type Run<'a, T> = [Option<&'a Map<T>>; SLOT_COUNT as usize];
 
 impl Compiled {
     /// The material must have been checked.
-    pub fn new<T: PartialEq>(material: &Material<T>, record_of: &dyn Fn(&Map<T>) -> Result<MapRecord>) -> Result<Self> {
-        let traits = only_if(lets_light_through(material), TRAIT_TRANSLUCENT);
-        let mut compiler = Compiler { record_of, maps: Vec::new(), traits, techniques: techniques_of(material) };
+    pub fn new<T: PartialEq>(
+        material: &Material<T>,
+        shader: Option<BoundShader>,
+        record_of: &dyn Fn(&Map<T>) -> Result<MapRecord>,
+    ) -> Result<Self> {
+        let (maps, traits, shader_needs) =
+            shader.as_ref().map_or_else(Default::default, |it| (it.maps.clone(), it.traits, it.needs));
+        let traits = traits | only_if(lets_light_through(material), TRAIT_TRANSLUCENT);
+        let mut compiler =
+            Compiler { record_of, maps, traits, techniques: techniques_of(material, shader_needs.functions) };
         let layers =
             material.stack().enumerate().map(|(index, layer)| compiler.layer(layer, sampled_maps(material, index)));
         let mut layers = layers.collect::<Result<Vec<_>>>()?;
@@ -61,12 +74,32 @@ impl Compiled {
             layers[0].features |=
                 FEATURE_COMPOSED | tangents.unwrap_or(0) | (techniques % VARIANT_COUNT) << FEATURE_VARIANT_SHIFT;
         }
-        let needs = Needs { traits: compiler.traits, alpha_mode: material.alpha_mode, techniques };
-        Ok(Self { layers, maps: compiler.maps, recipe, needs })
+        let ShaderNeeds { functions, timed, .. } = shader_needs;
+        let offset = material
+            .offset
+            .as_ref()
+            .map(|offset| compiler.offset(offset, functions & FUNCTION_OFFSET != 0))
+            .transpose()?;
+        layers[0].leeway = Leeway::of(material, offset.as_ref(), timed);
+        layers[0].wind = offset.as_ref().map_or(layers[0].wind, |offset| offset.wind);
+        let (deformations, offset) = (deformations_of(material, offset.as_ref()), offset.map(|offset| offset.record));
+        let offsets = offset.map_or(0, |offset| offset.parts);
+        let Compiler { traits, maps, .. } = compiler;
+        let needs =
+            Needs { traits, alpha_mode: material.alpha_mode, shader: shader_needs, techniques, deformations, offsets };
+        Ok(Self { layers, maps, recipe, offset, shader, needs })
     }
 
-    /// Makes its indices those of the tables: of its first map, of each layer's record, and of its recipe.
-    pub fn place(&mut self, first_map: u32, records: impl Iterator<Item = u32>, recipe_index: u32) {
+    /// Makes its indices those of the tables: of its first map, of each layer's record, of its recipe and of its offset.
+    pub fn place(
+        &mut self,
+        first_map: u32,
+        records: impl Iterator<Item = u32>,
+        [recipe_index, offset_index]: [u32; 2],
+    ) {
+        if let Some(offset) = &mut self.offset {
+            (offset.height_map, self.layers[0].offset) = (offset.height_map + first_map, offset_index + 1);
+        }
         self.layers.iter_mut().for_each(|layer| layer.first_map += first_map);
         let Some(recipe) = &mut self.recipe else { return };
         self.layers[0].recipe = recipe_index;
@@ -82,7 +115,10 @@ impl Compiled {
 }
 
 /// Zero for a plain material. No number decides it, so changing one never needs another pipeline.
-fn techniques_of<T>(material: &Material<T>) -> u32 {
+/// `functions` are those of its shader.
+fn techniques_of<T>(material: &Material<T>, functions: u32) -> u32 {
+    let is_shaded =
+        functions & (FUNCTION_SURFACE | only_if(material.alpha_mode == AlphaMode::Blend, FUNCTION_OPACITY)) != 0;
     let any = |holds: fn(&Material<T>) -> bool| material.stack().any(holds);
     let own = only_if(any(|layer| layer.triplanar.is_some()), shaders::TECHNIQUE_TRIPLANAR)
         | only_if(any(|layer| layer.hex_tiling.is_some()), shaders::TECHNIQUE_HEX)
@@ -90,15 +126,17 @@ fn techniques_of<T>(material: &Material<T>) -> u32 {
         | only_if(material.parallax.is_some(), shaders::TECHNIQUE_PARALLAX)
         | only_if(!material.layers.is_empty(), shaders::TECHNIQUE_LAYERS)
         | only_if(material.detail.is_some(), shaders::TECHNIQUE_DETAIL)
+        | only_if(material.displacement.is_some(), shaders::TECHNIQUE_DISPLACEMENT)
+        | only_if(material.displacement.is_some() && any(Material::has_only_height), shaders::TECHNIQUE_BUMPS)
         | only_if(material.variation.is_some(), shaders::TECHNIQUE_VARIATION);
     let has_mask_map = material.layers.iter().flat_map(|layer| &layer.masks).any(|mask| mask.map().is_some());
     let has_height_blend = material.layers.iter().any(|layer| layer.blend == LayerBlend::Height);
     let helping = shaders::TECHNIQUE_ANY
-        | only_if(material.uv_sets().next().is_some(), shaders::TECHNIQUE_UVS)
+        | only_if(is_shaded || material.uv_sets().next().is_some(), shaders::TECHNIQUE_UVS)
         | only_if(any(is_in_object_space), shaders::TECHNIQUE_OBJECT_SPACE)
         | only_if(has_height_blend, shaders::TECHNIQUE_HEIGHT_BLEND)
         | only_if(has_mask_map, shaders::TECHNIQUE_MASK_MAP);
-    only_if(own != 0, own | helping)
+    only_if(own != 0 || is_shaded, own | helping)
 }
 
 fn is_in_object_space<T>(material: &Material<T>) -> bool {
@@ -201,9 +239,16 @@ impl<T: PartialEq> Compiler<'_, T> {
         Ok(first)
     }
 
+    fn offset(&mut self, offset: &Offset<T>, has_function: bool) -> Result<CompiledOffset> {
+        let index = offset.height.as_ref().map(|height| self.lone(&height.map)).transpose()?;
+        Ok(CompiledOffset::new(offset, has_function, index.map(|index| (index, self.maps[index as usize]))))
+    }
+
     fn layer(&mut self, material: &Material<T>, sampled: u32) -> Result<MaterialRecord> {
         let (features, usual) = (features(material), usual_maps(material));
-        let is_height_read = sampled >> MAP_EXTRA == 1 || material.parallax.is_some();
+        let is_height_read = sampled >> MAP_EXTRA == 1
+            || material.parallax.is_some()
+            || self.techniques & shaders::TECHNIQUE_DISPLACEMENT != 0;
         let height = material.height_map.as_ref().filter(|_| is_height_read);
         let first_map =
             self.run(std::array::from_fn(|slot| usual.get(slot).map_or(height, |map| *map)), sampled, material)?;
@@ -250,6 +295,7 @@ impl<T: PartialEq> Compiler<'_, T> {
                 .map(|index| f32::from(material.layers.get(index).is_some_and(|it| !it.keeps_relief)))
                 .into(),
             parallax: material.parallax.map_or(ParallaxRecord::zeroed(), parallax_record),
+            displacement: material.displacement.map_or(Zeroable::zeroed(), displacement_record),
             detail: self.detail(material.detail.as_ref().unwrap_or(&Detail::default()), material)?,
             ..Recipe::zeroed()
         };
@@ -281,11 +327,14 @@ impl<T: PartialEq> Compiler<'_, T> {
         // Where all maps are triplanar, a layer without any is taken to be so too. One axis is then enough.
         let (sharpness, cutoff) =
             if layer.triplanar.is_some() { (triplanar.sharpness, triplanar.cutoff) } else { (64.0, 0.9) };
+        let is_displaced = self.techniques & shaders::TECHNIQUE_DISPLACEMENT != 0;
         Ok(LayerRecord {
             axes: axes.unwrap_or(Mat2::IDENTITY).to_cols_array().into(),
             offset: triplanar.offset,
             flags: only_if(layer.triplanar.is_some(), shaders::LAYER_TRIPLANAR)
                 | only_if(is_in_object_space(layer), shaders::LAYER_OBJECT_SPACE)
+                | only_if(is_displaced && layer.height_map.is_some(), shaders::LAYER_HAS_HEIGHT)
+                | only_if(is_displaced && layer.has_only_height(), shaders::LAYER_BUMPS)
                 | only_if(triplanar.two_projections, shaders::LAYER_TWO_PROJECTIONS)
                 | only_if(layer.hex_tiling.is_some() && first.is_some(), shaders::LAYER_HEX)
                 | only_if(first.is_some_and(|(uv_set, _)| uv_set == 1), shaders::LAYER_SECOND_UV_SET),

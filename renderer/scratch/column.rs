@@ -142,10 +142,15 @@ pub struct MeshColumns<'a> {
     pub positions: Column<'a, Vec3>,
     pub normals: Column<'a, Vec3>,
     pub missing_normals: MissingNormals,
+    pub preserve_area: crate::PreserveArea,
     pub uvs: [Column<'a, Vec2>; 2],
     pub tangents: Column<'a, Vec4>,
     pub tangent_uv_set: Option<u32>,
     pub colors: Column<'a, [u8; 4]>,
+    pub joints: [Column<'a, [u16; 4]>; 2],
+    pub weights: [Column<'a, Vec4>; 2],
+    pub morph_targets: std::borrow::Cow<'a, [crate::MorphTarget]>,
+    pub closes_seams: bool,
     pub topology: Topology,
     pub triangles: Column<'a, [u32; 3]>,
     pub material_slots: Column<'a, u16>,
@@ -158,10 +163,15 @@ impl<'a> From<&'a Mesh> for MeshColumns<'a> {
             positions: mesh.positions[..].into(),
             normals: mesh.normals[..].into(),
             missing_normals: mesh.missing_normals,
+            preserve_area: mesh.preserve_area,
             uvs: mesh.uvs.each_ref().map(|set| set[..].into()),
             tangents: mesh.tangents[..].into(),
             tangent_uv_set: mesh.tangent_uv_set,
             colors: mesh.colors[..].into(),
+            joints: mesh.joints.each_ref().map(|set| set[..].into()),
+            weights: mesh.weights.each_ref().map(|set| set[..].into()),
+            morph_targets: mesh.morph_targets[..].into(),
+            closes_seams: mesh.closes_seams,
             topology: mesh.topology,
             triangles: mesh.triangles[..].into(),
             material_slots: mesh.material_slots[..].into(),
@@ -169,18 +179,30 @@ impl<'a> From<&'a Mesh> for MeshColumns<'a> {
     }
 }
 
+impl MeshColumns<'_> {
+    pub fn can_be_posed(&self) -> bool {
+        self.joints.iter().any(|set| !set.is_empty()) || !self.morph_targets.is_empty()
+    }
+}
+
 impl MeshColumns<'static> {
     pub fn of(mesh: Mesh, scratch: &Scratch) -> Result<Self> {
         let [first_uvs, second_uvs] = mesh.uvs;
+        let ([first_joints, second_joints], [first_weights, second_weights]) = (mesh.joints, mesh.weights);
         Ok(Self {
             origin: mesh.origin,
             positions: Column::of(mesh.positions, scratch)?,
             normals: Column::of(mesh.normals, scratch)?,
             missing_normals: mesh.missing_normals,
+            preserve_area: mesh.preserve_area,
             uvs: [Column::of(first_uvs, scratch)?, Column::of(second_uvs, scratch)?],
             tangents: Column::of(mesh.tangents, scratch)?,
             tangent_uv_set: mesh.tangent_uv_set,
             colors: Column::of(mesh.colors, scratch)?,
+            joints: [Column::of(first_joints, scratch)?, Column::of(second_joints, scratch)?],
+            weights: [Column::of(first_weights, scratch)?, Column::of(second_weights, scratch)?],
+            morph_targets: mesh.morph_targets.into(),
+            closes_seams: mesh.closes_seams,
             topology: mesh.topology,
             triangles: Column::of(mesh.triangles, scratch)?,
             material_slots: Column::of(mesh.material_slots, scratch)?,
@@ -189,15 +211,21 @@ impl MeshColumns<'static> {
 
     pub fn into_mesh(self) -> Result<Mesh> {
         let [first_uvs, second_uvs] = self.uvs;
+        let ([first_joints, second_joints], [first_weights, second_weights]) = (self.joints, self.weights);
         Ok(Mesh {
             origin: self.origin,
             positions: self.positions.into_vec()?,
             normals: self.normals.into_vec()?,
             missing_normals: self.missing_normals,
+            preserve_area: self.preserve_area,
             uvs: [first_uvs.into_vec()?, second_uvs.into_vec()?],
             tangents: self.tangents.into_vec()?,
             tangent_uv_set: self.tangent_uv_set,
             colors: self.colors.into_vec()?,
+            joints: [first_joints.into_vec()?, second_joints.into_vec()?],
+            weights: [first_weights.into_vec()?, second_weights.into_vec()?],
+            morph_targets: self.morph_targets.into_owned(),
+            closes_seams: self.closes_seams,
             topology: self.topology,
             triangles: self.triangles.into_vec()?,
             material_slots: self.material_slots.into_vec()?,

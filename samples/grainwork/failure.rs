@@ -1,7 +1,7 @@
 //! Why a command stopped, and the exit status that says so.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::terminal;
@@ -16,6 +16,8 @@ pub enum Failure {
     Usage(String),
     /// The input is bad, or the work failed. Exit status 1.
     Failed(String),
+    /// The same, where mending this file would help.
+    BadFile(PathBuf, String),
     /// Whoever read standard output has all it wants, as `head` does. Exit status 0.
     ClosedPipe,
 }
@@ -35,7 +37,7 @@ impl Failure {
     pub fn report(self) -> ExitCode {
         let status = match self {
             Self::Usage(_) => 2,
-            Self::Failed(_) => 1,
+            Self::Failed(_) | Self::BadFile(..) => 1,
             Self::ClosedPipe => return ExitCode::SUCCESS,
         };
         terminal::note(format_args!("error: {}", self.message()));
@@ -44,7 +46,7 @@ impl Failure {
 
     pub fn message(&self) -> &str {
         match self {
-            Self::Usage(message) | Self::Failed(message) => message,
+            Self::Usage(message) | Self::Failed(message) | Self::BadFile(_, message) => message,
             Self::ClosedPipe => "standard output is closed",
         }
     }
@@ -52,6 +54,9 @@ impl Failure {
 
 impl From<grainwork::Error> for Failure {
     fn from(error: grainwork::Error) -> Self {
-        Self::Failed(error.to_string())
+        match &error {
+            grainwork::Error::BadFile { path, .. } => Self::BadFile(path.clone(), error.to_string()),
+            _ => Self::Failed(error.to_string()),
+        }
     }
 }

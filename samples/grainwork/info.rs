@@ -56,12 +56,14 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
     let drawn = Vec::from_iter(
         drawn_materials(model).into_iter().map(|index| (index, &*model.materials[index].name, &costs[index])),
     );
+    let clips = model.armatures.iter().flat_map(|armature| armature.clips().iter().enumerate());
     if as_json {
         let mut report = serde_json::Value::from_iter(counts);
         report["bounds"] = json!(bounds.map(|all| json!({ "min": all.min.to_array(), "max": all.max.to_array() })));
         for (part, figures) in parts {
             report[part.replace(' ', "_")] = serde_json::Value::from_iter(figures.iter().copied());
         }
+        report["animations"] = clips.map(|(_, clip)| json!({ "name": clip.name, "seconds": clip.seconds() })).collect();
         report["material_costs"] = drawn.iter().map(cost_as_json).collect();
         return terminal::print(format_args!("{report:#}"));
     }
@@ -78,6 +80,10 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
             let [x, y, z] = corner.to_array();
             terminal::print(format_args!("  {name:<18}{x:.decimals$}, {y:.decimals$}, {z:.decimals$}"))?;
         }
+    }
+    for (number, clip) in clips {
+        let (row, name) = (format!("animation {number}"), terminal::printable(&clip.name).replace('\n', "\\n"));
+        terminal::print(format!("  {row:<18}{:.2} s  {name}", clip.seconds()).trim_end())?;
     }
     for (part, figures) in parts {
         terminal::print(format_args!("Baked {part}{}", if verify { ", all of it read and found whole" } else { "" }))?;

@@ -17,7 +17,7 @@ pub fn run(input: &Input, path: &Path, options: &DrawOptions) -> Outcome {
     stage.reach_capture()?;
     let picture = stage.renderer.render_picture(&stage.viewpoint.camera, &stage.settings)?;
     if let Some(stats) = stage.renderer.stats() {
-        if stats.geometry.overflows > 0 {
+        if stats.geometry.overflows + stats.geometry.coarser_dicing > 0 {
             terminal::note("warning: a GPU list was full, so the picture is coarser than asked");
         }
         if stats.streaming.pool_error > 0.0 {

@@ -3,6 +3,7 @@
 //
 // It comes before shadows, which then see the depth that parallax gives. Lighting needs none of its registers, and a
 // plain material none of its code.
+#pragma user_code
 #include "shared/prelude.glsl"
 #define COMPOSES
 #include "material/compose.glsl"

@@ -7,14 +7,17 @@ buffer State { CullState state; };
 readonly buffer Coarseness { Coarsening coarsening; };
 buffer Candidates { uvec2 candidates[]; };
 writeonly buffer Visible { uvec2 visible[]; };
+// The same, to read.
+readonly buffer Listed { uvec2 listed[]; };
 
 const uint RECOVERY_WORKGROUPS = 1024;
 
 // Starts the next traversal. `recovery` is the rung of the one that failed, or 0 for the normal one.
-void report_overflow(uint recovery) {
+void report_overflow(uint recovery, uint cause) {
+    atomicOr(state.overflowed, cause);
     uint next = recovery == 0 ? max(coarsening.rung, 1) : recovery + 1;
     if (next >= RUNG_COUNT) return;
-    state.recovery_groups[next] = uvec3(RECOVERY_WORKGROUPS, 1, 1);
+    state.recovery_groups[0] = state.recovery_groups[next] = uvec3(RECOVERY_WORKGROUPS, 1, 1);
     atomicMax(state.recovery, next);
 }
 
@@ -29,7 +32,7 @@ void enqueue(uint queue, uint subject, uint first, uint count) {
     uint start = 0;
     if (subgroupElect()) {
         start = atomicAdd(state.queues[queue].count, total);
-        if (start + total > capacity) report_overflow(0);
+        if (start + total > capacity) report_overflow(0, FULL_LISTS);
         uint pair = queue & ~1u;
         uint per_group = pair == QUEUE_MEMBERS ? 1 : CULL_WORKGROUP_SIZE;
         uint groups = divide_up(min(start + total, capacity), per_group);
@@ -47,16 +50,34 @@ void enqueue(uint queue, uint subject, uint first, uint count) {
 
 #include "cull/bins.glsl"
 
-// Lists a cluster as visible. `recovery` is 0 in the normal traversal.
-void draw_cluster(uint phase, uint recovery, uint subject, uint index, View view, Placement placement, ScreenBounds bounds) {
+#include "shared/shape_lists.glsl"
+
+// A place in the visible list, or NO_INDEX if that is full. `recovery` is 0 in the normal traversal.
+uint take_entry(uint recovery, uint triangles) {
     uvec4 lanes = subgroupBallot(true);
-    uvec2 totals = uvec2(subgroupBallotBitCount(lanes), subgroupAdd(triangle_count(clusters[index])));
+    uvec2 totals = uvec2(subgroupBallotBitCount(lanes), subgroupAdd(triangles));
     uint start = 0;
-    if (subgroupElect()) {
-        start = uint(atomicAdd(state.visible[recovery], pack64(totals)));
-        if (start + totals.x > setup.visible_capacity) report_overflow(recovery);
-    }
+    if (subgroupElect()) start = uint(atomicAdd(state.visible[recovery], pack64(totals)));
     uint visible_index = subgroupBroadcastFirst(start) + subgroupBallotExclusiveBitCount(lanes);
-    if (visible_index >= setup.visible_capacity) return;
-    list_cluster(recovery == 0 ? phase : PHASE_LATE + recovery, visible_index, subject, index, view, placement, bounds);
+    return visible_index < setup.visible_capacity ? visible_index : NO_INDEX;
+}
+
+// The first of so many slots for a shape, or NO_INDEX.
+uint take_slots(uint recovery, uint count) {
+    uint total = subgroupAdd(count), start = 0;
+    if (subgroupElect()) {
+        start = atomicAdd(state.slot_counts[recovery], total);
+        // The count must not wrap.
+        if (start > 2 * SHAPED) atomicAdd(state.slot_counts[recovery], -total);
+    }
+    start = subgroupBroadcastFirst(start) + subgroupExclusiveAdd(count);
+    return start + count <= setup.slot_capacity ? start : NO_INDEX;
+}
+
+// All active lanes must name the same list.
+void list_shape(uint counts, uint list, uint visible_index) {
+    uvec4 lanes = subgroupBallot(true);
+    uint start = 0;
+    if (subgroupElect()) start = atomicAdd(state.shaping[counts].listed[list], subgroupBallotBitCount(lanes));
+    bins[list_word(list, subgroupBroadcastFirst(start) + subgroupBallotExclusiveBitCount(lanes))] = visible_index;
 }

@@ -6,18 +6,16 @@
 layout(local_size_x = CULL_WORKGROUP_SIZE) in;
 
 readonly buffer Frozen { CullState frozen; };
-// The visible list once more, to read.
-readonly buffer Listed { uvec2 listed[]; };
 
 void main() {
     uint count = min(uint(frozen.visible[frozen.recovery]), setup.visible_capacity);
     for (uint item = gl_GlobalInvocationID.x; item < count; item += gl_NumWorkGroups.x * CULL_WORKGROUP_SIZE) {
         Subject subject = load_subject(listed[item].x);
-        uint index = cluster_of(listed[item]);
-        vec3 reach = vec3(clusters[index].grid_size) * 0.5;
-        ClipBox box = clip_box(subject.view.clip_from_world, subject.placement, vec3(clusters[index].grid_min) + reach, reach);
-        ScreenBounds bounds = project_box(box);
+        Piece piece = open_piece(listed[item]);
+        if (frozen.is_undiced != 0 ? is_patch(piece) : (piece.flags & SHAPE_SPLIT) != 0) continue;
+        Box box = box_of(piece);
+        ScreenBounds bounds = project_box(clip_box(subject.view.clip_from_world, subject.placement, box.center, box.reach));
         if (is_empty(covered_pixels(subject.view, bounds))) continue;
-        list_cluster(PHASE_EARLY, item, subject.id, index, subject.view, subject.placement, bounds);
+        list_piece(PHASE_EARLY, item, subject.id, piece, subject.view, subject.placement, bounds);
     }
 }

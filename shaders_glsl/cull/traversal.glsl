@@ -8,13 +8,16 @@
 // A group that is not resident counts as fine enough, so its parents are drawn. The hierarchy is always resident,
 // so one traversal finds every missing level at once.
 #include "shared/scene.glsl"
-#include "shared/cluster.glsl"
+#define MAKES_SHAPES
+#include "shared/piece.glsl"
+#include "shared/freedom.glsl"
 #include "shared/visibility.glsl"
 #include "cull/box_test.glsl"
 #include "cull/lists.glsl"
+#include "cull/subject.glsl"
+#include "cull/listing.glsl"
 #include "cull/wanted.glsl"
 
-readonly buffer Meshes { MeshRecord meshes[]; };
 readonly buffer WholeClusters { WholeCluster whole_clusters[]; };
 readonly buffer Levels { Level levels[]; };
 readonly buffer Nodes { Node nodes[]; };
@@ -23,61 +26,21 @@ readonly buffer PageTable { uint page_table[]; };
 // Whether each group can be drawn: all of it is in the pool, and so are the groups of its parents.
 readonly buffer GroupTable { uint group_table[]; };
 
-struct Traversal {
-    uint phase;
-    uint occlusion;
-    // The rung, in a recovery. Otherwise 0.
-    uint recovery;
-};
-
-// An instance in a view, which is what a list entry names.
-struct Subject {
-    uint id;
-    View view;
-    InstanceRecord instance;
-    Placement placement;
-};
-
 // Only the GPU knows how many shadow maps have pages to draw.
 uint count_views(uint view_count) { return TARGET == TARGET_SHADOW ? state.pages.view_count : view_count; }
 
 // What a draw distance is held against. A cached shadow cannot follow the camera, so it goes by its map.
 float judged_distance(View view, float from_eye) { return TARGET == TARGET_SHADOW ? view.least_draw_distance : from_eye; }
 
-// Has the shadow pages under a group that is missing drawn again when more has arrived.
-void note_missing(View view, ScreenBounds bounds) {
-    if (TARGET == TARGET_SHADOW) mark_pages(view.first_row, ROW_PROVISIONAL, covered_pixels(view, bounds) >> SHADOW_PAGE_SHIFT);
-}
-
-Subject load_subject(uint id) {
-    View view = views[view_of(id)];
-    InstanceRecord instance = instances[instance_of(id)];
-    return Subject(id, view, instance, place(view, instance));
-}
-
-// The error, in grid steps, that is too small to see anywhere in `sphere`.
-float allowed_error(Traversal traversal, Subject subject, vec4 sphere) {
-    View view = subject.view;
-    uint rung = traversal.recovery != 0 ? traversal.recovery : coarsening.rung;
-    if (rung == RUNG_COUNT - 1) return LARGEST_FLOAT;
-    precise float pixels = rung == 0 ? view.error : max(view.error, 0.25) * (rung == 1 ? 4.0 : 32.0);
-    precise float w = error_divisor(view, subject.placement, sphere);
-    precise float allowed = pixels * w / (view.focal_length * subject.placement.scale);
-    return allowed;
-}
-
-uint test_box_of(Traversal traversal, Subject subject, vec3 center, vec3 reach, out ScreenBounds bounds) {
-    return test_box(subject.view, traversal.occlusion, subject.placement, subject.instance.previous, center, reach, bounds);
-}
-
 // Draws a distant instance at once, as a single cluster. Returns PASSED only if its levels must be searched.
 uint visit_instance(Traversal traversal, Subject subject) {
     if (subject.view.only_instance != NO_INDEX && subject.view.only_instance != instance_of(subject.id)) return CULLED;
     MeshRecord mesh = meshes[subject.instance.mesh];
     if ((subject.instance.materials & subject.view.hidden_flag) != 0) return CULLED;
-    if (judged_distance(subject.view, length(to_world(subject.placement, mesh.box_center))) > subject.instance.draw_distance) return CULLED;
+    Reach reach = reach_of(subject, whole_box(subject.freedom, mesh));
+    if (judged_distance(subject.view, length(to_world(subject.placement, reach.box.center))) > subject.instance.draw_distance) return CULLED;
     ScreenBounds bounds;
-    uint verdict = test_box_of(traversal, subject, mesh.box_center, mesh.box_reach, bounds);
+    uint verdict = test_box_of(traversal, subject, reach.box, bounds);
     if (verdict != PASSED) return verdict;
 
     float allowed = allowed_error(traversal, subject, mesh.lod_sphere);
@@ -95,7 +58,7 @@ uint visit_instance(Traversal traversal, Subject subject) {
         whole--;
     }
     uint cluster = page_table[whole_clusters[whole].page] + whole_clusters[whole].cluster;
-    draw_cluster(traversal.phase, traversal.recovery, subject.id, cluster, subject.view, subject.placement, bounds);
+    draw_cluster(traversal, subject, cluster, reach, bounds);
     return verdict;
 }
 
@@ -114,7 +77,7 @@ bool may_be_drawn(Level level, vec2 allowed_range) {
 uint visit_node(Traversal traversal, Subject subject, Node node) {
     if (node.parent_error <= allowed_error(traversal, subject, node.lod_sphere)) return CULLED;
     ScreenBounds bounds;
-    uint verdict = test_box_of(traversal, subject, (node.box_min + node.box_max) * 0.5, (node.box_max - node.box_min) * 0.5, bounds);
+    uint verdict = test_box_of(traversal, subject, reach_from_rest(subject, box_between(node.box_min, node.box_max)).box, bounds);
     if (verdict != PASSED || node.page == NODE_INNER) return verdict;
     want(subject.view, subject.placement, node.group, node.parent_error, node.lod_sphere);
     if (group_table[node.group] == 0) note_missing(subject.view, bounds);
@@ -131,16 +94,16 @@ uint visit_cluster(Traversal traversal, Subject subject, uint index) {
         finer = meshes[subject.instance.mesh].first_group + cluster.source_group;
         if (group_table[finer] != 0) return CULLED;
     }
-    vec3 reach = vec3(cluster.grid_size) * 0.5;
+    Reach reach = reach_from_rest(subject, box_of(cluster));
     ScreenBounds bounds;
-    uint verdict = test_box_of(traversal, subject, vec3(cluster.grid_min) + reach, reach, bounds);
+    uint verdict = test_box_of(traversal, subject, reach.box, bounds);
     if (verdict == PASSED) {
         // A stand-in may hide the very group that it stands in for, whose leaf then asks for nothing.
         if (finer != NO_GROUP) {
             want(subject.view, subject.placement, finer, cluster.error, cluster.lod_sphere);
             note_missing(subject.view, bounds);
         }
-        draw_cluster(traversal.phase, traversal.recovery, subject.id, index, subject.view, subject.placement, bounds);
+        draw_cluster(traversal, subject, index, reach, bounds);
     }
     return verdict;
 }

@@ -2,10 +2,10 @@
 // Temporal anti-aliasing and upscaling: blends a frame into the last result, taken from where each point was.
 // (Karis, "High Quality Temporal Supersampling", 2014; Salvi, "An Excursion in Temporal Supersampling", 2016.)
 //
-// Points are followed by their depth and their instance, never by their triangle, so a change of detail does not show.
+// Points are followed by their depth and their instance, so a change of detail does not show. Only what a pose or an
+// offset has moved asks its triangle how far.
 #include "shared/prelude.glsl"
-#include "shared/scene.glsl"
-#include "shared/visible_list.glsl"
+#include "material/hit.glsl"
 #include "effects/samples.glsl"
 
 layout(local_size_x = 8, local_size_y = 16) in;
@@ -48,15 +48,18 @@ vec3 find_motion(Samples samples) {
     float depth = uintBitsToFloat(word.y);
     vec2 now = (pixel + 0.5 - temporal.jitter) / vec2(drawn_view.size);
     vec2 at_rest = divided(temporal.previous_from_pixel * vec4(from_center(drawn_view, pixel), depth, 1.0)), before = at_rest;
-    if (HAS_MOVES && word.y != 0) {
-        InstanceRecord instance = instances[instance_of(visible[visible_index_of(word.x)].x)];
-        if (instance.previous != NO_INDEX) {
-            Placement placement = place(drawn_view, instance);
-            mat3 axes = placement.world_from_grid / placement.scale;
-            vec3 grid = inverse(axes) * (position_at(pixel, depth) - placement.translation) / placement.scale;
-            vec3 position = to_world(place(drawn_view, previous_instances[instance.previous]), grid);
+    if ((HAS_MOVES || DEFORMATIONS != 0) && word.y != 0) {
+        Hit hit = find_hit(drawn_view, pixel, word.x);
+        bool has_gone = HAS_MOVES && hit.instance.previous != NO_INDEX;
+        if (has_gone || has_moved(hit.piece) || sways(hit.piece)) {
+            vec3 position = position_at(pixel, depth) + hit.placement.world_from_grid * way_back(hit);
+            mat3 axes = hit.placement.world_from_grid / hit.placement.scale;
             // One that has been flattened cannot be followed.
-            if (abs(determinant(axes)) > 1e-12) before = divided(temporal.previous_from_world * vec4(position, 1.0));
+            if (has_gone && abs(determinant(axes)) > 1e-12) {
+                vec3 grid = inverse(axes) * (position - hit.placement.translation) / hit.placement.scale;
+                position = to_world(place(drawn_view, previous_instances[hit.instance.previous]), grid);
+            }
+            before = divided(temporal.previous_from_world * vec4(position, 1.0));
         }
     }
     return vec3(before - now, min(length((before - at_rest) * temporal.picture_size), 1000.0));

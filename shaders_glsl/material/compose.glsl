@@ -1,7 +1,10 @@
 // From a facet to the surface of a composed material: parallax, then the layers that show, then detail and variation.
 #include "material/surface.glsl"
 #include "material/parallax.glsl"
-#include "material/masks.glsl"
+#include "material/height.glsl"
+#ifdef USER_CODE
+#include "material/user_surface.glsl"
+#endif
 
 const uint GLOSS_AND_GLOW_MAPS = 1 << MAP_EMISSIVE | 1 << MAP_SPECULAR | 1 << MAP_SPECULAR_COLOR;
 
@@ -9,6 +12,17 @@ const uint GLOSS_AND_GLOW_MAPS = 1 << MAP_EMISSIVE | 1 << MAP_SPECULAR | 1 << MA
 uint urgency_of(Composing composing, ivec2 pixel) {
     bool notes = composing.stride != 0 && uvec2(pixel) / uvec2(8, 4) % composing.stride == composing.jitter;
     return notes ? urgency_at(from_center(drawn_view, pixel)) : NO_INDEX;
+}
+
+// How far the triangle has been displaced, in the world.
+vec3 lift_of(uint triangle_id) {
+    uvec2 entry = visible[visible_index_of(triangle_id)];
+    Piece piece = open_piece(entry);
+    if (!is_displaced(piece)) return vec3(0.0);
+    InstanceRecord instance = instances[instance_of(entry.x)];
+    uvec3 slots = piece.drawn + read_triangle(piece, triangle_of(triangle_id));
+    vec3 sum = unpack_lift(shapes[slots.x].w) + unpack_lift(shapes[slots.y].w) + unpack_lift(shapes[slots.z].w);
+    return place(drawn_view, instance).world_from_grid * sum * (max_of(abs(leeway_of(instance).lift)) / (3.0 * meshes[instance.mesh].grid.w));
 }
 
 // `word` is as in the visibility buffer.
@@ -25,6 +39,8 @@ Locus find_locus(Composing composing, Facet facet, ivec2 pixel, uvec2 word, vec3
     locus.normal = normalize_or(normal, to_eye);
     locus.tangents = mat2x3(tangent * inversesqrt(max(dot(normal, normal), 1e-30)), cross(locus.normal, tangent) * facet.handedness);
     locus.position = position_at(pixel, uintBitsToFloat(word.y));
+    // Colours are read where the height was.
+    if (uses(TECHNIQUE_DISPLACEMENT)) locus.position -= lift_of(word.x);
     locus.steps = steps_along(locus.normal, uintBitsToFloat(word.y), to_eye);
     locus.effort = composing.effort;
     locus.urgency = urgency_of(composing, pixel);
@@ -80,6 +96,7 @@ Coat sample_layer(Locus locus, uint layer, bool needs_height, out Gloss gloss, i
         vec4 texels[SLOT_COUNT] = sample_projected(locus, walk, projection, reader, LAYER.first_map, sampled, true);
         MaterialRecord material = materials[LAYER.material];
         if (has_map(sampled, MAP_NORMAL)) add_slope(walk, projection, texels[MAP_NORMAL].xy, mat2(material.normal_axes), coat.slope);
+        if (uses(TECHNIQUE_BUMPS) && (LAYER.flags & LAYER_BUMPS) != 0) add_slope(walk, projection, height_slope(locus, layer, walk, projection), coat.slope), samples += 4;
         Surface part = textured(material, material.features, texels);
         coat.color += vec4(part.base_color, layer == 0 ? texels[MAP_BASE_COLOR].a : 1.0) * projection.weight;
         coat.values += vec4(part.roughness, part.metallic, part.occlusion, texels[MAP_EXTRA].r) * projection.weight;
@@ -92,7 +109,7 @@ Coat sample_layer(Locus locus, uint layer, bool needs_height, out Gloss gloss, i
 
 // Lays each layer that has any mask on those below it. `widening` multiplies the widths of the blends.
 Coat stack_layers(Locus locus, uvec2 masks, float widening, out Gloss gloss, inout uint samples) {
-    uint shown = uint(dot(vec4(greaterThan(widened(masks), vec4(0.0))), vec4(1.0, 2.0, 4.0, 8.0)));
+    uint shown = shown_layers(widened(masks));
     uvec2 shares = uvec2(0), color = uvec2(0), values = uvec2(0), slope = uvec2(0);
     gloss = Gloss(vec3(0.0), vec4(0.0));
     // Each pixel takes its own layers in turn, so neighbours that show different ones still work in step.
@@ -100,10 +117,7 @@ Coat stack_layers(Locus locus, uvec2 masks, float widening, out Gloss gloss, ino
         uint layer = findLSB(left);
         Gloss own;
         Coat coat = sample_layer(locus, layer, bitCount(shown) > 1, own, samples);
-        float share = of_layer(masks, layer);
-        if (uses(TECHNIQUE_HEIGHT_BLEND) && (LAYER.flags & LAYER_BLENDS_BY_HEIGHT) != 0) {
-            share = share_by_height(widened(values).w, coat.values.w, share, max(LAYER.blend_width * widening, 1e-4));
-        }
+        float share = layer_share(locus, layer, vec2(widened(values).w, coat.values.w), of_layer(masks, layer), widening);
         color = halved(mix(widened(color), coat.color, share));
         values = halved(mix(widened(values), coat.values, share));
         slope = halved(mix(widened(slope), vec4(coat.slope, 0.0), share));
@@ -158,11 +172,7 @@ Surface compose(Composing composing, Facet facet, ivec2 pixel, uvec2 word, vec3 
         if (uses(TECHNIQUE_LAYERS)) masks = layer_masks(locus, color, composing.paint_count, samples);
         if (is_last || max_of(masks.yzw * fills) == 1.0) break;
     }
-    // Factors for the colour, and for the widths of blends.
-    vec2 variation = vec2(1.0), amounts = recipes[locus.recipe].variation;
-    if (uses(TECHNIQUE_VARIATION) && amounts != vec2(0.0)) {
-        variation += amounts * (2.0 * world_noise(locus.position, recipes[locus.recipe].variation_rate, 0x5eed) - 1.0);
-    }
+    vec2 variation = find_variation(locus);
     uvec2 tint = halved((recipes[locus.recipe].is_tinted != 0 ? color : vec4(1.0)) * vec4(variation.xxx, 1.0));
 
     Gloss gloss;
@@ -171,7 +181,11 @@ Surface compose(Composing composing, Facet facet, ivec2 pixel, uvec2 word, vec3 
     if (uses(TECHNIQUE_DETAIL)) add_detail(locus, base_color, normal, samples);
     color = vec4(base_color, coat.color.a * materials[facet.material].opacity) * widened(tint);
     sun = relief.y;
-    return Surface(normal, locus.normal, min(color.rgb, 1.0), coat.values.y, coat.values.x, gloss.emissive, coat.values.z, gloss.specular.a,
-                   gloss.specular.rgb, color.a, has_trait(TRAIT_TRANSLUCENT) ? materials[facet.material].translucency : 0.0,
-                   (facet.features & FEATURE_UNLIT) != 0, (facet.features & FEATURE_NO_DECALS) == 0, relief.x, samples);
+    Surface surface = Surface(normal, locus.normal, min(color.rgb, 1.0), coat.values.y, coat.values.x, gloss.emissive, coat.values.z, gloss.specular.a,
+                              gloss.specular.rgb, color.a, has_trait(TRAIT_TRANSLUCENT) ? materials[facet.material].translucency : 0.0,
+                              (facet.features & FEATURE_UNLIT) != 0, (facet.features & FEATURE_NO_DECALS) == 0, relief.x, samples);
+#ifdef USER_CODE
+    apply_user_shader(locus, facet, pixel, word.x, to_eye, surface);
+#endif
+    return surface;
 }

@@ -50,20 +50,16 @@ bool uses(uint technique) { return (TECHNIQUES & technique) != 0; }
 bool has_map(uint set_of_maps, uint map) { return has_trait(set_of_maps & 1u << map); }
 uint sampled_maps(Facet facet) { return SCENE_TRAITS & facet.features & (1u << MAP_COUNT) - 1; }
 bool has_flag(MapRecord map, uint flag) { return has_trait((map.sampling & flag) << TRAIT_FLAGS_SHIFT); }
-bool is_mark(Hit hit) { return has_trait(TRAIT_MARKS) && has_stream(hit.cluster.record, STREAM_MARKS); }
+bool is_mark(Hit hit) { return has_trait(TRAIT_MARKS) && has_stream(hit.piece.cluster.record, STREAM_MARKS); }
 bool has_second_uvs() { return has_trait(SAMPLE_SECOND_UV_SET << TRAIT_FLAGS_SHIFT); }
 
-vec3 normalize_or(vec3 v, vec3 fallback) {
-    float length_squared = dot(v, v);
-    return length_squared > 1e-30 ? v * inversesqrt(length_squared) : fallback;
-}
-
 // As in glTF, in the mesh's space. Where the mesh has none, it follows the triangle's UVs.
-vec4 find_tangent(Hit hit, int corner, vec3 normal, mat3x2 uvs) {
-    vec4 stored = has_stream(hit.cluster.record, STREAM_TANGENTS) ? read_tangent(hit.cluster, hit.corners[corner]) : vec4(0.0);
+vec4 find_tangent(Hit hit, mat3 grid, int corner, vec3 normal, mat3x2 uvs) {
+    vec4 stored = has_stream(hit.piece.cluster.record, STREAM_TANGENTS) ? read_tangent(hit.piece.cluster, hit.corners[corner]) : vec4(0.0);
+    if (has_moved(hit.piece)) stored = unpack_vector(shapes[moved_slots(hit.piece) + hit.corners[corner]].w);
     if (stored.w != 0.0) return stored;
     mat2 uv_edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
-    mat2x3 edges = mat2x3(hit.grid_positions[1] - hit.grid_positions[0], hit.grid_positions[2] - hit.grid_positions[0]);
+    mat2x3 edges = mat2x3(grid[1] - grid[0], grid[2] - grid[0]);
     float winding = sign(determinant(uv_edges));
     vec3 along_u = edges * vec2(uv_edges[1].y, -uv_edges[0].y) * winding;
     vec3 up_the_image = edges * vec2(uv_edges[1].x, -uv_edges[0].x) * winding;
@@ -71,8 +67,15 @@ vec4 find_tangent(Hit hit, int corner, vec3 normal, mat3x2 uvs) {
     return vec4(tangent, sign(dot(cross(normal, tangent), up_the_image)));
 }
 
+vec3 find_normal(Hit hit, int corner, vec3 face_normal) {
+    if (!has_moved(hit.piece)) return read_normal(hit.piece.cluster, hit.corners[corner], face_normal);
+    vec4 posed = unpack_vector(shapes[hit.piece.posed + hit.corners[corner]].w);
+    return posed.w != 0.0 ? posed.xyz : face_normal;
+}
+
+// They are those of the surface before it is displaced. Its maps, or else its heights, then tilt the normal.
 void find_directions(Hit hit, inout Facet facet) {
-    mat3 grid = hit.grid_positions, m = hit.placement.world_from_grid / hit.placement.scale;
+    mat3 grid = is_displaced(hit.piece) ? positions_in(hit, hit.piece.posed) : hit.grid_positions, m = hit.placement.world_from_grid / hit.placement.scale;
     float mirror = hit.placement.is_mirrored ? -1.0 : 1.0;
     // With y down, a triangle whose front is seen has a negative area.
     vec3 w = vec3(hit.clip_positions[0].w, hit.clip_positions[1].w, hit.clip_positions[2].w);
@@ -83,7 +86,7 @@ void find_directions(Hit hit, inout Facet facet) {
 
     vec3 face_normal = normalize_or(cross(grid[1] - grid[0], grid[2] - grid[0]), vec3(0.0));
     mat3 normals;
-    [[unroll]] for (int corner = 0; corner < 3; corner++) normals[corner] = read_normal(hit.cluster, hit.corners[corner], face_normal);
+    [[unroll]] for (int corner = 0; corner < 3; corner++) normals[corner] = find_normal(hit, corner, face_normal);
     facet.normals = world_from_normal * normals;
     facet.tangents = mat3(0.0);
     facet.handedness = 0.0;
@@ -96,7 +99,7 @@ void find_directions(Hit hit, inout Facet facet) {
     // From behind, a bump is a dent. But parallax sinks below the side that is seen, so its normals must not be turned over.
     bool has_relief = uses(TECHNIQUE_PARALLAX) && (facet.features >> FEATURE_VARIANT_SHIFT & TECHNIQUE_PARALLAX) != 0;
     [[unroll]] for (int corner = 0; corner < 3; corner++) {
-        vec4 tangent = find_tangent(hit, corner, normals[corner], uvs);
+        vec4 tangent = find_tangent(hit, grid, corner, normals[corner], uvs);
         // MikkTSpace wants unit vectors at the corners, and the interpolated ones as they are.
         facet.normals[corner] = normalize_or(facet.normals[corner], vec3(0.0));
         facet.tangents[corner] = normalize_or(m * tangent.xyz, vec3(0.0)) * (has_relief ? 1.0 : side);
@@ -118,17 +121,18 @@ mat3 mark_areas(Hit hit) {
 Facet open_facet(Hit hit) {
     Facet facet;
     facet.areas = is_mark(hit) ? mark_areas(hit) : areas_at(hit.clip_positions, hit.point);
-    facet.material = material_index(hit.instance, read_material_slot(hit.cluster, hit.triangle));
-    facet.features = materials[facet.material].features | (has_stream(hit.cluster.record, STREAM_SMALL_ISLANDS) ? FEATURE_SMALL_ISLANDS : 0);
+    facet.material = material_index(hit.instance, read_material_slot(hit.piece, hit.triangle));
+    facet.features = materials[facet.material].features | (has_stream(hit.piece.cluster.record, STREAM_SMALL_ISLANDS) ? FEATURE_SMALL_ISLANDS : 0);
     facet.features |= (hit.instance.materials & INSTANCE_NO_DECALS) != 0 ? FEATURE_NO_DECALS : 0;
     facet.first_map = materials[facet.material].first_map;
-    facet.first_uvs = uses(TECHNIQUE_UVS) || sampled_maps(facet) != 0 ? read_uvs(hit.cluster, hit.corners, 0) : mat3x2(0.0);
-    facet.second_uvs = has_second_uvs() ? read_uvs(hit.cluster, hit.corners, 1) : mat3x2(0.0);
+    facet.first_uvs = uses(TECHNIQUE_UVS) || sampled_maps(facet) != 0 ? read_uvs(hit.piece.cluster, hit.corners, 0) : mat3x2(0.0);
+    facet.second_uvs = has_second_uvs() ? read_uvs(hit.piece.cluster, hit.corners, 1) : mat3x2(0.0);
     facet.colors = uvec3(WHITE);
-    if (has_stream(hit.cluster.record, STREAM_COLORS)) {
-        [[unroll]] for (int corner = 0; corner < 3; corner++) facet.colors[corner] = read_color(hit.cluster, hit.corners[corner]);
+    if (has_stream(hit.piece.cluster.record, STREAM_COLORS)) {
+        [[unroll]] for (int corner = 0; corner < 3; corner++) facet.colors[corner] = read_color(hit.piece.cluster, hit.corners[corner]);
     }
     find_directions(hit, facet);
+    if (is_patch(hit.piece)) facet.areas = hit.spread * facet.areas;
     // As glTF has it, a mark without a normal is unlit.
     if (is_mark(hit) && facet.normals[0] == vec3(0.0)) facet.features |= FEATURE_UNLIT;
     return facet;
@@ -163,17 +167,20 @@ void keep_within_island(inout vec2 weights, inout mat2 weight_steps, float texel
     weight_steps *= mix(1.0, clamp(inradius / REACH, 1.0 / 64.0, 1.0), need);
 }
 
-// The quotient rule gives exact derivatives. `side` is that of the image, in texels.
+// How the `weights` of the second and the third corner change for a pixel. The quotient rule gives that exactly.
+mat2 weight_steps_of(mat3 areas, vec2 weights) {
+    float area = sum_of(areas[0]);
+    // A triangle that is seen edge on gets the coarsest mip.
+    return mat2(areas[1].yz - weights * sum_of(areas[1]), areas[2].yz - weights * sum_of(areas[2])) * (abs(area) > 1e-30 ? 1.0 / area : 1e30);
+}
+
+// `side` is that of the image, in texels.
 Coordinates find_coordinates(Facet facet, bool is_second, float side) {
-    vec3 across = facet.areas[1], down = facet.areas[2];
-    float area = sum_of(facet.areas[0]);
     vec2 weights = barycentrics_of(facet.areas[0]).yz;
-    mat2 weight_steps = mat2(across.yz - weights * sum_of(across), down.yz - weights * sum_of(down));
+    mat2 weight_steps = weight_steps_of(facet.areas, weights);
 
     mat3x2 uvs = is_second ? facet.second_uvs : facet.first_uvs;
     mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
-    // A triangle that is seen edge on gets the coarsest mip.
-    weight_steps *= abs(area) > 1e-30 ? 1.0 / area : 1e30;
     if ((facet.features & FEATURE_SMALL_ISLANDS) != 0 && !is_second) {
         mat2 steps = edges * weight_steps;
         keep_within_island(weights, weight_steps, max(length(steps[0]), length(steps[1])) * side);
@@ -188,7 +195,7 @@ Coordinates find_coordinates(Facet facet, MapRecord map) { return find_coordinat
 
 uint material_of(uint triangle_id) {
     uvec2 entry = visible[visible_index_of(triangle_id)];
-    return material_index(instances[instance_of(entry.x)], read_material_slot(open_cluster(cluster_of(entry)), triangle_of(triangle_id)));
+    return material_index(instances[instance_of(entry.x)], read_material_slot(open_piece(entry), triangle_of(triangle_id)));
 }
 
 #endif

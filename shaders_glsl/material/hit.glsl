@@ -1,6 +1,6 @@
 // From a pixel of the visibility buffer back to the triangle under it.
 #include "shared/scene.glsl"
-#include "shared/cluster.glsl"
+#include "shared/piece.glsl"
 #include "shared/visibility.glsl"
 #include "shared/visible_list.glsl"
 #include "shared/drawn_view.glsl"
@@ -11,10 +11,14 @@ struct Hit {
     uint triangle;
     InstanceRecord instance;
     Placement placement;
-    OpenCluster cluster;
+    Piece piece;
+    // Those of the cluster's triangle. In a patch, the one that is drawn is only a part of that.
     uvec3 corners;
+    // Of the one that is drawn.
     mat3 grid_positions;
     mat3x4 clip_positions;
+    // From its barycentrics to those of the cluster's.
+    mat3 spread;
     // The pixel, from the view's centre.
     vec2 point;
     vec3 barycentrics;
@@ -45,13 +49,36 @@ Hit find_hit(View view, ivec2 pixel, uint triangle_id) {
     hit.triangle = triangle_of(triangle_id);
     hit.instance = instances[instance_of(hit.entry.x)];
     hit.placement = place(view, hit.instance);
-    hit.cluster = open_cluster(cluster_of(hit.entry));
-    hit.corners = read_triangle(hit.cluster, hit.triangle);
+    hit.piece = open_piece(hit.entry);
+    hit.corners = read_triangle(hit.piece.cluster, source_triangle(hit.piece, hit.triangle));
+    uvec3 drawn = read_triangle(hit.piece, hit.triangle);
+    hit.spread = is_patch(hit.piece) ? spread_of(hit.piece, drawn) : mat3(1.0);
     [[unroll]] for (int corner = 0; corner < 3; corner++) {
-        hit.grid_positions[corner] = read_position(hit.cluster, hit.corners[corner]);
+        hit.grid_positions[corner] = read_position(hit.piece, hit.instance, drawn[corner]);
         hit.clip_positions[corner] = to_clip(view.clip_from_world, to_world(hit.placement, hit.grid_positions[corner]));
     }
     hit.point = from_center(view, pixel);
     hit.barycentrics = barycentrics_of(areas_at(hit.clip_positions, hit.point)[0]);
     return hit;
+}
+
+vec3 source_weights(Hit hit) { return is_patch(hit.piece) ? hit.spread * hit.barycentrics : hit.barycentrics; }
+
+// Of the cluster's triangle, from an array of its shape.
+mat3 positions_in(Hit hit, uint first_slot) {
+    return mat3(position_in(first_slot + hit.corners.x), position_in(first_slot + hit.corners.y), position_in(first_slot + hit.corners.z));
+}
+
+// From the point to where its pose and its offset had it in the last frame, on the grid.
+vec3 way_back(Hit hit) {
+    if (sways(hit.piece)) {
+        mat3 before;
+        [[unroll]] for (int corner = 0; corner < 3; corner++) {
+            vec3 rest = read_position(hit.piece.cluster, hit.corners[corner]);
+            before[corner] = rest + sway_of(hit.piece, hit.instance, hit.corners[corner], rest, true);
+        }
+        return (before - hit.grid_positions) * hit.barycentrics;
+    }
+    if (!has_moved(hit.piece)) return vec3(0.0);
+    return (positions_in(hit, moved_slots(hit.piece)) - positions_in(hit, hit.piece.posed)) * source_weights(hit);
 }

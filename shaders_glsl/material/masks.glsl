@@ -3,34 +3,7 @@
 readonly buffer Paints { PaintRecord paints[]; };
 readonly buffer PaintCells { int paint_cells[]; };
 
-// Two values from 0 to 1 that are random at the corners of a lattice with `rate` cells in a unit, and smooth between.
-vec2 value_noise(vec3 position, float rate, uint seed) {
-    vec3 point = from_anchor(position) * rate + 0.37;
-    ivec3 cell = ivec3(0);
-    if (anchor() != ivec3(0)) {
-        [[unroll]] for (int axis = 0; axis < 3; axis++) {
-            int64_t phase = phase_of(rate, anchor()[axis]);
-            point[axis] += fraction_of(phase), cell[axis] = whole_of(phase);
-        }
-    }
-    cell += ivec3(floor(point));
-    vec3 far = smoothstep(0.0, 1.0, fract(point));
-    vec2 values[8];
-    [[unroll]] for (int corner = 0; corner < 8; corner++) {
-        uint bits = hash_of(cell + (ivec3(corner, corner >> 1, corner >> 2) & 1), seed);
-        // From 1 to 2, without a conversion.
-        values[corner] = uintBitsToFloat(uvec2(bits, bits << 10) >> 9 | 0x3f800000u);
-    }
-    [[unroll]] for (int axis = 2; axis >= 0; axis--) {
-        [[unroll]] for (int corner = 0; corner < 4; corner++) if (corner < 1 << axis) values[corner] = mix(values[corner], values[corner + (1 << axis)], far[axis]);
-    }
-    return values[0] - 1.0;
-}
-
-// A finer octave hides the lattice. Their sum keeps near a half, so it is stretched.
-vec2 world_noise(vec3 position, float rate, uint seed) {
-    return clamp(1.1 * value_noise(position, rate, seed) + 0.5 * value_noise(position, rate * 2.625, ~seed) - 0.3, 0.0, 1.0);
-}
+vec2 world_noise(vec3 position, float rate, uint seed) { return layered_noise(anchor(), from_anchor(position), rate, seed); }
 
 // For each layer but the lowest: from -1, where it is wiped off, to 1, where it is painted on.
 vec3 paint_at(Locus locus, uint paint_count) {
@@ -79,13 +52,21 @@ float layer_mask(Locus locus, uint layer, vec4 color, inout uint samples) {
     return result * LAYER.amount;
 }
 
-// The upper one's share. The mask lifts it and lowers the other, and what lies within `width` of the top shows. Each is
-// weighed by its mask too, so a mask of 0 or 1 gives exactly that, whatever the heights.
-float share_by_height(float lower, float upper, float mask, float width) {
-    vec2 masks = vec2(1.0 - mask, mask), heights = vec2(lower, upper) + masks;
-    vec2 weights = max(heights - max_of(heights) + width, 0.0) * masks;
-    return weights.y / max(weights.x + weights.y, 1e-30);
+// `heights` are those below the layer and of it. `widening` multiplies the width of its blend.
+float layer_share(Locus locus, uint layer, vec2 heights, float mask, float widening) {
+    if (!uses(TECHNIQUE_HEIGHT_BLEND) || (LAYER.flags & LAYER_BLENDS_BY_HEIGHT) == 0) return mask;
+    return share_by_height(heights.x, heights.y, mask, max(LAYER.blend_width * widening, 1e-4));
 }
+
+// Factors for the colour, and for the widths of blends.
+vec2 find_variation(Locus locus) {
+    vec2 amounts = recipes[locus.recipe].variation;
+    if (!uses(TECHNIQUE_VARIATION) || amounts == vec2(0.0)) return vec2(1.0);
+    return 1.0 + amounts * (2.0 * world_noise(locus.position, recipes[locus.recipe].variation_rate, 0x5eed) - 1.0);
+}
+
+// A bit for each.
+uint shown_layers(vec4 masks) { return uint(dot(vec4(greaterThan(masks, vec4(0.0))), vec4(1.0, 2.0, 4.0, 8.0))); }
 
 // That of each layer. The highest that covers everything has 1, and those below it have 0.
 vec4 layer_masks(Locus locus, vec4 color, uint paint_count, inout uint samples) {

@@ -1,5 +1,8 @@
 // How a layer's maps lie on a surface: by its UVs or along three axes, and in either case perhaps in hexagonal tiles.
 // That makes up to nine projections, of which a pixel samples those that have weight.
+#ifndef PROJECTION_GLSL
+#define PROJECTION_GLSL
+
 #include "material/locus.glsl"
 #include "material/normal_blend.glsl"
 #include "material/dithered_mips.glsl"
@@ -42,18 +45,6 @@ bool is_in_object_space(uint flags) { return uses(TECHNIQUE_OBJECT_SPACE) && (fl
 bool is_hex_tiled(uint flags) { return uses(TECHNIQUE_HEX) && (flags & LAYER_HEX) != 0; }
 bool is_on_second_set(uint flags) { return has_second_uvs() && (flags & LAYER_SECOND_UV_SET) != 0; }
 
-// Each falls to zero before it is left out, so no seam shows.
-vec3 sharpened(vec3 weights, float sharpness, float cutoff, bool keeps_two) {
-    weights = pow(max(weights / max_of(weights), 1e-6), vec3(sharpness));
-    // Where all three are equal, the first two stay.
-    weights *= vec3(1.0002, 1.0001, 1.0);
-    float least = max(cutoff, keeps_two ? min_of(weights) : 1e-4);
-    // A fused subtraction would leave the weakest a trace of weight.
-    weights = mix(vec3(0.0), weights - least, greaterThan(weights, vec3(least)));
-    float sum = sum_of(weights);
-    return sum > 0.0 ? weights / sum : vec3(1.0, 0.0, 0.0);
-}
-
 ProjectionWalk begin_projections(Locus locus, uint layer, bool may_be_hex) {
     uint flags = LAYER.flags & (may_be_hex ? ~0u : ~LAYER_HEX);
     ProjectionWalk walk = ProjectionWalk(flags, from_anchor(locus.position), locus.steps, locus.normal, vec3(1.0, 0.0, 0.0), vec3(0.0), 0, 0.0);
@@ -74,20 +65,7 @@ ProjectionWalk begin_projections(Locus locus, uint layer, bool may_be_hex) {
     return walk;
 }
 
-// The first of three that has any weight, which is then taken from them.
-uint take_weight(inout vec3 weights, out float weight) {
-    uint index = weights.x > 0.0 ? 0 : weights.y > 0.0 ? 1 : 2;
-    weight = index == 0 ? weights.x : index == 1 ? weights.y : weights.z;
-    weights = vec3(0.0, index == 0 ? weights.y : 0.0, index == 2 ? 0.0 : weights.z);
-    return index;
-}
-
-// To the right and down the image of an axis. Seen from outside, none of the six is mirrored.
-mat2x3 image_axes(ProjectionWalk walk) {
-    vec3 sides = mix(vec3(1.0), vec3(-1.0), lessThan(walk.normal, vec3(0.0)));
-    if (walk.axis == 1) return mat2x3(1.0, 0.0, 0.0, 0.0, 0.0, sides.y);
-    return mat2x3(walk.axis == 0 ? vec3(0.0, 0.0, -sides.x) : vec3(sides.z, 0.0, 0.0), 0.0, -1.0, 0.0);
-}
+mat2x3 image_axes(ProjectionWalk walk) { return image_axes(walk.normal, walk.axis); }
 
 mat2 rotation_by(vec2 turn) { return mat2(turn.x, turn.y, -turn.y, turn.x); }
 
@@ -183,11 +161,16 @@ vec4 sample_by_uvs(Locus locus, uint index, uint pools) {
     return texels[MAP_EXTRA];
 }
 
-// Adds a projection's share of a normal map's texel to `slope`, which is in the walk's own space.
+// Adds a projection's share of its `own` slope to `slope`, which is in the walk's space.
+void add_slope(ProjectionWalk walk, Projection projection, vec2 own, inout vec3 slope) {
+    own *= projection.weight;
+    slope += is_triplanar(walk.flags) ? image_axes(walk) * vec2(own.x, -own.y) : vec3(own, 0.0);
+}
+
+// The same for a normal map's texel.
 void add_slope(ProjectionWalk walk, Projection projection, vec2 texel, mat2 normal_axes, inout vec3 slope) {
     if (uses(TECHNIQUE_HEX)) normal_axes *= rotation_by(projection.turn);
-    vec2 own = slope_of(unpack_normal(texel, normal_axes)) * projection.weight;
-    slope += is_triplanar(walk.flags) ? image_axes(walk) * vec2(own.x, -own.y) : vec3(own, 0.0);
+    add_slope(walk, projection, slope_of(unpack_normal(texel, normal_axes)), slope);
 }
 
 vec3 slope_in_world(Locus locus, ProjectionWalk walk, vec3 slope) {
@@ -197,3 +180,5 @@ vec3 slope_in_world(Locus locus, ProjectionWalk walk, vec3 slope) {
     Placement placement = place(drawn_view, instances[locus.instance]);
     return slope_toward(normalize((walk.normal + slope) * grid_from_world(placement) * placement.scale), locus.normal);
 }
+
+#endif

@@ -84,9 +84,12 @@ bool find_pages(Reader reader, uint first_map, uint alike, Footprint footprint, 
     return has_all;
 }
 
+// Set once a coarser mip has stood in. It costs nothing in a shader that does not ask.
+bool has_missed_page = false;
+
 // The finest level from `level` on that all those maps have. The last levels are pinned, so there is one.
 Spot find_resident(Reader reader, uint first_map, uint alike, Footprint footprint, int level, out uint entries[SLOT_COUNT]) {
-    for (;; level++) {
+    for (;; level++, has_missed_page = true) {
         Spot spot = find_spot(footprint, level);
         if (find_pages(reader, first_map, alike, footprint, spot, entries) || level >= last_level(footprint.tile)) return spot;
     }

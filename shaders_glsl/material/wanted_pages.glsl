@@ -1,4 +1,6 @@
 // Notes the texture pages that a footprint needs.
+#ifndef WANTED_PAGES_GLSL
+#define WANTED_PAGES_GLSL
 
 // For each block of the directory and each `WANT_`, a bit for each page.
 buffer WantedPages { uint wanted_pages[]; };
@@ -27,3 +29,5 @@ void want(uint slots, uint first_map, uint alike, Footprint footprint, uint kind
 
 // `point` is measured from the view's centre.
 uint urgency_at(vec2 point) { return all(lessThan(abs(point), 0.25 * vec2(drawn_view.size))) ? WANT_MIDDLE : WANT_RIM; }
+
+#endif

@@ -27,6 +27,7 @@ void main() {
         Hit hit = find_hit(view, pixel, word.x);
         vec3 grid = hit.grid_positions * hit.barycentrics;
         before = now = vec4(to_world(hit.placement, grid), 1.0);
+        if (has_moved(hit.piece) || sways(hit.piece)) grid += way_back(hit), before.xyz = to_world(hit.placement, grid);
         if (hit.instance.previous != NO_INDEX) before.xyz = to_world(place(view, previous_instances[hit.instance.previous]), grid);
     }
     now = uv_from_world * now;

@@ -18,6 +18,6 @@ void main() {
     Hit hit = find_hit(drawn_view, pixel, word.x);
     Facet facet = open_facet(hit);
     vec3 weights = barycentrics_of(facet.areas[0]);
-    state.pick = PickRecord(to_world(hit.placement, hit.grid_positions * weights), instance_of(hit.entry.x) + 1,
+    state.pick = PickRecord(to_world(hit.placement, hit.grid_positions * (is_patch(hit.piece) ? hit.barycentrics : weights)), instance_of(hit.entry.x) + 1,
                             normalize_or(facet.normals * weights, vec3(0.0, 1.0, 0.0)), 0);
 }

@@ -1,12 +1,13 @@
 #version 460
 // Fits the boxes of the cells in which something has changed, a workgroup for each, and derives their members' scales.
 #include "shared/prelude.glsl"
+#include "shared/freedom.glsl"
 
 layout(local_size_x = CELL_MAX_INSTANCES) in;
 
 readonly buffer StaleCells { uint stale_cells[]; };
 readonly buffer CellMembers { uint cell_members[]; };
-readonly buffer Meshes { MeshRecord meshes[]; };
+readonly buffer Materials { MaterialRecord materials[]; };
 buffer Instances { InstanceRecord instances[]; };
 writeonly buffer Cells { InstanceCell cells[]; };
 
@@ -44,10 +45,12 @@ Reach reach_of(uint member, ivec3 origin) {
 
     mat3 lengths = mat3(abs(columns[0]), abs(columns[1]), abs(columns[2]));
     vec3 corner = vec3(instance.cell - origin) * float(WORLD_CELL_SIZE);
-    vec3 center = corner + columns * vec4(mesh.box_center, 1.0);
-    vec3 reach = lengths * mesh.box_reach;
+    Freedom freedom = freedom_of(member, instance, materials[instance.materials & INSTANCE_MATERIAL_MASK].leeway);
+    Box box = whole_box(freedom, mesh);
+    vec3 center = corner + columns * vec4(box.center, 1.0);
+    vec3 reach = lengths * (box.reach + most_lift(freedom)) + freedom.leeway.offset;
     // Room for rounding, here and in culling.
-    reach += max_of(abs(corner) + abs(columns[3]) + lengths * abs(mesh.box_center) + reach) * 2e-6;
+    reach += max_of(abs(corner) + abs(columns[3]) + lengths * abs(box.center) + reach) * 2e-6;
     return Reach(reach - center, instance.draw_distance, reach + center, mesh.whole_error * abs(scale), gl_LocalInvocationIndex + 1);
 }
 

@@ -1,6 +1,6 @@
 // What all four rasterisers share on the way in: a visible cluster, and its vertices on the subpixel grid.
 #include "shared/scene.glsl"
-#include "shared/cluster.glsl"
+#include "shared/piece.glsl"
 #include "shared/visibility.glsl"
 #include "shared/visible_list.glsl"
 
@@ -19,20 +19,20 @@ struct Draw {
     View view;
     InstanceRecord instance;
     Placement placement;
-    OpenCluster cluster;
+    Piece piece;
 };
 
 Draw load_draw(uint visible_index) {
     uvec2 entry = visible[visible_index];
     View view = views[view_of(entry.x)];
     InstanceRecord instance = instances[instance_of(entry.x)];
-    return Draw(visible_index, view, instance, place(view, instance), open_cluster(cluster_of(entry)));
+    return Draw(visible_index, view, instance, place(view, instance), open_piece(entry));
 }
 
 Draw load_draw_from_bin(uint bin, uint slot) { return load_draw(bins[work[KIND].first_word + bin * work[KIND].bin_capacity + slot]); }
 
 vec4 clip_position(Draw draw, uint vertex) {
-    return to_clip(draw.view.clip_from_world, to_world(draw.placement, read_position(draw.cluster, vertex)));
+    return to_clip(draw.view.clip_from_world, to_world(draw.placement, read_position(draw.piece, draw.instance, vertex)));
 }
 
 // A bit for each of the near plane and the four sides of the guard band that the vertex lies beyond.
@@ -79,7 +79,7 @@ float large_area(Triangle t) {
 uint drawn_windings(Draw draw, uint triangle) {
     // A wall that faces away from a light must still stop it.
     if (TARGET == TARGET_SHADOW) return DRAW_COUNTER_CLOCKWISE | DRAW_CLOCKWISE;
-    uint material = material_index(draw.instance, read_material_slot(draw.cluster, triangle));
+    uint material = material_index(draw.instance, read_material_slot(draw.piece, triangle));
     if (materials[material].double_sided != 0) return DRAW_COUNTER_CLOCKWISE | DRAW_CLOCKWISE;
     return draw.placement.is_mirrored != (draw.view.is_mirrored != 0) ? DRAW_CLOCKWISE : DRAW_COUNTER_CLOCKWISE;
 }

@@ -12,9 +12,9 @@ void main() {
     // Every instance has room for a full cluster. The triangles left over collapse to a point.
     gl_Position = vec4(0.0, 0.0, 0.0, 1.0);
     id_and_windings = uvec2(0);
-    if (triangle >= triangle_count(draw.cluster.record)) return;
+    if (triangle >= triangle_count(draw.piece)) return;
 
-    uint vertex = read_triangle(draw.cluster, triangle)[gl_VertexIndex % 3];
+    uint vertex = read_triangle(draw.piece, triangle)[gl_VertexIndex % 3];
     gl_Position = hardware_position(draw.view, clip_position(draw, vertex));
     id_and_windings = uvec2(make_triangle_id(draw.visible_index, triangle), drawn_windings(draw, triangle));
 }

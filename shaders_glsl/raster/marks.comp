@@ -60,8 +60,8 @@ void main() {
     uint mark = gl_LocalInvocationIndex;
     for (uint item = gl_WorkGroupID.x; item < work[KIND].counts.others[BIN_SMALL]; item += gl_NumWorkGroups.x) {
         Draw draw = load_draw_from_bin(BIN_SMALL, item);
-        if (mark >= triangle_count(draw.cluster.record)) continue;
-        uvec3 ends = read_triangle(draw.cluster, mark);
+        if (mark >= triangle_count(draw.piece)) continue;
+        uvec3 ends = read_triangle(draw.piece, mark);
         vec4 a = clip_position(draw, ends.x), b = clip_position(draw, ends.y);
         if (!clip_mark(draw.view, a, b)) continue;
         // What rounding has left far outside must not make a long loop.

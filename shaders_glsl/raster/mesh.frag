@@ -3,4 +3,5 @@
 
 layout(location = 0) perprimitiveEXT flat in uvec2 id_and_windings;
 
+#pragma user_code
 #include "raster/fragment.glsl"

@@ -4,6 +4,7 @@
 // Each thread sorts out one triangle. Those that cover much of the tile are then filled by teams of 32 threads,
 // a block of 8 x 4 pixels at a time. There is no list of tiles that could overflow: a workgroup finds its
 // cluster by searching the bin's running count of them.
+#pragma user_code
 #include "shared/prelude.glsl"
 #include "raster/triangle.glsl"
 #include "raster/clip.glsl"
@@ -66,7 +67,7 @@ void fill_as_team(Triangle t, uint windings, ivec4 scissor, Pen pen) {
 
 // Fills the triangle at once, leaves it to a team, or drops it.
 void sort_out(Draw draw, uint triangle, ivec4 scissor) {
-    uvec3 corners = read_triangle(draw.cluster, triangle);
+    uvec3 corners = read_triangle(draw.piece, triangle);
     uvec3 codes = uvec3(clip_code(clip_positions[corners.x]), clip_code(clip_positions[corners.y]), clip_code(clip_positions[corners.z]));
     if ((codes.x & codes.y & codes.z) != 0) return;
     bool needs_clipping = codes != uvec3(0);
@@ -120,13 +121,13 @@ void main() {
         if (TARGET == TARGET_SHADOW && (shadow_entry(draw.view.first_entry, draw.view.size.x, corner) & ENTRY_DRAWN) == 0) continue;
 
         if (thread == 0) team_triangle_count = 0;
-        if (thread < vertex_count(draw.cluster.record)) {
+        if (thread < vertex_count(draw.piece)) {
             vec4 clip = clip_position(draw, thread);
             clip_positions[thread] = clip;
             if (clip_code(clip) == 0) vertices[thread] = snap(draw.view, clip);
         }
         barrier();
-        if (thread < triangle_count(draw.cluster.record)) sort_out(draw, thread, scissor);
+        if (thread < triangle_count(draw.piece)) sort_out(draw, thread, scissor);
         barrier();
         for (uint index = thread / TEAM_SIZE; index < team_triangle_count; index += TEAM_COUNT) {
             draw_as_team(draw, team_triangles[index], scissor);

@@ -3,6 +3,7 @@
 //
 // It picks the nearest layer that is left until nothing more shows. So the order is right at every pixel, also where
 // surfaces cross, and no array limits their number.
+#pragma user_code
 #include "shared/prelude.glsl"
 #define COMPOSES
 #include "shade/lighting.glsl"

@@ -28,8 +28,8 @@ vec3 depth_color(float depth) {
 }
 
 vec3 uv_color(Hit hit) {
-    if (!has_stream(hit.cluster.record, STREAM_UV0)) return vec3(0.0, 0.0, 0.5);
-    return vec3(fract(read_uvs(hit.cluster, hit.corners, 0) * hit.barycentrics), 0.0);
+    if (!has_stream(hit.piece.cluster.record, STREAM_UV0)) return vec3(0.0, 0.0, 0.5);
+    return vec3(fract(read_uvs(hit.piece.cluster, hit.corners, 0) * source_weights(hit)), 0.0);
 }
 
 vec3 density_color(Hit hit) {
@@ -42,7 +42,7 @@ vec3 density_color(Hit hit) {
 
 // Negative where the cluster has the detail that was asked for.
 float missing_detail(View view, Hit hit) {
-    float error = error_in_pixels(view, hit.placement, hit.cluster.record.error, hit.cluster.record.lod_sphere);
+    float error = error_in_pixels(view, hit.placement, hit.piece.cluster.record.error, hit.piece.cluster.record.lod_sphere);
     if (error <= view.error * 1.001) return -1.0;
     return max(log2(error / max(view.error, 0.125)), 0.0) / log2(float(RESIDENCY_HOTTEST_RATIO));
 }
@@ -60,7 +60,12 @@ vec3 shadow_page_color(ivec2 pixel, float depth) {
 }
 
 vec3 inspect(View view, ivec2 pixel, uvec2 word, Hit hit, Surface surface) {
-    uint cluster_id = hit.cluster.record.id ^ scramble(hit.instance.mesh);
+    uint cluster_id = hit.piece.cluster.record.id ^ scramble(hit.instance.mesh);
+    // Each patch shows as a cluster of its own.
+    if (is_patch(hit.piece)) {
+        uvec2 corners[3] = patch_of(hit.piece).corners, sum = corners[0] + corners[1] + corners[2];
+        cluster_id = scramble(scramble(scramble(cluster_id) + source_triangle(hit.piece, 0)) + sum.x) + sum.y;
+    }
     switch (show) {
         case SHOW_BASE_COLOR: return stored_color(surface.base_color);
         case SHOW_NORMAL: return surface.normal * 0.5 + 0.5;
@@ -70,7 +75,7 @@ vec3 inspect(View view, ivec2 pixel, uvec2 word, Hit hit, Surface surface) {
         case SHOW_TRIANGLES: return id_color(scramble(cluster_id) + hit.triangle);
         case SHOW_DENSITY: return density_color(hit);
         case SHOW_INSTANCES: return id_color(instance_of(hit.entry.x));
-        case SHOW_LOD: return heat_color(level_of(hit.cluster.record) / shading.highest_level);
+        case SHOW_LOD: return heat_color(level_of(hit.piece.cluster.record) / shading.highest_level);
         case SHOW_RASTER: return path_color(path_of(hit.entry));
         case SHOW_RESIDENCY:
             return residency_color(missing_detail(view, hit)) * (0.6 + 0.4 * abs(dot(surface.normal, normalize(pixel_ray(view, pixel)))));

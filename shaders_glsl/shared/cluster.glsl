@@ -8,7 +8,7 @@ readonly buffer ClusterWords { uint cluster_words[]; };
 
 uint vertex_count(Cluster cluster) { return cluster.counts & 0xff; }
 uint triangle_count(Cluster cluster) { return cluster.counts >> 8 & 0xff; }
-uint level_of(Cluster cluster) { return cluster.counts >> 24; }
+uint level_of(Cluster cluster) { return cluster.counts >> LEVEL_SHIFT; }
 bool has_stream(Cluster cluster, uint stream) { return (cluster.counts >> 16 & stream) != 0; }
 
 // A cluster, and the word at which each of its streams starts.
@@ -108,14 +108,17 @@ uint read_material_slot(OpenCluster cluster, uint triangle) {
     return cluster_words[first] & 0xffff;
 }
 
+// The word after the UV set that starts at `header`.
+uint after_uvs(OpenCluster cluster, uint header) {
+    uint format = cluster_words[header + 2];
+    return header + 3 + divide_up(vertex_count(cluster.record) * ((format & 0xff) + (format >> 8 & 0xff)), 32);
+}
+
 // The UVs of three vertices in set 0 or 1, or zeros if the cluster lacks that set.
 mat3x2 read_uvs(OpenCluster cluster, uvec3 corners, uint set) {
     if (!has_stream(cluster.record, STREAM_UV0 << set)) return mat3x2(0.0);
     uint header = cluster.uvs;
-    if (set != 0 && has_stream(cluster.record, STREAM_UV0)) {
-        uint skipped = cluster_words[header + 2];
-        header += 3 + divide_up(vertex_count(cluster.record) * ((skipped & 0xff) + (skipped >> 8 & 0xff)), 32);
-    }
+    if (set != 0 && has_stream(cluster.record, STREAM_UV0)) header = after_uvs(cluster, header);
     ivec2 least = ivec2(cluster_words[header], cluster_words[header + 1]);
     uint format = cluster_words[header + 2];
     uvec2 widths = uvec2(format, format >> 8) & 0xff;

@@ -91,6 +91,8 @@ struct Queue {
 // Queues come in pairs: add PHASE_EARLY or PHASE_LATE. The early phase defers its rejects to late queues.
 const uint PHASE_EARLY = 0;
 const uint PHASE_LATE = 1;
+// Shapes are made in batches: for each phase, and then for whichever recovery has been the last.
+const uint ANY_RECOVERY = 2;
 // Cells to test. The early phase takes every cell instead.
 const uint QUEUE_CELLS = 0;
 // Cells that passed, whose members are to be tested.
@@ -153,6 +155,11 @@ struct CullSetup {
     float hardware_from;
     // Those that need clipping take the hardware path if this is set, and otherwise the tiled one.
     uint hardware_clips;
+    // Where the `LIST_`s of shapes start among the bins.
+    uint shape_lists;
+    uint slot_capacity;
+    // Of each queue of patches.
+    uint patch_capacity;
 };
 
 // What lies under one pixel.
@@ -183,6 +190,10 @@ struct ShadowCounts {
     uint step;
 };
 
+// What a frame has run out of.
+const uint FULL_LISTS = 1;
+const uint FULL_SHAPES = 2;
+
 // Every count is zero when a frame begins.
 struct CullState {
     // `clusters | triangles << 32`, for the normal traversal and then for the recovery at each rung.
@@ -190,6 +201,7 @@ struct CullState {
     // For the two phases, and then for the recovery at each rung from 1.
     BinCounts bins[RUNG_COUNT + 1][KIND_COUNT];
     Queue queues[QUEUE_COUNT];
+    // The first has workgroups if any other does.
     uvec3 recovery_groups[RUNG_COUNT];
     // The rung of the last recovery that was started, or 0.
     uint recovery;
@@ -201,6 +213,13 @@ struct CullState {
     ShadowCounts pages;
     // It goes on counting past the room that there is.
     uint layer_count;
+    // As `bins` and `visible` are counted.
+    ShapeCounts shaping[RUNG_COUNT + 1];
+    uint slot_counts[RUNG_COUNT];
+    // Its `FULL_` flags.
+    uint overflowed;
+    // Set if not even a recovery's patches fit, so that only the vertices of clusters are displaced.
+    uint is_undiced;
     uint reserved;
 };
 

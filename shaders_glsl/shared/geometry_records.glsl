@@ -30,6 +30,17 @@ const uint CLUSTER_WORDS = 16;
 //   materials   one word a range of triangles: `slot | end << 16`. The last range ends at the triangle count
 //   UV sets     three words: the least u, the least v (both signed), and `u_bits | v_bits << 8 | (exponent + 128) << 16`.
 //               Then u, v minus the least, in at most 24 bits each. A coordinate is that integer times 2^exponent
+//   deformation a word of `influences | PART_ flags`, and then those of these parts that the cluster has:
+//     skin      for each vertex, 0 to 8 `influences` of `joint | weight << 16`. They fall by weight and then by joint,
+//               those without weight are 0, and a vertex's weights sum to 65535
+//     morphs    a word a vertex: the first of its `MorphDelta`s among the mesh's, or NO_MORPHS
+//     anchors   a word a vertex: `direction | stand_in << 2 * NORMAL_BITS`. The direction is coded like a normal, and is
+//               the same for all vertices at one place. 0, 0 means the vertex's normal, as a missing part does
+//     seams     three words a triangle, for the edges from each corner to the next: `stand_in | stand_in << 16` at the
+//               edge's start and end. Both are 0, or neither is
+//     stand-ins STAND_IN_WORDS each, counted from 1: the two UV sets as floats, the colour (white without any), and the
+//               material slot. What is displaced or offset there goes by these in place of its own, so that both sides
+//               of a seam move alike. 0 names none
 const uint INDEX_BITS = 7;
 const uint NORMAL_BITS = 10;
 const uint NORMAL_ZERO = 512;
@@ -46,6 +57,14 @@ const uint STREAM_SMALL_ISLANDS = 64;
 // No data either: the cluster holds marks, which have a size in pixels. (a, a, a) is a point, and (a, b, b) a line.
 // All of a mesh's clusters have this or none has. A mark without a normal has none of its own to fall back on.
 const uint STREAM_MARKS = 128;
+const uint STREAM_DEFORMATION = 256;
+const uint LEVEL_SHIFT = 25;
+
+const uint PART_MORPHS = 256;
+const uint PART_ANCHORS = 512;
+const uint PART_SEAMS = 1024;
+const uint STAND_IN_WORDS = 6;
+const uint NO_MORPHS = 0xffffffff;
 
 const uint NO_GROUP = 0xffffffff;
 
@@ -56,7 +75,7 @@ struct Cluster {
     ivec3 grid_min;
     float error;
     uvec3 grid_size;
-    // `vertex_count | triangle_count << 8 | streams << 16 | level << 24`
+    // `vertex_count | triangle_count << 8 | streams << 16 | level << LEVEL_SHIFT`
     uint counts;
     // `words from this record to its data | material slot << 16`. With STREAM_MATERIALS, the number of ranges
     // takes the slot's place.
@@ -108,6 +127,26 @@ struct WholeCluster {
     // Its index within the page.
     uint cluster;
     uint reserved;
+};
+
+// The box around the vertices, of all levels and at rest, that one joint or one morph target moves. It is inside out if
+// there are none.
+struct Influence {
+    vec3 box_min;
+    vec3 box_max;
+    // For a morph target, the farthest that it moves any along each axis.
+    vec3 reach;
+};
+
+const uint LAST_DELTA = 0x80000000;
+
+// What one morph target adds to one vertex. A vertex's lie side by side, by rising target.
+struct MorphDelta {
+    vec3 position;
+    // With LAST_DELTA, if the vertex has no more.
+    uint target;
+    // For each axis two half floats: the normal's change in the low one, and the tangent's.
+    uvec3 directions;
 };
 
 #endif

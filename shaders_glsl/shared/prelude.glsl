@@ -9,6 +9,7 @@ layout(scalar) uniform;
 
 #include "shared/geometry_records.glsl"
 #include "shared/scene_records.glsl"
+#include "shared/deform_records.glsl"
 #include "shared/frame_records.glsl"
 #include "shared/light_records.glsl"
 #include "shared/picture_records.glsl"

@@ -22,6 +22,10 @@ const uint TECHNIQUE_DETAIL_NORMAL = 4096;
 const uint TECHNIQUE_HEIGHT_POOLS_SHIFT = 13;
 const uint TECHNIQUE_DETAIL_POOLS_SHIFT = 16;
 
+const uint TECHNIQUE_DISPLACEMENT = 1 << 19;
+// A displaced layer has a height map and no normal map.
+const uint TECHNIQUE_BUMPS = 1 << 20;
+
 const uint MOST_MATERIAL_LAYERS = 4;
 const uint MOST_MASKS = 4;
 
@@ -62,6 +66,9 @@ const uint LAYER_HEX = 8;
 const uint LAYER_BLENDS_BY_HEIGHT = 16;
 // Its first map lies on the second UV set.
 const uint LAYER_SECOND_UV_SET = 32;
+// These are only for a displaced material.
+const uint LAYER_HAS_HEIGHT = 64;
+const uint LAYER_BUMPS = 128;
 
 struct LayerRecord {
     // The columns of its first map's transform. A triplanar layer's maps have its tiling in theirs.
@@ -107,6 +114,13 @@ struct ParallaxRecord {
     uvec2 reserved;
 };
 
+struct DisplacementRecord {
+    // Zero without displacement.
+    float magnitude;
+    float middle;
+    vec2 fade;
+};
+
 struct DetailRecord {
     // As in `MaterialRecord`.
     vec4 normal_axes;
@@ -130,6 +144,7 @@ struct Recipe {
     // For each layer but the lowest, 1 if it fills the relief of parallax.
     vec3 fills;
     ParallaxRecord parallax;
+    DisplacementRecord displacement;
     DetailRecord detail;
     LayerRecord layers[MOST_MATERIAL_LAYERS];
 };

@@ -1,6 +1,7 @@
 // What shadows need to know of a pixel with parallax.
 #ifndef RELIEF_GLSL
 #define RELIEF_GLSL
+#include "shared/direction.glsl"
 #include "shared/screen.glsl"
 
 // Zero where there is none.
@@ -15,20 +16,6 @@ struct Relief {
 };
 
 const Relief NO_RELIEF = Relief(0.0, vec3(0.0), 1.0);
-
-// On an octahedron, with so many bits for each of its two coordinates. The axes are exact.
-uint pack_direction(vec3 direction, uint bits) {
-    vec2 point = direction.xy / (abs(direction.x) + abs(direction.y) + abs(direction.z));
-    if (direction.z < 0.0) point = (1.0 - abs(point.yx)) * mix(vec2(1.0), vec2(-1.0), lessThan(point, vec2(0.0)));
-    uvec2 code = uvec2(round((point + 1.0) * ((1u << bits - 1) - 1)));
-    return code.x | code.y << bits;
-}
-
-vec3 unpack_direction(uint code, uint bits) {
-    vec2 point = vec2(uvec2(code, code >> bits) & (1u << bits) - 1) / ((1u << bits - 1) - 1) - 1.0;
-    float z = 1.0 - abs(point.x) - abs(point.y);
-    return normalize(vec3(point - max(-z, 0.0) * sign(point), z));
-}
 
 uvec2 pack_relief(Relief relief) {
     return uvec2(floatBitsToUint(relief.sink), pack_direction(relief.normal, 12) | uint(round(255.0 * (1.0 - relief.sun))) << 24);

@@ -38,26 +38,40 @@ vec3 to_world(Placement placement, vec3 grid) {
     return world;
 }
 
+// Relative to the instance's cell.
+vec3 in_cell(InstanceRecord instance, vec3 grid) {
+    precise vec3 position;
+    [[unroll]] for (int axis = 0; axis < 3; axis++) {
+        vec4 row = instance.rows[axis];
+        position[axis] = fma(row.x, grid.x, fma(row.y, grid.y, fma(row.z, grid.z, row.w)));
+    }
+    return position;
+}
+
 vec4 to_clip(mat4 clip_from_world, vec3 world) {
     mat4 m = clip_from_world;
     precise vec4 clip = fma(m[0], world.xxxx, fma(m[1], world.yyyy, fma(m[2], world.zzzz, m[3])));
     return clip;
 }
 
-// What an error anywhere in `sphere` is divided by on its way to the screen.
-float error_divisor(View view, Placement placement, vec4 sphere) {
-    precise vec3 center = to_world(placement, sphere.xyz);
-    precise float to_center = sqrt(fma(center.x, center.x, fma(center.y, center.y, center.z * center.z)));
-    precise float w = view.is_perspective != 0 ? max(fma(-sphere.w, placement.scale, to_center), view.near) : 1.0;
-    return w;
+float eye_distance(Placement placement, vec3 grid) {
+    precise vec3 position = to_world(placement, grid);
+    precise float distance = sqrt(fma(position.x, position.x, fma(position.y, position.y, position.z * position.z)));
+    return distance;
 }
 
+// What a length at this distance is divided by on its way to the screen.
+float error_divisor(View view, float distance) { return view.is_perspective != 0 ? max(distance, view.near) : 1.0; }
+
+// For an error anywhere in `sphere`.
 float error_in_pixels(View view, Placement placement, float error, vec4 sphere) {
-    return error * placement.scale * view.focal_length / error_divisor(view, placement, sphere);
+    return error * placement.scale * view.focal_length / error_divisor(view, eye_distance(placement, sphere.xyz) - sphere.w * placement.scale);
 }
 
 uint material_index(InstanceRecord instance, uint slot) {
     return (instance.materials & INSTANCE_MATERIAL_MASK) + ((instance.materials & ONE_MATERIAL) != 0 ? 0 : slot);
 }
+
+Leeway leeway_of(InstanceRecord instance) { return materials[material_index(instance, 0)].leeway; }
 
 #endif

@@ -23,7 +23,8 @@ struct MeshRecord {
     float whole_error;
     // Every group with a larger error than this can be drawn.
     float missing_error;
-    uvec2 reserved;
+    // For each UV set, about how far it goes in a step of the grid.
+    vec2 uv_rates;
     // A point of its grid lies at `xyz + point * w` in its own space.
     vec4 grid;
 };
@@ -73,6 +74,48 @@ struct InstanceCell {
     float whole_error;
 };
 
+// The most that some materials do to the vertices of a mesh. An end is a distance from the camera.
+struct Leeway {
+    // In the world.
+    float offset;
+    float offset_end;
+    // An edge misses the offset surface by about this times the square of its length.
+    float bend;
+    // The lowest and the highest that they displace, in the mesh's units. Zero lies between those.
+    vec2 lift;
+    float lift_end;
+    // Within these, their shadows change as time passes, and as the camera moves.
+    float timed_end;
+    float eye_end;
+    // Set if they do more than let the wind blow.
+    uint needs_vertices;
+};
+
+// A sine that runs through the world's x, y and z, and through time.
+struct PlaneWave {
+    // The fraction of a turn that it gains over a cell and in a second, in units of 2^-32. Sums of those wrap as turns do.
+    uvec4 whole;
+    // Its turns in a unit and in a second.
+    vec4 rate;
+};
+
+// All zero in a material without wind.
+struct WindRecord {
+    // The first is the gusts. In the others each plant rocks in a rhythm of its own, along the wind and across it.
+    PlaneWave swings[3];
+    // For each axis.
+    PlaneWave flutters[3];
+    // As long as the sway, in x and z.
+    vec2 push;
+    // One over the height.
+    float height_rate;
+    float flutter;
+    // Those of its offset.
+    vec2 fade;
+    float maximum;
+    uint reserved;
+};
+
 struct MaterialRecord {
     vec3 base_color;
     float metallic;
@@ -98,7 +141,14 @@ struct MaterialRecord {
     uint recipe;
     // The triplanar tiling that is in its maps' transforms, or 1.
     float tiling;
-    uvec2 reserved;
+    // Its place in the table of offsets plus one, or 0.
+    uint offset;
+    // Its first word in the table of shaders' values, or 0.
+    uint shader;
+    // The first of a run has that of the whole run.
+    Leeway leeway;
+    uvec3 reserved;
+    WindRecord wind;
 };
 
 // Shifted by these, a bit for each `MAP_` that the material has. One without a sample shares that of the map before.

@@ -18,7 +18,6 @@ uint make_triangle_id(uint visible_index, uint triangle) { return visible_index 
 uint visible_index_of(uint triangle_id) { return triangle_id >> TRIANGLE_BITS; }
 uint triangle_of(uint triangle_id) { return triangle_id & ((1u << TRIANGLE_BITS) - 1); }
 
-uint cluster_of(uvec2 visible_entry) { return visible_entry.y & ((1u << PATH_SHIFT) - 1); }
 uint path_of(uvec2 visible_entry) { return visible_entry.y >> PATH_SHIFT; }
 
 // The windings, as seen on the screen, with which a triangle is drawn.

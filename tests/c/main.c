@@ -55,6 +55,8 @@ int main(int count, char **arguments) {
     RUN(test_instances_and_figures());
     RUN(test_lights());
     RUN(test_materials());
+    RUN(test_shaders());
+    RUN(test_deformation());
     RUN(test_decals_and_paint());
     RUN(test_normal_baking());
     RUN(test_bad_input());

@@ -46,6 +46,8 @@ void test_textures(void);
 void test_instances_and_figures(void);
 void test_lights(void);
 void test_materials(void);
+void test_shaders(void);
+void test_deformation(void);
 void test_decals_and_paint(void);
 void test_normal_baking(void);
 void test_bad_input(void);

@@ -8,18 +8,21 @@ use grainwork::{
     ParallaxMode, PoolKind, Quality, RasterMode, Show, Space, Technique, TextureUsage, ToneMapper, UpAxis, Wrap,
 };
 
-const FILES: [&str; 20] = [
+const FILES: [&str; 24] = [
     "error",
     "vulkan",
     "renderer",
     "camera",
     "settings",
     "packs",
+    "morph_targets",
     "baking",
     "normal_baking",
     "techniques",
+    "deformation",
     "material",
     "layers",
+    "shaders",
     "cost",
     "instances",
     "paint",
@@ -27,6 +30,7 @@ const FILES: [&str; 20] = [
     "decals",
     "pack_parts",
     "models",
+    "animation",
     "frames",
     "stats",
 ];

@@ -43,6 +43,7 @@ fn modules_import_only_in_the_direction_of_the_data() {
         "shadow",
         "effects",
         "compose",
+        "deform",
         "frame",
         "renderer",
         "scratch",
@@ -52,12 +53,13 @@ fn modules_import_only_in_the_direction_of_the_data() {
         "environment",
     ];
     let outside = ["ash", "winit", "ash_window", "clap", "egui"];
-    let allowed: [(&str, &[&str]); 20] = [
+    let allowed: [(&str, &[&str]); 22] = [
         ("scratch", &[]),
         ("import", &["scratch", "rows"]),
         ("bake", &["scratch", "rows", "pack"]),
         ("packer", &["scratch", "import", "bake", "pack"]),
         ("pack", &[]),
+        ("scatter", &["import", "rows"]),
         ("gpu", &["ash"]),
         // Its tests borrow two small shaders.
         ("graph", &["ash", "gpu", "cull"]),
@@ -72,6 +74,7 @@ fn modules_import_only_in_the_direction_of_the_data() {
         ("passes/shadow", &["gpu", "graph", "scene", "passes"]),
         ("passes/effects", &["ash", "gpu", "graph", "scene", "passes"]),
         ("passes/compose", &["ash", "gpu", "graph", "stream", "scene", "passes"]),
+        ("passes/deform", &["graph", "stream", "scene", "passes"]),
         ("passes/overlay", &["gpu", "graph"]),
         ("passes/feedback", &["gpu", "graph", "stream", "scene", "passes"]),
         ("passes/shade", &["gpu", "graph", "stream", "environment", "scene", "passes"]),
@@ -97,7 +100,7 @@ fn modules_import_only_in_the_direction_of_the_data() {
 #[test]
 fn shader_passes_include_only_their_own_and_the_shared_files() {
     for pass in [
-        "place", "overlay", "cull", "raster", "shadow", "effects", "shade", "feedback", "output", "compose",
+        "place", "overlay", "cull", "raster", "shadow", "effects", "shade", "feedback", "output", "compose", "deform",
         "material", "shared",
     ] {
         for file in sources(&root().join("shaders_glsl").join(pass)) {

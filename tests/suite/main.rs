@@ -15,5 +15,6 @@ mod scene_groups;
 mod scene_includes;
 mod scene_lights;
 mod scene_paint;
+mod scene_scatter;
 mod support;
 mod viewer;

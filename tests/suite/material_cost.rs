@@ -151,9 +151,14 @@ fn the_shaders_grow_with_each_map_and_technique_and_with_no_number() {
         let before = std::mem::replace(&mut cost, cost_of(&material));
         assert!(cost.shader_instructions > before.shader_instructions, "step {index}: {before:?}, then {cost:?}");
     }
-    assert_eq!(cost.techniques, Technique::ALL);
+    assert_eq!(cost.techniques, Technique::ALL[..7]);
     (material.roughness, material.layers[0].amount) = (0.1, 0.5);
     assert_eq!(cost_of(&material), cost);
+
+    let moving = with(&material, |it| {
+        (it.displacement, it.offset) = (Some(Default::default()), Some(Default::default()));
+    });
+    assert_eq!(cost_of(&moving).techniques[7..], [Technique::Displacement, Technique::Offset]);
 
     let glass = with(&maps.plain(), |it| it.alpha_mode = AlphaMode::Blend);
     let [plain, composed] = [glass.clone(), with(&glass, |it| it.detail = maps.detail(20.0))].map(|it| cost_of(&it));

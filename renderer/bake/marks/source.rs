@@ -35,6 +35,7 @@ pub fn count_points(mesh: &MeshColumns) -> Result<u32> {
 pub fn source_clusters(
     mesh: &MeshColumns,
     grid: &Grid,
+    bindings: &[u32],
     streams: Streams,
     scratch: &Scratch,
     advance: impl Fn(f32) + Sync,
@@ -53,7 +54,7 @@ pub fn source_clusters(
         Ok(())
     })?;
     let split_cell = |cell: usize| -> Result<Vec<ShelvedCluster>> {
-        let clusters = split(&patch_of(mesh, grid, &marks_by_cell.get(cell)?)?, &[]);
+        let clusters = split(&patch_of(mesh, grid, bindings, &marks_by_cell.get(cell)?)?, &[]);
         advance(1.0 / cells.count() as f32);
         clusters.into_iter().map(|cluster| ShelvedCluster::of_source(cluster, streams, scratch)).collect()
     };
@@ -64,7 +65,7 @@ pub fn source_clusters(
 }
 
 /// The `listed` marks on the grid. A line whose ends meet there becomes a point.
-fn patch_of(mesh: &MeshColumns, grid: &Grid, listed: &[u32]) -> Result<Patch> {
+fn patch_of(mesh: &MeshColumns, grid: &Grid, bindings: &[u32], listed: &[u32]) -> Result<Patch> {
     let Piece { triangles: marks, vertices, positions } = Piece::of_list(mesh, listed)?;
     let (normals, colors) = (gather(&mesh.normals, &vertices)?, gather(&mesh.colors, &vertices)?);
     let uvs = [gather(&mesh.uvs[0], &vertices)?, gather(&mesh.uvs[1], &vertices)?];
@@ -80,6 +81,7 @@ fn patch_of(mesh: &MeshColumns, grid: &Grid, listed: &[u32]) -> Result<Patch> {
                 color: colors.get(vertex).copied().unwrap_or_default(),
                 uvs: uvs.each_ref().map(|set| usable_uv(set.get(vertex))),
                 tangent: Tangent::NONE,
+                binding: bindings.get(vertices[vertex] as usize).copied().unwrap_or(0),
             };
             wedges.insert(points[vertex], attributes)
         };

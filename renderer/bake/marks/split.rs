@@ -78,6 +78,7 @@ impl Splitter<'_> {
             rim: triangles.iter().filter(|[a, b, _]| a != b).fold(0, |rim, &[a, b, _]| rim | 1 << a | 1 << b),
             triangles,
             locked: 0,
+            seams: Default::default(),
             origin: Origin::SOURCE,
         });
     }

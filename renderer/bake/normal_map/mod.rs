@@ -65,7 +65,9 @@ fn bake(
     meshes::check(high_model, "high")?;
     meshes::check(low_model, "low")?;
     cage.map_or(Ok(()), |cage| meshes::check(cage, "cage"))?;
-    let space = Space::around(low_model)?;
+    let (high_model, low_model) = (&*high_model.in_default_pose(), &*low_model.in_default_pose());
+    let cage = cage.map(Model::in_default_pose);
+    let (cage, space) = (cage.as_deref(), Space::around(low_model)?);
     let low = Low::new(low_model, cage, settings.uv_set, &space)?;
     let coverage = Coverage::new(&low.triangles, settings)?;
     let mut texels = Texels::new(settings.size)?;

@@ -11,9 +11,12 @@ use glam::{DVec3, IVec3};
 
 use super::channels::Channels;
 use super::costs::surface_quadrics;
+use super::foliage::Thinning;
+use super::poses::Poses;
 use super::quadric::Quadric;
 use crate::bake::grid::{Grid, nearest};
 use crate::bake::patch::{Patch, Streams};
+use crate::bake::rig::Rigging;
 use crate::bake::weld::{Fans, find_root, has_point};
 
 /// A collapse should turn no triangle by more than 75 degrees.
@@ -38,6 +41,8 @@ pub struct Collapsed {
 }
 
 /// Removes triangles until `target` are left, or as few as the shared points allow. At least one always stays.
+///
+/// With `thinning`, whole pieces go too where that is cheaper, and the others keep a few triangles.
 pub fn collapse(
     patch: &Patch,
     triangles: &[[u32; 3]],
@@ -45,8 +50,10 @@ pub fn collapse(
     target: usize,
     streams: Streams,
     grid: &Grid,
+    rigging: &Rigging,
+    mut thinning: Option<&mut Thinning>,
 ) -> Collapsed {
-    let mut state = Collapser::new(patch, triangles, fans, streams, grid);
+    let mut state = Collapser::new(patch, triangles, fans, streams, grid, rigging);
     let mut candidates = Vec::with_capacity(triangles.len() * 2);
     let mut last_seen_from = vec![END; patch.points.len()];
     for a in 0..patch.points.len() as u32 {
@@ -63,8 +70,15 @@ pub fn collapse(
     let free_points = patch.shared.iter().filter(|&&shared| !shared).count();
     let share = if free_points < patch.points.len() { MAX_REMOVED_POINTS } else { 1.0 };
     let max_collapses = (free_points as f32 * share).ceil() as u32;
-    while state.triangle_count > target && state.collapse_count < max_collapses {
-        let Some(Reverse(entry)) = queue.pop() else { break };
+    while state.triangle_count > target {
+        let next = if state.collapse_count < max_collapses { queue.pop() } else { None };
+        let cost = next.map_or(f32::INFINITY, |Reverse(entry)| f32::from_bits((entry >> 32) as u32));
+        if let Some(taken) = thinning.as_mut().and_then(|thinning| thinning.take_below(cost)) {
+            state.triangle_count -= taken;
+            queue.extend(next);
+            continue;
+        }
+        let Some(Reverse(entry)) = next else { break };
         let index = entry as u32 as usize;
         let edge = &mut candidates[index];
         edge.ends = (find_root(&mut state.successors, edge.ends.0), find_root(&mut state.successors, edge.ends.1));
@@ -73,17 +87,22 @@ pub fn collapse(
         let is_stale = edge.priced_at < state.changed_at[plan.from].max(state.changed_at[plan.into]);
         edge.priced_at = state.collapse_count;
         if !is_stale {
-            let Some(Effects { turns, stranding_cost }) = state.inspect(&plan) else { continue };
+            let Some(Effects { removed, turns, stranding_cost }) = state.inspect(&plan) else { continue };
             if stranding_cost > plan.cost.max(edge.least_cost) {
                 edge.least_cost = stranding_cost;
             } else if turns && edge.refusals < MAX_REFUSALS {
                 edge.refusals += 1;
             } else {
-                state.apply(&plan);
+                if thinning.as_mut().is_none_or(|thinning| thinning.spares(plan.from, removed)) {
+                    state.apply(&plan);
+                }
                 continue;
             }
         }
         queue.push(queue_entry(edge.least_cost.max(plan.cost * (1 << (2 * edge.refusals)) as f32), index));
+    }
+    if let Some(thinning) = thinning {
+        state.is_gone.iter_mut().zip(triangles).for_each(|(is_gone, points)| *is_gone |= thinning.took(points[0]));
     }
     state.finish()
 }
@@ -112,6 +131,7 @@ struct Plan {
 
 /// What a plan would do that its quadric does not show.
 struct Effects {
+    removed: usize,
     turns: bool,
     /// For the points that would lose their last triangle: the tip of an ear, or the end of a speck.
     stranding_cost: f32,
@@ -120,6 +140,7 @@ struct Effects {
 struct Collapser<'a> {
     patch: &'a Patch,
     channels: Channels,
+    poses: Option<Poses<'a>>,
     has_tangents: bool,
     /// Positions are relative to this grid point, and stay within the mesh's box.
     origin: IVec3,
@@ -149,11 +170,19 @@ struct Collapser<'a> {
 }
 
 impl<'a> Collapser<'a> {
-    fn new(patch: &'a Patch, triangles: &[[u32; 3]], fans: &Fans, streams: Streams, grid: &Grid) -> Self {
+    fn new(
+        patch: &'a Patch,
+        triangles: &[[u32; 3]],
+        fans: &Fans,
+        streams: Streams,
+        grid: &Grid,
+        rigging: &'a Rigging,
+    ) -> Self {
         let (origin, point_count) = (patch.points[0], patch.points.len());
         let positions: Vec<DVec3> = patch.points.iter().map(|&point| (point - origin).as_dvec3()).collect();
         let (mut quadrics, weights) = surface_quadrics(patch, &positions, triangles, fans);
         let channels = Channels::new(patch, streams, &positions, &mut quadrics);
+        let poses = Poses::new(patch, rigging, &positions, &mut quadrics);
 
         let mut first_corner = vec![END; point_count];
         let corners = triangles.as_flattened().iter().zip(0..);
@@ -166,6 +195,7 @@ impl<'a> Collapser<'a> {
         Self {
             patch,
             channels,
+            poses,
             has_tangents: streams.tangents,
             origin,
             limits: ((grid.min - origin).as_dvec3(), (grid.max - origin).as_dvec3()),
@@ -204,15 +234,53 @@ impl<'a> Collapser<'a> {
         self.pair_wedges(from, into);
         let mut quadric = self.quadrics[from] + self.quadrics[into];
         self.pairs.iter().for_each(|&(from, into)| quadric += self.channels.merge_cost(from, into));
-        let position = if shared[into] {
+        let Some(poses) = &self.poses else {
+            return Some(self.place(from, into, quadric, [from, into].map(|point| &self.quadrics[point])));
+        };
+        // The merged point has the bindings of `into`, so it matters which end that is.
+        let keeping = |from: usize, into: usize| {
+            let [of_from, of_into] = [from, into].map(|point| {
+                let models = self.models(poses, point, into).into_iter();
+                models.fold(Quadric::default(), |sum, (wedge, model)| sum + poses.cost(wedge, model))
+            });
+            let own = [&(self.quadrics[from] + of_from), &(self.quadrics[into] + of_into)];
+            Plan { quadric, ..self.place(from, into, quadric + of_from + of_into, own) }
+        };
+        let forward = keeping(from, into);
+        let backward = (!shared[into]).then(|| keeping(into, from)).filter(|backward| backward.cost < forward.cost);
+        if backward.is_some() {
+            self.pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
+        }
+        backward.or(Some(forward))
+    }
+
+    /// Puts the merged point where `quadric` is least. `own` are the parts of it that each end suffers.
+    #[inline(always)]
+    fn place(&self, from: usize, into: usize, quadric: Quadric, own: [&Quadric; 2]) -> Plan {
+        let position = if self.patch.shared[into] {
             self.positions[into]
         } else {
             nearest(quadric.minimum(self.positions[into]).max(self.limits.0).min(self.limits.1)).as_dvec3()
         };
-        let own_cost = |point: usize| self.quadrics[point].at(position) / self.weights[point];
+        let own_cost = (own[0].at(position) / self.weights[from]).max(own[1].at(position) / self.weights[into]);
         let mean_cost = quadric.at(position) / (self.weights[from] + self.weights[into]);
-        let cost = mean_cost.max(own_cost(from).max(own_cost(into)) * OWN_COST_SHARE).abs() as f32;
-        Some(Plan { from, into, position, quadric, cost })
+        Plan { from, into, position, quadric, cost: mean_cost.max(own_cost * OWN_COST_SHARE).abs() as f32 }
+    }
+
+    /// Each wedge at `point`, and the one whose binding it has once that is merged into `keeper`, or is it.
+    fn models(&self, poses: &Poses, point: usize, keeper: usize) -> Vec<(u32, u32)> {
+        if let (Some(wedge), Some(model)) = (self.only_wedge[point], self.only_wedge[keeper]) {
+            return vec![(wedge, model)];
+        }
+        let (mut wedges, mut links) = (Vec::new(), Vec::new());
+        for (triangle, corner) in self.fan(point) {
+            let other = self.points[triangle].iter().position(|&other| other == keeper as u32);
+            wedges.push(self.wedges[triangle][corner]);
+            links.extend(other.map(|other| (self.wedges[triangle][corner], self.wedges[triangle][other])));
+        }
+        wedges.sort_unstable();
+        wedges.dedup();
+        wedges.into_iter().map(|wedge| (wedge, poses.model_for(wedge, &links))).collect()
     }
 
     /// Two wedges merge if a triangle on the edge has both, and their tangents have one sign. Any others just move.
@@ -263,11 +331,16 @@ impl<'a> Collapser<'a> {
                 turns |= old != DVec3::ZERO && cosine * cosine.abs() <= TURN_COSINE * TURN_COSINE * lengths;
             }
         }
-        let effects = Effects { turns, stranding_cost: stranded as f32 * STRANDING_COST_SHARE };
+        let effects = Effects { removed, turns, stranding_cost: stranded as f32 * STRANDING_COST_SHARE };
         (removed > 0 && removed < self.triangle_count).then_some(effects)
     }
 
-    fn apply(&mut self, &Plan { from, into, position, quadric, .. }: &Plan) {
+    fn apply(&mut self, &Plan { from, into, position, mut quadric, .. }: &Plan) {
+        let models = self.poses.as_ref().map(|poses| self.models(poses, from, into));
+        if let (Some(poses), Some(models)) = (&mut self.poses, models) {
+            models.into_iter().for_each(|(wedge, model)| poses.rebind(wedge, model));
+            self.pairs.iter().for_each(|&(from, into)| quadric += poses.merge(from, into));
+        }
         let mut next = std::mem::replace(&mut self.first_corner[from], END);
         while next != END {
             let link = next as usize;
@@ -309,6 +382,9 @@ impl<'a> Collapser<'a> {
             // A shared point keeps its attributes as well as its place, so that shading has no seam either.
             let is_locked = self.patch.shared[wedge.point as usize];
             wedge.point = successors[wedge.point as usize];
+            if let Some(poses) = &self.poses {
+                wedge.attributes.binding = poses.binding(index as u32);
+            }
             if is_used[index] && !is_locked && self.changed_at[wedge.point as usize] > 0 {
                 let position = self.positions[wedge.point as usize];
                 wedge.attributes = self.channels.attributes_at(index as u32, position, wedge.attributes);

@@ -66,7 +66,7 @@ pub fn surface_quadrics(
                 let corner =
                     usize::from(triangles[triangle][1] == point) + 2 * usize::from(triangles[triangle][2] == point);
                 let attributes = &patch.wedges[patch.triangles[triangle][corner] as usize].attributes;
-                (attributes.material, attributes.color, attributes.uvs, attributes.tangent.sign())
+                (attributes.material, attributes.color, attributes.uvs, attributes.tangent.sign(), attributes.binding)
             };
             let continues_in = |other: usize| {
                 other != triangle

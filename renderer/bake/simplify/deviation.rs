@@ -9,6 +9,7 @@ use super::channels::uv_scales;
 use super::collapse::Collapsed;
 use super::nearest::{Foot, Surface};
 use crate::bake::patch::{Attributes, Normal, Patch, Streams};
+use crate::bake::rig::{Rigging, Spot};
 use crate::bake::weld::{Fans, border_points, edges};
 
 /// A change of 1 in a unit normal counts like moving the surface by this many times a wedge's size.
@@ -22,9 +23,22 @@ const APPEARANCE_CAP: f32 = 0.5;
 const NORMAL_CAP: f32 = 0.27;
 /// Enough for a mean.
 const NORMAL_SAMPLES: usize = 128;
+const MIDDLE: Vec3A = Vec3A::splat(1.0 / 3.0);
 
-/// How far apart the two surfaces are, in steps, with attributes counted as lengths.
-pub fn deviation(before: &Patch, triangles: &[[u32; 3]], fans: &Fans, after: &Collapsed, streams: Streams) -> f32 {
+/// In foliage, what is out of place is missed no more than a grain of its area: the tip of a twig hardly at all. This is
+/// that grain's squared radius for a unit of area.
+const GRAIN: f32 = 0.05;
+
+/// How far apart the two surfaces are, in steps, with attributes counted as lengths, and with what a pose adds.
+pub fn deviation(
+    before: &Patch,
+    triangles: &[[u32; 3]],
+    fans: &Fans,
+    after: &Collapsed,
+    streams: Streams,
+    rigging: &Rigging,
+    is_foliage: bool,
+) -> f32 {
     let new_triangles = after.patch.point_triangles();
     let new_fans = Fans::new(after.patch.points.len(), &new_triangles);
     let mut wedge_areas = vec![0.0; before.wedges.len()];
@@ -40,10 +54,14 @@ pub fn deviation(before: &Patch, triangles: &[[u32; 3]], fans: &Fans, after: &Co
         new: Surface::new(&after.patch, &new_triangles, &new_fans, before.points[0]),
         wedge_areas,
         streams,
+        rigging,
         uv_scales: uv_scales(before, streams),
+        is_foliage,
     };
     // Each takes and returns a squared length. The greater that is, the sooner a search can stop.
-    comparison.worst_new_sample(comparison.worst_old_wedge(comparison.mean_shading())).sqrt()
+    comparison
+        .worst_new_sample(comparison.worst_old_strip(comparison.worst_old_wedge(comparison.mean_shading())))
+        .sqrt()
 }
 
 struct Comparison<'a> {
@@ -54,10 +72,17 @@ struct Comparison<'a> {
     /// The square of each old wedge's size.
     wedge_areas: Vec<f32>,
     streams: Streams,
+    rigging: &'a Rigging,
     uv_scales: [f32; 2],
+    is_foliage: bool,
 }
 
 impl Comparison<'_> {
+    /// The greatest squared error of a sample that stands for so much area.
+    fn most_for(&self, area: impl FnOnce() -> f32) -> f32 {
+        if self.is_foliage { GRAIN * area() } else { f32::MAX }
+    }
+
     /// Normals count by their mean, since every scan has a few that are wild and that nobody would miss.
     fn mean_shading(&self) -> f32 {
         let (mut sum, mut weight) = (0.0, f32::MIN_POSITIVE);
@@ -89,13 +114,37 @@ impl Comparison<'_> {
         for (wedge, &area) in wedges.filter(|(wedge, _)| !self.before.shared[wedge.point as usize]) {
             let (position, successor) =
                 (self.old.positions[wedge.point as usize], self.after.successors[wedge.point as usize]);
-            let score =
-                |foot: Foot| foot.distance_squared.max(self.mismatch(&wedge.attributes, area.sqrt(), &foot).powi(2));
+            let here = || self.spot_of(wedge.point, wedge.attributes.binding);
+            let score = |foot: Foot| {
+                let parting = self.parting(|| [here(), spot(&self.after.patch, foot.triangle, foot.barycentrics)]);
+                (foot.distance_squared + parting).max(self.mismatch(&wedge.attributes, area.sqrt(), &foot).powi(2))
+            };
             let mut least = self.new.least(position, &[successor], worst, score);
             if self.new.fans.around(successor).is_empty() {
-                least = least.min(self.vanished_extent(wedge.point, successor));
+                // A pose may stretch it.
+                let middle = |&triangle: &u32| spot(self.before, triangle as usize, MIDDLE);
+                let stretches =
+                    self.old.fans.around(wedge.point).iter().map(|it| self.parting(|| [here(), middle(it)]));
+                least = least.min(self.vanished_extent(wedge.point, successor) + 4.0 * stretches.fold(0.0, f32::max));
             }
-            worst = worst.max(least);
+            worst = worst.max(least.min(self.most_for(|| area)));
+        }
+        worst
+    }
+
+    /// A strip that is one triangle wide can vanish, and leave all its corners on what it joined.
+    fn worst_old_strip(&self, mut worst: f32) -> f32 {
+        let is_on_border = border_points(self.old.positions.len(), self.old.triangles);
+        for points in self.old.triangles.iter().map(|points| points.map(|point| point as usize)) {
+            let successors = points.map(|point| self.after.successors[point]);
+            if points.iter().all(|&point| is_on_border[point])
+                && !points.iter().all(|&point| self.before.shared[point])
+                && successors.iter().all(|&successor| !self.new.fans.around(successor).is_empty())
+            {
+                let middle = points.iter().map(|&point| self.old.positions[point]).sum::<Vec3A>() / 3.0;
+                let most = self.most_for(|| area_of(points.map(|point| self.old.positions[point])));
+                worst = worst.max(self.new.least(middle, &successors, worst, |foot| foot.distance_squared).min(most));
+            }
         }
         worst
     }
@@ -115,24 +164,55 @@ impl Comparison<'_> {
     /// New points may stand off the old surface, a new triangle may span a hole, and a new border may cut a bay.
     fn worst_new_sample(&self, mut worst: f32) -> f32 {
         let Surface { positions, triangles, fans, .. } = &self.new;
-        let mut probe = |position: Vec3A, hints: &[u32]| {
-            worst = worst.max(self.old.least(position, hints, worst, |foot| foot.distance_squared));
+        let mut probe = |position: Vec3A, hints: &[u32], triangle: usize, shares: Vec3A| {
+            let spots = |foot: &Foot| {
+                [spot(&self.after.patch, triangle, shares), spot(self.before, foot.triangle, foot.barycentrics)]
+            };
+            let score = |foot: Foot| foot.distance_squared + self.parting(|| spots(&foot));
+            let most = self.most_for(|| area_of(triangles[triangle].map(|point| positions[point as usize])));
+            worst = worst.max(self.old.least(position, hints, worst, score).min(most));
         };
-        for (point, &position) in positions.iter().enumerate() {
-            if position != self.old.positions[point] && !fans.around(point as u32).is_empty() {
-                probe(position, &[point as u32]);
+        for (point, &position) in (0..).zip(positions) {
+            if let Some(&triangle) =
+                fans.around(point).first().filter(|_| position != self.old.positions[point as usize])
+            {
+                let shares = triangles[triangle as usize].map(|corner| f32::from(corner == point));
+                probe(position, &[point], triangle as usize, shares.into());
             }
         }
         let is_on_border = border_points(positions.len(), triangles);
-        for &points in triangles.iter() {
-            probe(points.iter().map(|&point| positions[point as usize]).sum::<Vec3A>() / 3.0, &points);
-            for (a, b) in edges(points).map(|(a, b)| (a as usize, b as usize)) {
+        for (triangle, &points) in triangles.iter().enumerate() {
+            probe(
+                points.iter().map(|&point| positions[point as usize]).sum::<Vec3A>() / 3.0,
+                &points,
+                triangle,
+                MIDDLE,
+            );
+            for (start, end) in edges([0, 1, 2]) {
+                let [a, b] = [start, end].map(|corner| points[corner] as usize);
                 if is_on_border[a] && is_on_border[b] && !(self.before.shared[a] && self.before.shared[b]) {
-                    probe(positions[a].midpoint(positions[b]), &[a as u32, b as u32]);
+                    let shares = Vec3A::AXES[start].midpoint(Vec3A::AXES[end]);
+                    probe(positions[a].midpoint(positions[b]), &[a as u32, b as u32], triangle, shares);
                 }
             }
         }
         worst
+    }
+
+    /// What a pose adds to the squared distance between two spots.
+    #[inline]
+    fn parting(&self, spots: impl FnOnce() -> [Spot; 2]) -> f32 {
+        if !self.streams.bindings {
+            return 0.0;
+        }
+        let [a, b] = spots();
+        self.rigging.parting_squared(&a, &b)
+    }
+
+    /// An old vertex.
+    fn spot_of(&self, point: u32, binding: u32) -> Spot {
+        let corners = [1.0, 0.0, 0.0].map(|share| (binding, Vec3A::ZERO, share));
+        Spot { position: self.before.points[point as usize].as_vec3a(), corners }
     }
 
     /// How far the material, colour and UVs at `foot` are from `wanted`, as a length.
@@ -161,4 +241,17 @@ impl Comparison<'_> {
             .map(|&wedge| &wedges[wedge as usize].attributes)
             .zip(foot.barycentrics.to_array())
     }
+}
+
+fn area_of([a, b, c]: [Vec3A; 3]) -> f32 {
+    (b - a).cross(c - a).length() / 2.0
+}
+
+fn spot(patch: &Patch, triangle: usize, shares: Vec3A) -> Spot {
+    let wedges = patch.triangles[triangle];
+    let first = patch.position(wedges[0]);
+    let offsets = wedges.map(|wedge| (patch.position(wedge) - first).as_vec3a());
+    let offset = offsets[1] * shares.y + offsets[2] * shares.z;
+    let corner = |at: usize| (patch.wedges[wedges[at] as usize].attributes.binding, offsets[at] - offset, shares[at]);
+    Spot { position: first.as_vec3a() + offset, corners: [0, 1, 2].map(corner) }
 }

@@ -4,26 +4,33 @@ mod channels;
 mod collapse;
 mod costs;
 mod deviation;
+pub mod foliage;
 mod islands;
 mod nearest;
+mod poses;
 mod quadric;
 
 use super::grid::Grid;
 use super::patch::{Patch, Streams, WedgeSet};
+use super::rig::Rigging;
 use super::weld::{Fans, Welder};
 
 /// `patch` with `target` triangles, or as near as its shared points allow, and its deviation in steps.
-pub fn simplify(patch: &Patch, target: usize, streams: Streams, grid: &Grid) -> (Patch, f32) {
+pub fn simplify(patch: &Patch, target: usize, streams: Streams, grid: &Grid, rigging: &Rigging) -> (Patch, f32) {
     let triangles = patch.point_triangles();
     let fans = Fans::new(patch.points.len(), &triangles);
-    let mut collapsed = collapse::collapse(patch, &triangles, &fans, target, streams, grid);
+    let mut collapsed = collapse::collapse(patch, &triangles, &fans, target, streams, grid, rigging, None);
     islands::confine(patch, &mut collapsed, streams.uvs);
-    let deviation = deviation::deviation(patch, &triangles, &fans, &collapsed, streams);
-    let mut simplified = compact(&collapsed.patch);
+    let deviation = deviation::deviation(patch, &triangles, &fans, &collapsed, streams, rigging, false);
+    (finish(&collapsed.patch, target), deviation)
+}
+
+fn finish(collapsed: &Patch, target: usize) -> Patch {
+    let mut simplified = compact(collapsed);
     if simplified.triangles.len() > target && simplified.points.len() == 3 && !simplified.shared.contains(&true) {
         keep_outer_layers(&mut simplified);
     }
-    (simplified, deviation)
+    simplified
 }
 
 /// A tangle can end as a pile of triangles on the same three points, where no collapse would leave anything.

@@ -152,6 +152,9 @@ fn flaws(scene: &ufbx::Scene) -> impl Iterator<Item = String> {
             scene.meshes.iter().any(|mesh| mesh.num_point_faces + mesh.num_line_faces > 0),
             "points and lines are left out",
         ),
+        (!scene.skin_deformers.is_empty(), "skins are ignored; export glTF to keep them"),
+        (!scene.blend_deformers.is_empty(), "blend shapes are ignored; export glTF to keep them"),
+        (!scene.anim_curves.is_empty(), "animation is ignored; export glTF to keep it"),
     ];
     (mended.map(|warning| format!("the file is flawed, and may look wrong: {}", warning.description)))
         .chain(left_out.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into()))

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::error::Category;
 
+use super::animations::Animation;
 use super::appearance::{Image, Material, Sampler, Texture};
 use super::lights;
 use crate::import::fault::{Checked, Fault, Parsed};
@@ -48,6 +49,7 @@ pub(super) struct Document {
     pub materials: Vec<Material>,
     pub cameras: Vec<Camera>,
     pub skins: Vec<Skin>,
+    pub animations: Vec<Animation>,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
@@ -114,6 +116,7 @@ pub(super) struct Scene {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
+    pub name: Option<String>,
     pub children: Vec<Whole>,
     pub mesh: Option<Whole>,
     pub camera: Option<Whole>,

@@ -1,31 +1,37 @@
-//! Reads glTF 2 and GLB: the geometry, materials, lights and cameras of the default scene.
+//! Reads glTF 2 and GLB: the geometry, animations, materials, lights and cameras of the default scene.
 
 mod accessor;
+mod animations;
 mod appearance;
 mod buffers;
 mod compression;
+mod deformation;
 mod document;
 mod lights;
 mod materials;
 mod meshes;
 mod nodes;
 mod primitive;
+mod rigging;
 mod sparse;
 
 use std::path::Path;
+
+use glam::DAffine3;
 
 use super::fault::{Fault, Parsed};
 use super::file;
 use super::input::Input;
 use super::text::Text;
 use super::workspace::Workspace;
-use crate::Model;
 use crate::scratch::MeshColumns;
+use crate::{Actor, Model, Playback};
 use accessor::Source;
 use buffers::Buffers;
 use document::{Document, Node, Whole};
 use meshes::Meshes;
 use nodes::Tree;
+use rigging::Rigging;
 
 const EXTENSIONS: [&str; 13] = [
     "EXT_mesh_gpu_instancing",
@@ -71,12 +77,15 @@ pub(super) fn parse(
     compression::unpack(&mut document, &mut buffers)?;
     let source =
         Source { document: &document, data_bytes, unpacked_bytes: buffers.total_bytes() - data_bytes, buffers };
-    let mut meshes = Meshes::new(&source);
-    let instances = tree.instances(&source, &mut meshes)?;
+    let (mut meshes, mut rigging) = (Meshes::new(&source), Rigging::new(&source, &tree)?);
+    let instances = tree.instances(&source, &mut meshes, &mut rigging)?;
+    let armatures = Vec::from_iter(rigging.finish(warnings)?);
+    let playback = Playback { clip: (!document.animations.is_empty()).then_some(0), ..Playback::default() };
+    let actors = armatures.iter().map(|_| Actor { playback, ..Actor::new(0, 0, DAffine3::IDENTITY) }).collect();
     let (meshes, used_materials) = meshes.build(workspace, warnings)?;
     let (materials, textures) = materials::convert(&source, folder, &used_materials, warnings)?;
     let cameras = tree.cameras(&document, warnings)?;
-    Ok(Model { meshes, materials, textures, instances, cameras, lights, ..Model::default() })
+    Ok(Model { meshes, materials, textures, instances, armatures, actors, cameras, lights, ..Model::default() })
 }
 
 /// Those of `extensions` that are not read, as a list for a message.

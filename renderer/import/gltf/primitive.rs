@@ -7,7 +7,8 @@ use glam::{DVec3, DVec4};
 use rayon::prelude::*;
 
 use super::accessor::{Accessor, Source};
-use super::document::{self, Attributes, Whole};
+use super::deformation::{Deformation, JointLimit, MORPHED, open_attribute};
+use super::document::{self, Whole};
 use crate::import::fault::{Checked, Fault, Parsed};
 use crate::import::workspace::Workspace;
 use crate::import::{color, parts, polygon, seams};
@@ -22,8 +23,18 @@ const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
 
-/// The attributes that are read.
-pub(super) const ATTRIBUTES: [&str; 6] = ["POSITION", "NORMAL", "TANGENT", "TEXCOORD_0", "TEXCOORD_1", "COLOR_0"];
+/// The attributes that keep the shape that the default weights give them.
+const STILL: [&str; 3] = ["TEXCOORD_0", "TEXCOORD_1", "COLOR_0"];
+
+/// Whether an attribute is read.
+pub(super) fn is_read(name: &str) -> bool {
+    MORPHED.contains(&name) || STILL.contains(&name) || name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_")
+}
+
+/// Whether it has a morph target for UVs or colours.
+pub(super) fn has_still_morphs(primitive: &document::Primitive) -> bool {
+    primitive.targets.iter().any(|target| STILL.iter().any(|&name| target.contains_key(name)))
+}
 
 /// A primitive whose accessors are open and agree with each other. Nothing is decoded yet.
 pub(super) struct Primitive<'a> {
@@ -35,9 +46,10 @@ pub(super) struct Primitive<'a> {
     tangents: Option<Attribute<'a>>,
     uvs: [Option<Attribute<'a>>; 2],
     colors: Option<Attribute<'a>>,
+    pub deformation: Deformation<'a>,
 }
 
-/// A vertex attribute with the morph targets that have a weight.
+/// A vertex attribute with the morph targets that have a weight and that no pose can change.
 struct Attribute<'a> {
     base: Accessor<'a>,
     targets: Vec<(f64, Accessor<'a>)>,
@@ -83,6 +95,7 @@ impl<'a> Primitive<'a> {
         described: &document::Primitive,
         weights: &[f64],
         has_normal_map: bool,
+        is_skinned: bool,
     ) -> Checked<Option<Self>> {
         let mode = described.mode.map_or(TRIANGLES, |mode| mode.0);
         if mode > FAN {
@@ -93,24 +106,16 @@ impl<'a> Primitive<'a> {
         };
         let count = source.accessor(positions, &["VEC3"])?.count;
         let attribute = |name: &str, shapes: &[&str]| -> Checked<Option<Attribute>> {
-            let open = |attributes: &Attributes, shapes: &[&str]| match attributes
-                .get(name)
-                .map(|&at| source.accessor(at, shapes))
-            {
-                Some(Ok(found)) if found.count != count => {
-                    Err(format!("{name} has {} elements, but there are {count} vertices", found.count))
-                }
-                found => found.transpose(),
-            };
-            // A morph target cannot change a tangent's sign.
-            let (mut targets, target_shapes) = (Vec::new(), if name == "TANGENT" { &["VEC3"] } else { shapes });
+            let open = |attributes| open_attribute(source, attributes, name, shapes, count);
+            let (mut targets, weights) = (Vec::new(), if STILL.contains(&name) { weights } else { &[] });
             for (target, &weight) in described.targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
-                targets.extend(open(target, target_shapes)?.map(|accessor| (weight, accessor)));
+                targets.extend(open(target)?.map(|accessor| (weight, accessor)));
             }
-            Ok(open(&described.attributes, shapes)?.map(|base| Attribute { base, targets }))
+            Ok(open(&described.attributes)?.map(|base| Attribute { base, targets }))
         };
         // glTF has tangents ignored where normals are missing.
-        let needs_tangents = has_normal_map && mode >= TRIANGLES && described.attributes.contains_key("NORMAL");
+        let [_, has_normals, has_tangents] = MORPHED.map(|name| described.attributes.contains_key(name));
+        let needs_tangents = has_normal_map && mode >= TRIANGLES && has_normals && has_tangents;
         let primitive = Self {
             material: described.material,
             mode,
@@ -120,6 +125,7 @@ impl<'a> Primitive<'a> {
             tangents: if needs_tangents { attribute("TANGENT", &["VEC4"])? } else { None },
             uvs: [attribute("TEXCOORD_0", &["VEC2"])?, attribute("TEXCOORD_1", &["VEC2"])?],
             colors: attribute("COLOR_0", &["VEC3", "VEC4"])?,
+            deformation: Deformation::open(source, described, count, is_skinned, [true, has_normals, needs_tangents])?,
         };
         let corners = primitive.corner_count();
         if primitive.indices.as_ref().is_some_and(|indices| !indices.holds_indices()) {
@@ -154,6 +160,11 @@ impl<'a> Primitive<'a> {
         self.indices.as_ref().unwrap_or(&self.positions.base).count
     }
 
+    /// The most that it adds to a mesh.
+    pub fn vertex_count(&self) -> usize {
+        self.positions.base.count.min(self.corner_count())
+    }
+
     /// About `count` of its positions.
     pub fn sample(&self, count: usize) -> Parsed<impl Iterator<Item = DVec3>> {
         let vertices = self.positions.base.count;
@@ -165,6 +176,7 @@ impl<'a> Primitive<'a> {
         &self,
         mesh: &mut MeshColumns<'static>,
         slot: u16,
+        joints: Option<JointLimit>,
         place: &str,
         workspace: Workspace,
     ) -> Parsed<()> {
@@ -174,15 +186,18 @@ impl<'a> Primitive<'a> {
         if u32::try_from(start + count).is_err() {
             return Err(Fault::new(place, "the mesh has 2^32 or more vertices"));
         }
+        let origin = mesh.origin;
+        let read =
+            |vertices: &[u32]| self.read_vertices(vertices, origin, self.deformation.read(vertices, joints, place)?);
         for range in workspace.ranges(if takes_all { count } else { 0 }) {
             let vertices: Vec<u32> = (range.start as u32..range.end as u32).into_par_iter().collect();
-            workspace.append_vertices(mesh, self.read_vertices(&vertices, mesh.origin)?)?;
+            workspace.append_vertices(mesh, read(&vertices)?)?;
         }
         for range in workspace.ranges(self.element_count()) {
             let (mut triangles, mut first_vertex) = (self.read_triangles(range, place)?, start as u32);
             if !takes_all {
                 let used = seams::renumber(triangles.as_flattened_mut(), count);
-                first_vertex = workspace.append_vertices(mesh, self.read_vertices(&used, mesh.origin)?)?;
+                first_vertex = workspace.append_vertices(mesh, read(&used)?)?;
             }
             seams::shift(&mut triangles, first_vertex);
             let slots = if slot == 0 { Vec::new() } else { vec![slot; triangles.len()] };
@@ -191,7 +206,7 @@ impl<'a> Primitive<'a> {
         Ok(())
     }
 
-    fn read_vertices(&self, vertices: &[u32], origin: DVec3) -> Parsed<Mesh> {
+    fn read_vertices(&self, vertices: &[u32], origin: DVec3, deformation: Mesh) -> Parsed<Mesh> {
         let read_uvs =
             |set: usize| read_stream(self.uvs[set].as_ref(), vertices, |uv| uv.truncate().truncate().as_vec2());
         let has_alpha = self.colors.as_ref().is_some_and(|colors| colors.base.width == 4);
@@ -204,7 +219,7 @@ impl<'a> Primitive<'a> {
                 let alpha = if has_alpha { value.w } else { 1.0 };
                 value.truncate().map(color::srgb_from_linear).extend(alpha).to_array().map(color::to_byte)
             })?,
-            ..Mesh::default()
+            ..deformation
         })
     }
 

@@ -2,15 +2,26 @@
 
 use super::value::{Table, Value};
 use crate::import::fault::Parsed;
-use crate::{BakeSettings, UpAxis};
+use crate::{BakeSettings, PreserveArea, UpAxis};
 
-const MODEL_KEYS: [&str; 8] = ["precision", "keep", "trim", "up", "unit_scale", "page_size", "page_border", "strict"];
+const MODEL_KEYS: [&str; 10] = [
+    "precision",
+    "keep",
+    "trim",
+    "preserve_area",
+    "closes_seams",
+    "up",
+    "unit_scale",
+    "page_size",
+    "page_border",
+    "strict",
+];
 
 pub(super) fn of_scene(value: Value) -> Parsed<BakeSettings> {
     read(&value.table(&[&MODEL_KEYS[..], &["fallback", "fallback_keep"]].concat())?)
 }
 
-/// A model's path and settings. It is either a path alone, or a table.
+/// A model's path and its settings. It is either a path alone, or a table.
 pub(super) fn of_model(value: Value) -> Parsed<(String, BakeSettings)> {
     if !value.is_table() {
         return Ok((value.path()?, BakeSettings::default()));
@@ -18,7 +29,7 @@ pub(super) fn of_model(value: Value) -> Parsed<(String, BakeSettings)> {
     let table = value.table(&[&["path"], &MODEL_KEYS[..]].concat())?;
     let (path, settings) = (table.require("path")?.path()?, read(&table)?);
     if crate::import::is_pack(path.as_ref()) && settings.changes_pages() {
-        return Err(value.fault(crate::import::ALREADY_BAKED));
+        return Err(value.fault(crate::import::already_baked(&settings)));
     }
     Ok((path, settings))
 }
@@ -31,6 +42,8 @@ fn read(table: &Table) -> Parsed<BakeSettings> {
             "precision" => settings.precision = Some(entry.number()?),
             "keep" => settings.keep = Some(entry.number()?),
             "trim" => settings.trim = Some(entry.number()?),
+            "preserve_area" => settings.preserve_area = Some(preserve_area(entry)?),
+            "closes_seams" => settings.closes_seams = Some(entry.switch()?),
             "up" => settings.up = Some(entry.named("axis", UpAxis::ALL, UpAxis::name)?),
             "unit_scale" => settings.unit_scale = Some(entry.number()?),
             "page_size" => settings.page_size = Some(entry.whole(0..=u32::MAX)?),
@@ -43,4 +56,13 @@ fn read(table: &Table) -> Parsed<BakeSettings> {
         Ok(())
     })?;
     Ok(settings)
+}
+
+/// A name, or a switch.
+fn preserve_area(value: Value) -> Parsed<PreserveArea> {
+    match (value.switch(), value.text()) {
+        (Ok(is_on), _) => Ok(if is_on { PreserveArea::On } else { PreserveArea::Off }),
+        (_, Ok(_)) => value.named("choice", PreserveArea::ALL, PreserveArea::name),
+        _ => Err(value.must_be("true, false or \"auto\"")),
+    }
 }

@@ -52,25 +52,25 @@ pub(super) fn read(value: Value, names: &Names, kinds: &[DecalKind], decals: &mu
         decal = decal.facing(decal.position, normal.as_vec3());
     }
     decal.orientation *= DQuat::from_rotation_z(table.read("turn", Value::number)?.unwrap_or(0.0).to_radians());
-    place(decals, &[decal], DAffine3::IDENTITY, Repeat::of(&table)?, value.offset)
+    let repeat = Repeat::of(&table)?;
+    place(decals, &[decal], repeat.copies(), |copy| DAffine3::from_translation(repeat.shift(copy)), value.offset)
 }
 
-/// Adds the decals of what is placed at the byte `offset`, with `scene_from_model` for its first copy. It counts them
+/// Adds the decals of what is placed at the byte `offset`, with `scene_from_model` for each copy. It counts them
 /// before it makes any.
 pub(super) fn place(
     decals: &mut Vec<Decal<usize>>,
     of_model: &[Decal<usize>],
-    scene_from_model: DAffine3,
-    repeat: Repeat,
+    copies: u128,
+    scene_from_model: impl Fn(u32) -> DAffine3,
     offset: usize,
 ) -> Parsed<()> {
-    let added = of_model.len() as u128 * repeat.copies();
+    let added = of_model.len() as u128 * copies;
     check_total(decals.len() as u128 + added, MAX_DECALS, "decals", offset)?;
     for index in 0..added as usize {
-        let (first, copy) =
-            (of_model[index % of_model.len()].placed(scene_from_model), (index / of_model.len()) as u32);
-        let seed = first.seed.map(|seed| seed.wrapping_add(copy));
-        let decal = Decal { position: first.position + repeat.shift(copy), seed, ..first };
+        let copy = (index / of_model.len()) as u32;
+        let decal = of_model[index % of_model.len()].placed(scene_from_model(copy));
+        let decal = Decal { seed: decal.seed.map(|seed| seed.wrapping_add(copy)), ..decal };
         decal.check().map_err(|error| Fault::on_line(offset, error.to_string()))?;
         decals.push(decal);
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+use super::animation::Troupe;
 use super::placement::{Placement, check_total};
 use super::slots::{Look, Replacements};
 use super::{decals, lights};
@@ -18,6 +19,7 @@ pub(super) struct Group {
     /// A model has instances, and a scene or a named group has placements.
     pub instances: Vec<ModelInstance>,
     pub placed: Vec<Placed>,
+    pub troupe: Troupe,
     pub lights: Vec<Light>,
     pub decals: Vec<Decal<usize>>,
     /// By instance.
@@ -33,6 +35,8 @@ pub(super) struct Placed {
     pub replacements: Replacements,
     /// The instances that earlier placements of its group make.
     pub first_instance: usize,
+    /// The same for actors.
+    pub first_actor: usize,
     /// An index into the model's placements, if it is among them.
     pub origin: Option<u32>,
 }
@@ -41,16 +45,17 @@ impl Group {
     /// Adds the copies of a group, with all that they bring.
     pub fn place(&mut self, placed: Placed, groups: &[Self]) -> Parsed<()> {
         let (placement, inner) = (&placed.placement, &groups[placed.group]);
-        let Placement { repeat, offset, .. } = *placement;
+        let (offset, copies) = (placement.offset, placement.copies());
         self.count = placement.add_instances(self.count, inner.count)?;
         self.depth = self.depth.max(inner.depth);
-        let scene_from_model = placement.scene_from_copy(0) * placed.upright.upright_from_file();
-        lights::place(&mut self.lights, &inner.lights, scene_from_model, repeat, offset)?;
-        decals::place(&mut self.decals, &inner.decals, scene_from_model, repeat, offset)?;
-        self.check_paint(inner.paint.len() as u128 * repeat.copies(), offset)?;
+        let upright = placed.upright.upright_from_file();
+        let scene_from_model = |copy: u32| placement.scene_from_copy(copy) * upright;
+        lights::place(&mut self.lights, &inner.lights, copies, scene_from_model, offset)?;
+        decals::place(&mut self.decals, &inner.decals, copies, scene_from_model, offset)?;
+        self.check_paint(inner.paint.len() as u128 * copies, offset)?;
         for (index, dabs) in &inner.paint {
-            let copies = (placed.first_instance + index..self.count).step_by(inner.count);
-            self.paint.extend(copies.map(|instance| (instance, dabs.clone())));
+            let painted = (placed.first_instance + index..self.count).step_by(inner.count);
+            self.paint.extend(painted.map(|instance| (instance, dabs.clone())));
         }
         self.placed.push(placed);
         Ok(())

@@ -52,28 +52,36 @@ pub(super) fn read(value: Value, lights: &mut Vec<Light>) -> Parsed<()> {
         };
         light.direction = direction.as_vec3();
     }
-    add_copies(lights, &[light], Repeat::of(&table)?, value.offset)
+    let repeat = Repeat::of(&table)?;
+    let copy_of = |light: &Light, copy: u32| Light { position: light.position + repeat.shift(copy), ..light.clone() };
+    add_copies(lights, &[light], repeat.copies(), copy_of, value.offset)
 }
 
 /// Adds the lights of a model that is placed at the byte `offset`, with `scene_from_model` for its first copy.
 pub(super) fn place(
     lights: &mut Vec<Light>,
     of_model: &[Light],
-    scene_from_model: DAffine3,
-    repeat: Repeat,
+    copies: u128,
+    scene_from_model: impl Fn(u32) -> DAffine3,
     offset: usize,
 ) -> Parsed<()> {
-    add_copies(lights, &Vec::from_iter(of_model.iter().map(|light| light.placed(scene_from_model))), repeat, offset)
+    add_copies(lights, of_model, copies, |light, copy| light.placed(scene_from_model(copy)), offset)
 }
 
 /// Counts them before it makes any. A directional light is everywhere already, so only the first copy has it.
-fn add_copies(lights: &mut Vec<Light>, first: &[Light], repeat: Repeat, offset: usize) -> Parsed<()> {
-    let copies = |light: &Light| if light.kind == LightKind::Directional { 1 } else { repeat.copies() };
+fn add_copies(
+    lights: &mut Vec<Light>,
+    first: &[Light],
+    count: u128,
+    copy_of: impl Fn(&Light, u32) -> Light,
+    offset: usize,
+) -> Parsed<()> {
+    let copies = |light: &Light| if light.kind == LightKind::Directional { count.min(1) } else { count };
     let total = lights.len() as u128 + first.iter().map(copies).sum::<u128>();
     check_total(total, MAX_LIGHTS, "lights", offset)?;
     for light in first {
         for copy in 0..copies(light) as u32 {
-            let light = Light { position: light.position + repeat.shift(copy), ..light.clone() };
+            let light = copy_of(light, copy);
             light.check().map_err(|error| Fault::on_line(offset, error.to_string()))?;
             lights.push(light);
         }

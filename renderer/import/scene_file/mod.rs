@@ -3,6 +3,7 @@
 //! Each file is read once, into a group that others refer to. Instances are only counted until the very end,
 //! so a scene that would have too many is refused before any is made.
 
+mod animation;
 mod baking;
 mod decals;
 mod description;
@@ -14,8 +15,10 @@ mod paint_key;
 mod picture;
 mod placement;
 mod repeat;
+mod scatter;
 mod slots;
 pub(super) mod value;
+mod wind;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,7 +28,7 @@ use rayon::prelude::*;
 use super::fault::{Fault, Parsed};
 use super::text::Text;
 use super::textures::Textures;
-use super::{Format, LoadFile, PaintFile, Request, file};
+use super::{Format, LoadFile, LoadSurface, PaintFile, Request, file};
 use crate::{
     BakeSettings, Decal, DecalKind, Environment, Error, MAX_DECALS, Model, ModelMaterial, ModelPaint, ModelTexture,
     Result, Texture,
@@ -42,6 +45,10 @@ const MAX_DEPTH: usize = 16;
 
 struct Loader<'a, 'b, M, T> {
     load_file: &'a mut LoadFile<'b, M, T>,
+    load_surface: LoadSurface,
+    /// The model files that were read, each with the index of its first mesh; and by their own, those that are scattered over.
+    mesh_files: Vec<(PathBuf, usize)>,
+    surfaces: HashMap<usize, Model>,
     /// Gathers the meshes, materials, textures and warnings of all files.
     model: Model<M, T>,
     groups: Vec<Group>,
@@ -50,6 +57,8 @@ struct Loader<'a, 'b, M, T> {
     /// The scene files being read, outermost first.
     open_files: Vec<PathBuf>,
     known_lists: KnownLists,
+    /// The groups of which a warning has said that wind takes them apart.
+    parted_groups: HashSet<usize>,
 }
 
 /// A scene file that is being read.
@@ -62,21 +71,39 @@ struct Reading<'a> {
     models: Vec<Option<(usize, BakeSettings)>>,
     /// The same for its named groups, once they are made.
     groups: Vec<Option<usize>>,
+    /// For each of its models, placed or not, its path and its settings.
+    files: Vec<(PathBuf, BakeSettings)>,
+}
+
+impl Reading<'_> {
+    /// The group of something that is placed, and what stands that upright.
+    fn made(&self, subject: Subject) -> (usize, BakeSettings) {
+        let made = match subject {
+            Subject::Model(model) => self.models[model].clone(),
+            Subject::Group(group) => self.groups[group].map(|group| (group, BakeSettings::default())),
+        };
+        made.expect("it was made before")
+    }
 }
 
 /// The settings of `request` override the scene's `[bake]` table, and are returned completed by it.
 pub(super) fn load<M, T: From<Texture>>(
     path: &Path,
     request: &Request,
+    load_surface: LoadSurface,
     load_file: &mut LoadFile<M, T>,
 ) -> Result<(Model<M, T>, BakeSettings)> {
     let mut loader = Loader {
         load_file,
+        load_surface,
+        mesh_files: Vec::new(),
+        surfaces: HashMap::new(),
         model: Model::default(),
         groups: Vec::new(),
         groups_of_file: HashMap::new(),
         open_files: Vec::new(),
         known_lists: KnownLists::new(),
+        parted_groups: HashSet::new(),
     };
     let (root, settings) = loader.load_scene(path, request)?;
     let Loader { model, groups, .. } = loader;
@@ -85,13 +112,15 @@ pub(super) fn load<M, T: From<Texture>>(
         return Err(Fault::new("whole file", cause).in_file(path, &[]));
     }
     let instances: Vec<_> = (0..root.count).into_par_iter().map(|index| root.instance(index, &groups)).collect();
-    if !instances.par_iter().all(|instance| instance.transform.is_finite()) {
+    let actors = Vec::from_iter((0..root.troupe.count).map(|index| root.actor(index, &groups, &model.armatures)));
+    let transforms = instances.par_iter().map(|it| it.transform).chain(actors.par_iter().map(|it| it.transform));
+    if !transforms.all(|transform| transform.is_finite()) {
         return Err(Fault::new("instances", "positions or scales multiply to infinity").in_file(path, &[]));
     }
     // Without seeds, decals would vary by what else a renderer has been given.
     let decals = (0..).zip(root.decals).map(|(index, decal)| Decal { seed: decal.seed.or(Some(index)), ..decal });
     let paint = root.paint.into_iter().map(|(instance, dabs)| ModelPaint::new(instance, dabs)).collect();
-    Ok((Model { instances, lights: root.lights, decals: decals.collect(), paint, ..model }, settings))
+    Ok((Model { instances, actors, lights: root.lights, decals: decals.collect(), paint, ..model }, settings))
 }
 
 /// The text of a TOML file.
@@ -125,14 +154,21 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         let of_decals = HashSet::<usize>::from_iter(decals.map(|decal| decal.material));
         let placed = HashSet::from_iter(placements().flat_map(Placement::materials).chain(of_decals.clone()));
         let subjects = Vec::from_iter(placements().map(|placement| placement.subject));
+        let grounds = Vec::from_iter(placements().filter_map(|placement| Some(placement.scattered.as_ref()?.over)));
         let Description { models, materials, mut groups, order, baking: own_table, .. } = description;
+        for (_, named) in materials.iter().enumerate().filter(|(at, it)| placed.contains(at) && it.has_idle_offset()) {
+            let cause = "moves nothing; give it wind, waves or a height, or the material a shader";
+            self.model.warnings.push(format!("{}: the offset of '{}' {cause}", path.display(), named.name));
+        }
         self.add_materials(materials, &placed, folder);
 
         self.open_files.push(file::identity(path));
         let tables = own_table.or(&request.inherited);
         let baking = request.or(&tables);
         let (unmade_models, unmade_groups) = (vec![None; models.len()], vec![None; groups.len()]);
-        let mut reading = Reading { sources, folder, first_material, models: unmade_models, groups: unmade_groups };
+        let files = models.iter().map(|named| (folder.join(&named.path), named.baking.or(&baking))).collect();
+        let mut reading =
+            Reading { sources, folder, first_material, models: unmade_models, groups: unmade_groups, files };
         for subject in subjects {
             let Subject::Model(model) = subject else { continue };
             if reading.models[model].is_some() {
@@ -161,8 +197,8 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         let scene = self.gather(scene, &reading, is_outermost).map_err(|fault| sources.error(fault))?;
 
         // An included file is a library, of which a scene takes what it needs.
-        let models =
-            models.iter().zip(&reading.models).map(|(it, made)| ("model", &it.name, it.offset, made.is_some()));
+        let is_used = |model: usize| reading.models[model].is_some() || grounds.contains(&Subject::Model(model));
+        let models = models.iter().enumerate().map(|(index, it)| ("model", &it.name, it.offset, is_used(index)));
         let groups =
             groups.iter().zip(&reading.groups).map(|(it, made)| ("group", &it.name, it.offset, made.is_some()));
         for (kind, name, ..) in models.chain(groups).filter(|&(.., at, is_made)| !is_made && !sources.is_included(at)) {
@@ -183,18 +219,19 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
 
     /// Makes a named group or a scene, once all that it places is made. `is_root` if nothing places it.
     fn gather(&mut self, contents: Contents, reading: &Reading, is_root: bool) -> Parsed<Group> {
-        let Contents { placements, lights, decals, offset, .. } = contents;
+        let Contents { mut placements, lights, decals, offset, .. } = contents;
+        self.scatter(&mut placements, reading)?;
         let mut whole = Group { lights, ..Group::default() };
         let mut last_offset = offset;
         for placement in placements {
-            let made = match placement.subject {
-                Subject::Model(model) => reading.models[model].clone(),
-                Subject::Group(group) => reading.groups[group].map(|group| (group, BakeSettings::default())),
-            };
-            let (group, upright) = made.expect("it was made before");
-            let Self { model, groups, known_lists, .. } = self;
+            let (group, upright) = reading.made(placement.subject);
+            let Self { model, groups, known_lists, parted_groups, .. } = self;
             let looks = || groups[group].looks(groups);
             let replacements = Replacements::new(&placement, looks, reading.first_material, model, known_lists)?;
+            if wind::takes_apart(&groups[group], &replacements, groups, model) && parted_groups.insert(group) {
+                let at = reading.sources.placement_at(placement.offset, None);
+                model.warnings.push(format!("{}: line {}: {}", at.file.display(), at.line, wind::COMES_APART));
+            }
             let paint = placement.paint.as_ref().map(|(name, offset)| (reading.folder.join(name), *offset));
             let origin = (is_root || paint.is_some()).then(|| {
                 let paint = paint.clone().map(|(path, _)| path);
@@ -203,7 +240,11 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
             });
             let first_instance = whole.count;
             last_offset = if groups[group].decals.is_empty() { last_offset } else { placement.offset };
-            whole.place(Placed { placement, group, upright, replacements, first_instance, origin }, groups)?;
+            let first_actor = whole.troupe.add(&placement, &groups[group].troupe, &model.armatures)?;
+            whole.place(
+                Placed { placement, group, upright, replacements, first_instance, first_actor, origin },
+                groups,
+            )?;
             if let Some((path, offset)) = paint {
                 self.add_paint(&mut whole, first_instance, &path, offset)?;
             }
@@ -241,7 +282,11 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
     /// Adds a scene's own materials. As with models, the images of one that nothing places are not read.
     fn add_materials(&mut self, named: Vec<NamedMaterial>, placed: &HashSet<usize>, folder: &Path) {
         let (mut textures, mut materials) = (Textures::default(), Vec::new());
-        for (index, NamedMaterial { name, material, without_maps, parent, .. }) in named.into_iter().enumerate() {
+        for (index, NamedMaterial { name, material, without_maps, parent, shader_paths }) in
+            named.into_iter().enumerate()
+        {
+            let known = &mut self.model.scene_files;
+            known.extend(Vec::from_iter(shader_paths.into_iter().filter(|path| !known.contains(path))));
             let material =
                 material.with_textures(|named| placed.contains(&index).then(|| textures.find(folder, named)));
             materials.push(ModelMaterial { name, material, parent, without_maps: Some(without_maps.into()) });
@@ -273,6 +318,7 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         let group = if is_scene {
             self.load_scene(path, &request).map(|(group, _)| group)
         } else {
+            self.mesh_files.push((path.to_owned(), self.model.meshes.len()));
             (self.load_file)(path, &request).map(|model| self.absorb(model))
         };
         self.groups.push(group.map_err(|error| match error {
@@ -304,7 +350,10 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         self.model.materials.append(&mut model.materials);
         self.model.material_lists.append(&mut model.material_lists);
         self.model.warnings.append(&mut model.warnings);
+        let troupe = animation::Troupe::of(model.actors, self.model.armatures.len());
+        self.model.armatures.append(&mut model.armatures);
         Group {
+            troupe,
             count: model.instances.len(),
             instances: model.instances,
             lights: model.lights,

@@ -79,6 +79,7 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
     let keys = [
         "size",
         "error",
+        "dicing_rate",
         "raster",
         "crossover",
         "occlusion",
@@ -112,6 +113,7 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
         match entry.key {
             "size" => settings.size = entry.list::<_, 2>(|side| side.whole(1..=MAX_STILL_SIDE))?.into(),
             "error" => settings.error = entry.number()? as f32,
+            "dicing_rate" => settings.dicing_rate = entry.number()? as f32,
             "raster" => settings.raster = entry.named("raster mode", RasterMode::ALL, RasterMode::name)?,
             "crossover" => settings.crossover = Some(crossover(entry)?),
             "occlusion" => settings.occlusion = entry.switch()?,

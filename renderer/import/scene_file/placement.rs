@@ -2,15 +2,17 @@
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
+use super::animation::Cue;
 use super::description::Names;
 use super::repeat::Repeat;
+use super::scatter::Scattered;
 use super::value::Value;
 use crate::Casting;
 use crate::bounds::WORLD_LIMIT;
 use crate::import::MAX_INSTANCES;
 use crate::import::fault::{Fault, Parsed};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 14] = [
     "model",
     "group",
     "position",
@@ -19,14 +21,16 @@ const KEYS: [&str; 12] = [
     "material",
     "materials",
     "draw_distance",
+    "animation",
     "shadow",
     "receives_decals",
     "paint",
     "repeat",
+    "scatter",
 ];
 
 /// What is placed, as an index into the models or the groups of the description.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Subject {
     Model(usize),
     Group(usize),
@@ -38,11 +42,13 @@ pub(super) struct Placement {
     pub material: Option<usize>,
     pub overrides: Vec<Override>,
     pub draw_distance: f32,
+    pub animation: Option<Cue>,
     pub shadow: Option<Casting>,
     pub receives_decals: Option<bool>,
     /// Its path, and where that is written, in bytes.
     pub paint: Option<(String, usize)>,
     pub repeat: Repeat,
+    pub scattered: Option<Scattered>,
     /// Where it is written, in bytes.
     pub offset: usize,
     transform: DAffine3,
@@ -71,10 +77,12 @@ impl Placement {
             material: table.read("material", |value| names.material(value))?,
             overrides: table.read("materials", |value| overrides(value, names))?.unwrap_or_default(),
             draw_distance: table.read("draw_distance", distance)?.unwrap_or(f64::INFINITY) as f32,
+            animation: table.read("animation", Cue::read)?,
             shadow: table.read("shadow", casting)?,
             receives_decals: table.read("receives_decals", Value::switch)?,
             paint: table.read("paint", |value| Ok((value.path()?, value.offset)))?,
             repeat: Repeat::of(&table)?,
+            scattered: Scattered::of(&table, names)?,
             offset: value.offset,
             transform: DAffine3::from_scale_rotation_translation(
                 table.read("scale", scale)?.unwrap_or(DVec3::ONE),
@@ -91,12 +99,19 @@ impl Placement {
 
     /// `earlier` plus its own instances, if each of its copies has `per_copy`; within the limit.
     pub fn add_instances(&self, earlier: usize, per_copy: usize) -> Parsed<usize> {
-        let total = earlier as u128 + self.repeat.copies() * per_copy as u128;
+        let total = earlier as u128 + self.copies() * per_copy as u128;
         check_total(total, MAX_INSTANCES as u32, "instances", self.offset).map(|()| total as usize)
     }
 
+    pub fn copies(&self) -> u128 {
+        self.scattered.as_ref().map_or(self.repeat.copies(), |scattered| scattered.copies.len() as u128)
+    }
+
     pub fn scene_from_copy(&self, copy: u32) -> DAffine3 {
-        DAffine3 { translation: self.transform.translation + self.repeat.shift(copy), ..self.transform }
+        match &self.scattered {
+            Some(scattered) => scattered.copies[copy as usize] * self.transform,
+            None => DAffine3 { translation: self.transform.translation + self.repeat.shift(copy), ..self.transform },
+        }
     }
 }
 

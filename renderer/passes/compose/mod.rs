@@ -81,7 +81,7 @@ pub fn compose(graph: &mut Graph, buffers: &mut PersistentBuffers, inputs: &Inpu
     let SurfaceBuffers { has_composed, composing, dithers_mips, composed_bits, composed, composed_more, reliefs: new_reliefs, .. } = surfaces;
     let SceneBuffers { instances, meshes, materials, maps, recipes, paint: PaintBuffers { paints, paint_cells, .. }, .. } = scene;
     let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = scene.textures;
-    let (clusters, cluster_words) = (scene.stream.clusters, scene.stream.clusters);
+    let (clusters, cluster_words, shapes, deformations) = (scene.stream.clusters, scene.stream.clusters, inputs.shaping.shapes, scene.deformations);
     if !has_composed {
         return Ok(());
     }
@@ -91,15 +91,19 @@ pub fn compose(graph: &mut Graph, buffers: &mut PersistentBuffers, inputs: &Inpu
     let tile_count = grid.element_product();
     let bins = buffers.cleared(graph, "variant bins", size_of::<[VariantBin; VARIANT_COUNT as usize]>() as u64)?;
     let binned_tiles = buffers.get(graph, "binned tiles", 4 * u64::from(VARIANT_COUNT * tile_count))?;
-    graph.dispatch(Classify { scene_traits: scene.scene_traits & TRAIT_MARKS, drawn_view, instances, materials, clusters, cluster_words, visible, visibility, composed_bits, variant_bins: bins, binned_tiles }, grid)?;
+    let program = Classify {
+        drawn_view, instances, materials, clusters, cluster_words, shapes, deformations, visible, visibility, composed_bits, binned_tiles,
+        variant_bins: bins, scene_traits: scene.scene_traits & TRAIT_MARKS,
+    };
+    graph.dispatch(program, grid)?;
 
     graph.pass(c"compose materials", Account::Shading);
-    for (bin, Variant { traits, techniques }) in scene.needs.variants.into_iter().enumerate().filter(|(_, it)| it.techniques != 0) {
+    for (bin, Variant { traits, techniques, user_code }) in scene.needs.variants.into_iter().enumerate().filter(|(_, it)| it.techniques != 0) {
         let program = Compose {
             drawn_view, shading_setup, instances, meshes, materials, maps, recipes, paints, paint_cells, clusters, cluster_words, visible,
             visibility, tiles, tile_levels, directory, leaves, texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
             wanted_pages, composed_bits, variant_bins: bins, binned_tiles, new_reliefs, composed, composed_more, composing, tile_count, techniques,
-            dithers_mips, new_visibility: visibility, scene_traits: traits | scene.scene_traits & TRAIT_MARKS,
+            user_code, shader_values: scene.shader_values, shapes, deformations, dithers_mips, new_visibility: visibility, scene_traits: traits | scene.scene_traits & TRAIT_MARKS,
         };
         graph.dispatch_indirect(program, (bins, bin * size_of::<VariantBin>()))?;
     }

@@ -7,33 +7,56 @@ use std::mem::offset_of;
 
 use glam::{UVec2, UVec3};
 
-pub use lists::{FIRST_CAPACITY, ListSizes};
+pub use lists::{ListRoom, ListSizes};
 pub use pyramid::{build_pyramid, pyramid_bytes, pyramid_size};
 
-use super::{DrawLists, Inputs, Paths, ShadowBuffers};
+use super::{DrawLists, Inputs, Paths, ShadowBuffers, ShapeBuffers};
 use crate::Result;
 use crate::gpu::Buffer;
 use crate::graph::{Account, Graph, Indirect, PersistentBuffers};
-use crate::scene::{CellBuffers, MoveBuffers, SceneBuffers};
-use crate::shaders::cull::{Cells, Clusters, Conclude, Instances, Nodes, Recover, Replay, Report};
+use crate::scene::{CellBuffers, MoveBuffers, PoseBuffers, SceneBuffers};
+use crate::shaders::cull::{Admit, Cells, Clusters, Conclude, Instances, Nodes, Recover, Replay, Report, Seed, Split};
 use crate::shaders::{
     CULL_WORKGROUP_SIZE, Coarsening, CullState, KIND_COUNT, MAX_WORKGROUPS, PHASE_EARLY, QUEUE_CELLS, QUEUE_CLUSTERS,
-    QUEUE_MEMBERS, QUEUE_NODES, Queue, RUNG_COUNT, RasterWork, TARGET_SHADOW,
+    QUEUE_MEMBERS, QUEUE_NODES, Queue, RUNG_COUNT, RasterWork, SPLIT_PASSES, TARGET_SHADOW,
 };
 use crate::stream::StreamBuffers;
 
 /// Enough to wipe the visibility buffer quickly after a recovery, and few enough to cost nothing otherwise.
 const WIPING_WORKGROUPS: u32 = 256;
-const REPLAYING_WORKGROUPS: u32 = 2048;
+/// For the programs that go on until their list is empty.
+const LOOPING_WORKGROUPS: u32 = 2048;
 
 /// The buffers of one frame's culling.
 pub struct Culling {
     pub pyramid: Buffer,
     pub lists: DrawLists,
-    setup: Buffer,
-    coarseness: Buffer,
     candidates: Buffer,
+    waiting_patches: Buffer,
     wanted: Buffer,
+}
+
+/// The programs that test an instance's boxes all bind this.
+#[rustfmt::skip]
+macro_rules! testing {
+    ($program:ident { $($more:tt)* }, $culling:expr, $inputs:expr) => {{
+        let Culling { pyramid, lists: DrawLists { setup, state, .. }, .. } = *$culling;
+        let Inputs { views, scene, target, shadows: ShadowBuffers { page_rows, .. }, shaping: ShapeBuffers { deform_setup, .. }, .. } = *$inputs;
+        let SceneBuffers { instances, materials, meshes, scene_kinds, deformations, moves: MoveBuffers { previous_instances, .. }, .. } = scene;
+        $program {
+            views, instances, previous_instances, materials, meshes, pyramid, page_rows, setup, state, deform_setup,
+            target, scene_kinds, deformations, pose_indices: scene.poses.pose_indices, $($more)*
+        }
+    }};
+}
+
+/// Those that list what is drawn bind this too.
+#[rustfmt::skip]
+macro_rules! listing {
+    ($program:ident { $($more:tt)* }, $culling:expr, $inputs:expr) => {{
+        let (DrawLists { visible, bins, .. }, clusters) = ($culling.lists, $inputs.scene.stream.clusters);
+        testing!($program { visible, bins, clusters, cluster_words: clusters, shapes: $inputs.shaping.shapes, $($more)* }, $culling, $inputs)
+    }};
 }
 
 /// A priority for each group, which all of a frame's views raise.
@@ -65,9 +88,10 @@ impl Culling {
                 visible: buffers.get(graph, "visible list", u64::from(sizes.visible()) * lists::ENTRY_BYTES)?,
                 bins: buffers.get(graph, "raster bins", sizes.bin_bytes())?,
                 work: buffers.get(graph, "raster work", size_of::<[RasterWork; KIND_COUNT as usize]>() as u64)?,
+                setup: buffers.upload(graph, "cull setup", &[setup])?,
+                coarseness,
             },
-            setup: buffers.upload(graph, "cull setup", &[setup])?,
-            coarseness,
+            waiting_patches: buffers.get(graph, "waiting patches", sizes.patch_bytes())?,
             candidates: buffers.get(graph, "candidate queues", u64::from(candidate_count) * lists::ENTRY_BYTES)?,
         })
     }
@@ -79,16 +103,17 @@ impl Culling {
     /// One phase of the traversal. `occlusion` is one of the `OCCLUSION_` constants.
     #[rustfmt::skip]
     pub fn traverse(&self, graph: &mut Graph, inputs: &Inputs, phase: u32, occlusion: u32) -> Result<()> {
-        let Self { pyramid, setup, coarseness, candidates, wanted, lists: DrawLists { visible, bins, state, .. } } = *self;
+        let Self { pyramid, candidates, wanted, lists: DrawLists { setup, coarseness, state, .. }, .. } = *self;
         let Inputs { views, view_count, scene, target, shadows: ShadowBuffers { page_rows, .. }, .. } = *inputs;
-        let SceneBuffers { materials, scene_kinds, meshes, whole_clusters, levels, nodes, stream: StreamBuffers { page_table, group_table, clusters, .. }, .. } = scene;
-        let SceneBuffers { instances, moves: MoveBuffers { previous_instances, .. }, cells: CellBuffers { cells, cell_members, .. }, .. } = scene;
+        let SceneBuffers { scene_kinds, deformations, whole_clusters, levels, nodes, influences, poses: PoseBuffers { poses, pose_values, .. }, .. } = scene;
+        let SceneBuffers { moves: MoveBuffers { previous_instances, .. }, cells: CellBuffers { cells, cell_members, .. }, .. } = scene;
+        let StreamBuffers { page_table, group_table, .. } = scene.stream;
 
         inputs.pass(graph, [c"cull cells", c"shadow cull cells"], Account::Culling);
         let cell_count = scene.size.cells;
         let program = Cells {
             views, previous_instances, cells, pyramid, setup, state, coarseness, candidates,
-            phase, occlusion, cell_count, view_count, target, page_rows, scene_kinds,
+            phase, occlusion, cell_count, view_count, target, page_rows, scene_kinds, deformations,
         };
         if phase == PHASE_EARLY {
             let groups = (cell_count * view_count).div_ceil(CULL_WORKGROUP_SIZE).min(MAX_WORKGROUPS);
@@ -98,11 +123,9 @@ impl Culling {
         }
 
         inputs.pass(graph, [c"cull instances", c"shadow cull instances"], Account::Culling);
-        let program = Instances {
-            views, instances, previous_instances, cell_members, meshes, whole_clusters, levels, page_table, group_table,
-            clusters, pyramid, setup, state, coarseness, candidates, wanted, visible, bins, phase, occlusion,
-            target, page_rows, scene_kinds, materials, cluster_words: clusters,
-        };
+        let program = listing!(Instances {
+            cell_members, whole_clusters, levels, page_table, group_table, coarseness, candidates, wanted, poses, pose_values, influences, phase, occlusion,
+        }, self, inputs);
         graph.dispatch_indirect(program, self.queue(QUEUE_MEMBERS + phase))?;
         if scene.size.hierarchy_depth == 0 {
             return Ok(());
@@ -110,47 +133,62 @@ impl Culling {
 
         inputs.pass(graph, [c"cull nodes", c"shadow cull nodes"], Account::Culling);
         for depth in 0..scene.size.hierarchy_depth {
-            let program = Nodes {
-                views, instances, previous_instances, nodes, page_table, group_table,
-                pyramid, setup, state, coarseness, candidates, wanted, phase, occlusion, depth, target, page_rows,
-                scene_kinds,
-            };
+            let program = testing!(Nodes {
+                nodes, page_table, group_table, coarseness, candidates, wanted, poses, pose_values, influences, phase, occlusion, depth,
+            }, self, inputs);
             graph.dispatch_indirect(program, self.queue(QUEUE_NODES + 2 * depth + phase))?;
         }
 
         inputs.pass(graph, [c"cull clusters", c"shadow cull clusters"], Account::Culling);
-        let program = Clusters {
-            views, instances, previous_instances, meshes, group_table, clusters,
-            pyramid, setup, state, coarseness, candidates, wanted, visible, bins, phase, occlusion,
-            target, page_rows, scene_kinds, materials, cluster_words: clusters,
-        };
+        let program = listing!(Clusters { group_table, coarseness, candidates, wanted, poses, pose_values, influences, phase, occlusion }, self, inputs);
         graph.dispatch_indirect(program, self.queue(QUEUE_CLUSTERS + phase))
     }
 
     /// If a list has overflowed, traverses again at ever larger errors until everything fits.
     #[rustfmt::skip]
     pub fn recover(&self, graph: &mut Graph, inputs: &Inputs) -> Result<()> {
-        let Self { pyramid, setup, coarseness, wanted, lists: DrawLists { visible, bins, state, .. }, .. } = *self;
-        let Inputs { views, drawn_view_count: view_count, scene, target, shadows: ShadowBuffers { page_rows, .. }, .. } = *inputs;
-        let SceneBuffers { materials, scene_kinds, meshes, whole_clusters, levels, nodes, instances, moves: MoveBuffers { previous_instances, .. }, .. } = scene;
-        let StreamBuffers { page_table, group_table, clusters, .. } = scene.stream;
+        let Self { wanted, lists: DrawLists { coarseness, state, .. }, .. } = *self;
+        let SceneBuffers { whole_clusters, levels, nodes, influences, poses: PoseBuffers { poses, pose_values, .. }, size, stream, .. } = inputs.scene;
+        let StreamBuffers { page_table, group_table, .. } = stream;
+
         inputs.pass(graph, [c"recover from overflow", c"shadow commands"], Account::Culling);
         for rung in 1..RUNG_COUNT {
-            let program = Recover {
-                views, instances, previous_instances, meshes, whole_clusters, levels, nodes, page_table, group_table,
-                clusters, pyramid, setup, state, coarseness, wanted, visible, bins, rung,
-                instance_count: scene.size.instances, view_count, target, page_rows, scene_kinds, materials, cluster_words: clusters,
-            };
+            let program = listing!(Recover {
+                whole_clusters, levels, nodes, page_table, group_table, coarseness, wanted, poses, pose_values, influences, rung,
+                instance_count: size.instances, view_count: inputs.drawn_view_count,
+            }, self, inputs);
             let command = offset_of!(CullState, recovery_groups) + rung as usize * size_of::<UVec3>();
             graph.dispatch_indirect(program, (state, command))?;
         }
         Ok(())
     }
 
+    /// Splits the triangles of the displaced clusters that have been posed, and culls their parts. `batch` is a phase, or
+    /// `ANY_RECOVERY`.
+    #[rustfmt::skip]
+    pub fn split(&self, graph: &mut Graph, inputs: &Inputs, batch: u32, occlusion: u32) -> Result<()> {
+        let Self { waiting_patches, lists: DrawLists { coarseness, visible: listed, .. }, .. } = *self;
+        inputs.pass(graph, [c"split", c"shadow split"], Account::Culling);
+        let program = listing!(Seed { waiting_patches, coarseness, listed, batch, occlusion, pass: 0 }, self, inputs);
+        self.lists.dispatch_batch(graph, program, batch, LOOPING_WORKGROUPS)?;
+        (0..SPLIT_PASSES).try_for_each(|pass| {
+            let program = listing!(Split { waiting_patches, coarseness, listed, batch, occlusion, pass }, self, inputs);
+            self.lists.dispatch_batch(graph, program, batch, LOOPING_WORKGROUPS)
+        })
+    }
+
+    /// Culls the shapes that have been made, and bins the rest.
+    #[rustfmt::skip]
+    pub fn admit(&self, graph: &mut Graph, inputs: &Inputs, batch: u32, occlusion: u32) -> Result<()> {
+        inputs.pass(graph, [c"cull shapes", c"shadow cull shapes"], Account::Culling);
+        let program = listing!(Admit { listed: self.lists.visible, batch, occlusion }, self, inputs);
+        self.lists.dispatch_batch(graph, program, batch, LOOPING_WORKGROUPS)
+    }
+
     /// Turns what a phase, or the recovery, has listed into the rasterisers' commands.
     #[rustfmt::skip]
     pub fn conclude(&self, graph: &mut Graph, inputs: &Inputs, phase: u32) -> Result<()> {
-        let Self { setup, coarseness, lists: DrawLists { work, state, .. }, .. } = *self;
+        let DrawLists { setup, coarseness, work, state, .. } = self.lists;
         let Inputs { visibility, overdraw, count_overdraw, pixel_count, .. } = *inputs;
         inputs.pass(graph, [c"write raster commands", c"shadow commands"], Account::Culling);
         let program = Conclude {
@@ -163,11 +201,15 @@ impl Culling {
     /// Readies the rasterisers to draw all that has been drawn once more, as the view in `inputs` sees it.
     #[rustfmt::skip]
     pub fn replay(&self, graph: &mut Graph, buffers: &mut PersistentBuffers, inputs: &Inputs) -> Result<()> {
-        let Self { setup, lists: DrawLists { visible, bins, state: frozen, .. }, .. } = *self;
-        let Inputs { views, target, scene: SceneBuffers { instances, materials, scene_kinds, stream: StreamBuffers { clusters, .. }, .. }, .. } = *inputs;
+        let DrawLists { setup, visible, bins, state: frozen, .. } = self.lists;
+        let Inputs { views, target, scene, shaping: ShapeBuffers { shapes, .. }, .. } = *inputs;
+        let SceneBuffers { instances, materials, meshes, scene_kinds, deformations, stream: StreamBuffers { clusters, .. }, .. } = scene;
         let state = buffers.upload(graph, "replay state", &[lists::empty_state()])?;
-        let program = Replay { views, instances, clusters, setup, state, frozen, listed: visible, visible, bins, target, scene_kinds, materials, cluster_words: clusters };
-        graph.dispatch(program, UVec2::new(REPLAYING_WORKGROUPS, 1))?;
+        let program = Replay {
+            views, instances, materials, meshes, clusters, shapes, setup, state, frozen, visible, bins, target, scene_kinds, deformations,
+            listed: visible, cluster_words: clusters, pose_indices: scene.poses.pose_indices,
+        };
+        graph.dispatch(program, UVec2::new(LOOPING_WORKGROUPS, 1))?;
         Self { lists: DrawLists { state, ..self.lists }, ..*self }.conclude(graph, inputs, PHASE_EARLY)
     }
 

@@ -54,7 +54,8 @@ impl Temporal {
         }
         let program = Resolve {
             drawn_view, shading_setup, temporal_settings, visibility, visible, instances, previous_instances,
-            drawn, history, next_history, picture, has_moves: move_count > 0,
+            drawn, history, next_history, picture, has_moves: move_count > 0, materials: inputs.scene.materials,
+            clusters: inputs.scene.stream.clusters, cluster_words: inputs.scene.stream.clusters, shapes: inputs.shaping.shapes, deformations: inputs.scene.deformations,
         };
         graph.dispatch_over(program, picture.size)
     }

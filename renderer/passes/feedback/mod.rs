@@ -33,8 +33,8 @@ impl Survey {
         let block_count = scene.textures.block_count;
         let is_known = |before: &Self| before.share() == 1.0 && before.block_count == block_count;
         // What a composed material samples depends on the heights and masks that have arrived.
-        let has_changed =
-            scene.stream.has_changed || (scene.textures.has_changed && scene.needs.composed.techniques != 0);
+        let has_changed = scene.stream.has_changed
+            || (scene.textures.has_changed && scene.needs.composed.techniques | scene.needs.offsets != 0);
         let continues = pace == Pace::Resting && !has_changed && before.as_ref().is_some_and(is_known);
         let takes_all = !continues && (pace != Pace::Moving || before.is_none());
         let stride = if takes_all { 1 } else { settings.feedback.sqrt().recip().round() as u32 };
@@ -75,7 +75,7 @@ impl Survey {
         let program = WantPages {
             views, drawn_view, instances, materials, clusters, cluster_words, visible, visibility, maps, scene_traits, tiles,
             tile_levels, texture_settings, wanted_pages, view_ahead, has_layers, layer_heads, layers,
-            shading_setup, has_decals, decals, decal_tiles, jitter, stride,
+            shading_setup, has_decals, decals, decal_tiles, jitter, stride, shapes: inputs.shaping.shapes, deformations: inputs.scene.deformations,
         };
         graph.dispatch_over(program, (inputs.size + self.stride - 1) / self.stride)
     }

@@ -64,8 +64,9 @@ impl Outputs<'_> {
         graph.pass(c"motion output", Account::Output);
         let motion = self.targets.begin(graph, self.view, Output::Motion)?;
         let program = Motion {
-            drawn_view, instances, previous_instances, visibility, shading_setup, motion,
+            drawn_view, instances, previous_instances, visibility, shading_setup, motion, materials: self.inputs.scene.materials,
             visible: self.visible, clusters: stream.clusters, cluster_words: stream.clusters,
+            shapes: self.inputs.shaping.shapes, deformations: self.inputs.scene.deformations,
             uv_from_world: self.viewpoint.uv_in(self.viewpoint).as_mat4(),
             previous_uv_from_world: self.viewpoint.uv_in(previous).as_mat4(),
         };
@@ -93,7 +94,8 @@ impl Outputs<'_> {
         let Inputs { views: drawn_view, visibility, size, .. } = *self.inputs;
         graph.pass(c"instance output", Account::Output);
         let ids = self.targets.begin(graph, self.view, Output::Instance)?;
-        graph.dispatch_over(InstanceIds { drawn_view, visibility, visible: self.visible, ids }, size)?;
+        graph
+            .dispatch_over(InstanceIds { drawn_view, visibility, visible: self.visible, ids, deformations: 0 }, size)?;
         self.targets.finish(graph, self.view, Output::Instance, ids);
         Ok(())
     }
@@ -117,6 +119,7 @@ impl Outputs<'_> {
             bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, base_color, normal, emissive, is_wanted,
             shading_setup, has_composed, composed_bits, composed, composed_more, reliefs, has_decals, decals, decal_tiles, dithers_mips: false,
             visible: self.visible, clusters: stream.clusters, cluster_words: stream.clusters,
+            shapes: self.inputs.shaping.shapes, deformations: self.inputs.scene.deformations,
         };
         graph.dispatch_over(program, size)?;
         outputs.into_iter().zip(images).for_each(|(output, image)| self.targets.finish(graph, self.view, output, image));
@@ -133,6 +136,7 @@ impl Outputs<'_> {
         let program = Pick {
             drawn_view, instances, materials, maps, visibility, state, scene_traits: scene_traits & TRAIT_MARKS, pixel: pixel.as_ivec2(),
             visible: self.visible, clusters: stream.clusters, cluster_words: stream.clusters,
+            shapes: self.inputs.shaping.shapes, deformations: self.inputs.scene.deformations,
         };
         graph.dispatch(program, glam::UVec2::ONE)
     }

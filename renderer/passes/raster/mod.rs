@@ -43,15 +43,19 @@ fn draw_triangles(graph: &mut Graph, inputs: &Inputs, lists: &DrawLists, paths: 
     let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = scene.textures;
     let ShadowBuffers { shadow_table, shadow_pool, page_rows, .. } = inputs.shadows;
     let LayerBuffers { layer_heads, layers, layer_capacity, .. } = inputs.layers;
-    let DrawLists { visible, bins, work, state } = *lists;
+    let (DrawLists { visible, bins, work, state, .. }, shapes, deformations) = (*lists, inputs.shaping.shapes, scene.deformations);
     let (cluster_words, scene_traits) = (clusters, if kind == KIND_OPAQUE { 0 } else { scene.scene_traits });
+
+    let (SceneBuffers { shader_values, meshes, .. }, drawn_view) = (scene, inputs.drawn_view);
+    let user_code = if kind == KIND_OPAQUE { 0 } else { scene.needs.opacity_code };
 
     macro_rules! program {
         ($program:ident { $($more:tt)* }) => {
             $program {
                 views, instances, materials, clusters, cluster_words, work, bins, visible, visibility, overdraw, count_overdraw,
                 target, kind, scene_traits, maps, tiles, tile_levels, directory, leaves, texture_settings, wanted_pages,
-                bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, $($more)*
+                bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, shapes, deformations,
+                user_code, shader_values, meshes, drawn_view, $($more)*
             }
         };
     }
@@ -96,8 +100,8 @@ fn draw_marks(graph: &mut Graph, inputs: &Inputs, lists: &DrawLists) -> Result<(
     let (DrawLists { visible, bins, work, .. }, [point_size, line_width]) = (*lists, inputs.mark_sizes.to_array());
     graph.pass(c"raster points and lines", Account::RasterCompute);
     let program = Marks {
-        views, instances, work, bins, visible, visibility, overdraw, count_overdraw, target, point_size, line_width,
-        kind: KIND_MARKS, clusters: stream.clusters, cluster_words: stream.clusters,
+        views, instances, work, bins, visible, visibility, overdraw, count_overdraw, target, point_size, line_width, materials: inputs.scene.materials,
+        kind: KIND_MARKS, clusters: stream.clusters, cluster_words: stream.clusters, shapes: inputs.shaping.shapes, deformations: inputs.scene.deformations,
     };
     graph.dispatch_indirect(program, command(lists, KIND_MARKS, offset_of!(RasterWork, small_groups)))
 }

@@ -99,6 +99,7 @@ macro_rules! lighting {
             drawn_view, instances, materials, clusters, cluster_words: clusters, visible: $visible, shading_setup,
             has_panorama, reflections, irradiance, maps, tiles, tile_levels, directory, leaves,
             texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, shadow_faces, shadow_maps, shadow_table, shadow_pool,
+            shapes: $inputs.shaping.shapes, deformations: scene.deformations,
             lights: $shade.lights, light_tiles: $shade.light_tiles, has_lights: $shade.light_count > 0, $($more)*
         }
     }};
@@ -177,7 +178,7 @@ impl Shade {
                 let TextureBuffers { bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = textures;
                 let program = Pools {
                     picture, scene_traits, texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
-                    size: size.as_ivec2(),
+                    size: size.as_ivec2(), deformations: 0,
                     layer_pixels: layer_pixels(&textures.setup, size),
                 };
                 graph.dispatch_over(program, size)
@@ -206,7 +207,7 @@ impl Shade {
         let SceneBuffers { scene_traits, needs, meshes, recipes, paint: PaintBuffers { paints, paint_cells, .. }, .. } = inputs.scene;
         let program = lighting!(Forward {
             has_layers, layer_heads, layers, opaque, picture, stage, scene_traits, meshes, recipes, paints, paint_cells, wanted_pages, composing,
-            techniques: needs.blended.techniques, dithers_mips: dithers_mips && needs.blended.techniques != 0,
+            user_code: needs.blended.user_code, shader_values: inputs.scene.shader_values, techniques: needs.blended.techniques, dithers_mips: dithers_mips && needs.blended.techniques != 0,
         }, self, inputs, visible);
         graph.dispatch_over(program, inputs.size)
     }

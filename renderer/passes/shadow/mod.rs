@@ -9,16 +9,19 @@ use std::mem::offset_of;
 use glam::UVec2;
 
 pub use self::cache::{CacheState, OpenCache, PAGE_BYTES, ShadowCache};
-use super::{Inputs, LayerBuffers, ShadowBuffers, SurfaceBuffers};
+use super::{Inputs, LayerBuffers, ShadowBuffers, ShapeBuffers, SurfaceBuffers};
 use crate::Result;
 use crate::gpu::Buffer;
 use crate::graph::{Account, Graph, PersistentBuffers};
-use crate::scene::{ChangeBuffers, MoveBuffers, SceneBuffers, ShadowMaps};
-use crate::shaders::shadow::{Allocate, Clear, Conclude, Invalidate, Keep, List, MakeViews, Mark, SunMask};
+use crate::scene::{CellBuffers, ChangeBuffers, MoveBuffers, PoseBuffers, SceneBuffers, ShadowMaps};
+use crate::shaders::shadow::{Allocate, Clear, Conclude, Invalidate, Keep, List, MakeViews, Mark, Stir, SunMask};
 use crate::shaders::{
-    CullState, MOST_SHADOW_VIEWS, ROW_WORDS, SHADOW_AGES, SHADOW_STEPS, TARGET_SHADOW, TRAIT_TRANSLUCENT, View,
+    CullState, MAX_WORKGROUPS, MOST_SHADOW_VIEWS, ROW_WORDS, SHADOW_AGES, SHADOW_STEPS, TARGET_SHADOW,
+    TRAIT_TRANSLUCENT, View,
 };
 
+/// So many threads share the maps in which one instance makes pages stale.
+const MAP_SLICES: u32 = 16;
 /// For each map. Its shader loops over the rest.
 const LISTING_WORKGROUPS: u32 = 64;
 const CONCLUDING_WORKGROUPS: u32 = 64;
@@ -61,13 +64,11 @@ impl Shadows {
         })
     }
 
-    /// Finds the pages that the picture's surfaces need, and those that are no longer right. `state` is the shadows' own.
+    /// Finds the pages that the picture's surfaces need. `state` is the shadows' own.
     #[rustfmt::skip]
     pub fn find_pages(&self, graph: &mut Graph, inputs: &Inputs, state: Buffer) -> Result<()> {
-        let Self { buffers: ShadowBuffers { shadow_faces, shadow_maps, shadow_table, page_rows, .. }, wanted_list, face_count, .. } = *self;
+        let Self { buffers: ShadowBuffers { shadow_faces, shadow_maps, shadow_table, .. }, wanted_list, .. } = *self;
         let Inputs { views: drawn_view, shading_setup, visibility, layers: LayerBuffers { has_layers, layer_heads, layers, .. }, .. } = *inputs;
-        let SceneBuffers { instances, meshes, moves: MoveBuffers { moves, move_count, previous_instances, .. }, .. } = inputs.scene;
-        let ChangeBuffers { changed_instances, changed_boxes, change_count, .. } = inputs.scene.changes;
 
         graph.pass(c"shadow marking", Account::Shadows);
         let SurfaceBuffers { has_relief, reliefs, .. } = inputs.surfaces;
@@ -75,15 +76,39 @@ impl Shadows {
         graph.dispatch_over(program, inputs.size)?;
 
         graph.pass(c"shadow pages", Account::Shadows);
-        if move_count + change_count > 0 && self.cache.state.frame > 0 {
-            let program = Invalidate {
-                drawn_view, instances, meshes, moves, previous_instances, changed_instances, changed_boxes,
-                shadow_faces, shadow_maps, page_rows, move_count, change_count, face_count,
-            };
-            graph.dispatch_over(program, UVec2::new((2 * move_count + change_count).min(1 << 20), 1))?;
-        }
         let program = List { shadow_faces, shadow_maps, shadow_table, state, wanted_list, pool_pages: self.cache.state.pool_pages };
         graph.dispatch(program, UVec2::new(LISTING_WORKGROUPS, self.map_count))
+    }
+
+    /// Finds the cached pages that are no longer right. Since they were last checked, the camera has gone so far.
+    #[rustfmt::skip]
+    pub fn find_stale(&self, graph: &mut Graph, inputs: &Inputs, has_time_passed: bool, travel: f32) -> Result<()> {
+        let Self { buffers: ShadowBuffers { shadow_faces, shadow_maps, page_rows, .. }, face_count, .. } = *self;
+        let Inputs { views: drawn_view, shaping: ShapeBuffers { deform_setup, .. }, scene, .. } = *inputs;
+        let SceneBuffers { instances, meshes, materials, deformations, leeway, cells: CellBuffers { cells, cell_members, .. }, .. } = scene;
+        let MoveBuffers { moves, move_count, previous_instances, .. } = scene.moves;
+        let ChangeBuffers { changed_instances, changed_boxes, change_count, .. } = scene.changes;
+        let PoseBuffers { pose_indices, poses, reposed, reposed_count, .. } = scene.poses;
+        if self.cache.state.frame == 0 {
+            return Ok(());
+        }
+        let count = 2 * move_count + change_count + reposed_count;
+        if count > 0 {
+            let program = Invalidate {
+                drawn_view, instances, meshes, materials, moves, previous_instances, changed_instances, changed_boxes, pose_indices, poses, reposed,
+                shadow_faces, shadow_maps, page_rows, move_count, change_count, reposed_count, face_count, deformations,
+            };
+            graph.dispatch_over(program, UVec2::new(count.min(1 << 20), if count < 1 << 14 { MAP_SLICES } else { 1 }))?;
+        }
+        let farthest = f32::max(if has_time_passed { leeway.timed_end } else { 0.0 }, if travel > 0.0 { leeway.eye_end } else { 0.0 });
+        if farthest == 0.0 {
+            return Ok(());
+        }
+        let program = Stir {
+            drawn_view, deform_setup, instances, meshes, materials, pose_indices, poses, cells, cell_members, shadow_faces, shadow_maps, page_rows,
+            face_count, deformations, travel, farthest, cell_count: scene.size.cells, has_time_passed: has_time_passed.into(),
+        };
+        graph.dispatch(program, UVec2::new(scene.size.cells.min(MAX_WORKGROUPS / MAP_SLICES), MAP_SLICES))
     }
 
     /// Gives the pages that are not cached their places, empties those, and makes the views that draw them.
@@ -106,7 +131,7 @@ impl Shadows {
     }
 
     /// What culling and the rasterisers take to draw those pages.
-    pub fn drawing_inputs(&self, inputs: &Inputs) -> Inputs {
+    pub fn drawing_inputs(&self, inputs: &Inputs, shaping: ShapeBuffers) -> Inputs {
         let view_count = self.map_count.min(MOST_SHADOW_VIEWS);
         Inputs {
             target: TARGET_SHADOW,
@@ -117,6 +142,7 @@ impl Shadows {
             visibility: inputs.spare,
             count_overdraw: false,
             shadows: self.buffers,
+            shaping,
             ..*inputs
         }
     }
@@ -144,6 +170,7 @@ impl Shadows {
         let program = SunMask {
             drawn_view, shading_setup, visibility, shadow_faces, shadow_maps, shadow_table, shadow_pool, sun_mask, visible, instances, materials,
             has_relief, reliefs, clusters: stream.clusters, cluster_words: stream.clusters, scene_traits: scene_traits & TRAIT_TRANSLUCENT,
+            shapes: inputs.shaping.shapes, deformations: inputs.scene.deformations,
         };
         graph.dispatch_over(program, inputs.size)
     }

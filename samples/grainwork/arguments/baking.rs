@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use grainwork::{BakeSettings, Packer, UpAxis};
+use grainwork::{BakeSettings, Packer, PreserveArea, UpAxis};
 
 use super::DETAIL_HELP;
 use super::values::{bytes, detail, named};
@@ -23,6 +23,12 @@ pub struct BakeOptions {
     /// Leave out detail whose error is at most this share of its mesh's longest side [default: 0]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     pub trim: Option<f64>,
+    /// Whether distant leaves, grass and fences are widened so that they do not thin out [default: auto]
+    #[arg(long, value_name = "WHEN", ignore_case = true, value_parser = named(PreserveArea::ALL, PreserveArea::name))]
+    pub preserve_area: Option<PreserveArea>,
+    /// Close the seams of every mesh, for a pack that gets a displacement or an offset later
+    #[arg(long)]
+    pub closes_seams: bool,
     /// The axis that points up in the file [default: y]
     #[arg(long, value_name = "AXIS", ignore_case = true, allow_hyphen_values = true, value_parser = named(UpAxis::ALL, UpAxis::name))]
     pub up: Option<UpAxis>,
@@ -70,6 +76,8 @@ impl BakeOptions {
     pub fn settings(&self, fallback: Option<&FallbackOptions>) -> Outcome<BakeSettings> {
         let mut settings = BakeSettings::default();
         (settings.precision, settings.keep, settings.trim) = (self.precision, self.keep, self.trim);
+        settings.preserve_area = self.preserve_area;
+        settings.closes_seams = self.closes_seams.then_some(true);
         (settings.up, settings.unit_scale) = (self.up, self.unit_scale);
         (settings.page_size, settings.page_border) = (self.page_size, self.page_border);
         settings.strict = self.strict.then_some(true);

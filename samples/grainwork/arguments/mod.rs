@@ -22,7 +22,7 @@ use crate::input::Input;
 
 const INPUT_HELP: &str =
     "A model (glTF, GLB, FBX, OBJ, PLY, STL), a .grain pack, a .toml scene, a folder of maps, or demo:NAME";
-const DETAIL_HELP: &str = "Millions of triangles in a demo's sculpture, or of texels in its maps [default: 2]";
+const DETAIL_HELP: &str = "Millions of triangles in a demo's sculpture, figure or tree, or of texels in its maps [default: 2; 0.25 for a figure, 0.1 for a tree]";
 const FIXED_VIEW: [&str; 7] = ["frames", "moving", "walking", "moving_sun", "suite", "eye", "target"];
 
 /// Draws scenes of billions of triangles at a cost set by the pixels on screen
@@ -162,7 +162,7 @@ pub struct DrawOptions {
     /// A paint file over the input's instances, to which the viewer's brush saves
     #[arg(long, value_name = "FILE", help_heading = "Scene")]
     pub paint: Option<PathBuf>,
-    /// The moment in the lives of decals; the viewer's clock runs on from there
+    /// The moment of the animation, of the wind and in the lives of decals; the viewer's clock runs on from there
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_hyphen_values = true, value_parser = seconds, help_heading = "Scene")]
     pub time: f64,
     #[command(flatten)]

@@ -14,8 +14,8 @@ pub struct PictureOptions {
     /// Pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<UVec2>,
-    /// Set the error, the render scale, the shadow texel, ambient occlusion, anisotropy and the material quality, but for
-    /// those that are given
+    /// Set the error, the dicing rate, the render scale, the shadow texel, ambient occlusion, anisotropy and the material
+    /// quality, but for those that are given
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = named(Quality::ALL, Quality::name))]
     pub quality: Option<Quality>,
     /// How much of their techniques materials use [default: high]
@@ -24,6 +24,9 @@ pub struct PictureOptions {
     /// The allowed geometric error; 0 draws the source triangles [default: 1]
     #[arg(long, value_name = "PIXELS", allow_negative_numbers = true)]
     pub error: Option<f32>,
+    /// How long the edges are into which displaced triangles are diced, 0.5 to 64 [default: 2]
+    #[arg(long, value_name = "PIXELS", allow_negative_numbers = true)]
+    pub dicing_rate: Option<f32>,
     /// What the picture shows [default: lit]
     #[arg(long, value_name = "MODE", ignore_case = true, value_parser = named(Show::ALL, Show::name))]
     pub show: Option<Show>,
@@ -116,6 +119,7 @@ impl PictureOptions {
         settings.material_quality = self.material_quality.unwrap_or(settings.material_quality);
         settings.size = self.size.unwrap_or(settings.size);
         settings.error = self.error.unwrap_or(settings.error);
+        settings.dicing_rate = self.dicing_rate.unwrap_or(settings.dicing_rate);
         settings.show = self.show.unwrap_or(settings.show);
         settings.legend |= self.legend;
         settings.sun_direction = self.sun.map_or(settings.sun_direction, |sun| sun.as_vec3());

@@ -31,12 +31,17 @@ pub fn run(input: &Input, bench: &BenchOptions, options: &DrawOptions) -> Outcom
     let text = if bench.json {
         let mut figures = report::frame_json(&stage, &medians);
         figures["frames"] = frames.into();
+        figures["posing_ms"] = measure::posing_ms(&stage).into();
         if let Some(journey) = &journey {
             figures["path"] = journey.json();
         }
         format!("{figures:#}")
     } else {
-        let parts = [Some(heading(&stage, frames)), journey.map(|journey| journey.table()), Some(table(&medians))];
+        let parts = [
+            Some(heading(&stage, frames)),
+            journey.map(|journey| journey.table()),
+            Some(table(&medians, measure::posing_ms(&stage))),
+        ];
         Vec::from_iter(parts.into_iter().flatten()).join("\n\n")
     };
     stage.finish()?;
@@ -54,7 +59,7 @@ fn heading(stage: &Stage, frames: u32) -> String {
     )
 }
 
-fn table(stats: &Stats) -> String {
+fn table(stats: &Stats, posing_ms: Option<f64>) -> String {
     let Stats { gpu_ms, geometry, streaming, textures, shadows, .. } = stats;
     let time = |name: &str, time: f64| format!("{name:<28}{time:>18.3} ms");
     let count = |name: &str, count: u64| format!("{name:<28}{:>18}", HumanCount(count).to_string());
@@ -68,14 +73,17 @@ fn table(stats: &Stats) -> String {
         time("  shading", gpu_ms.shading),
         time("  effects", gpu_ms.effects),
         time("CPU", stats.cpu_ms),
-        String::new(),
+        posing_ms.map_or(String::new(), |posing_ms| time("  and for poses", posing_ms) + "\n"),
         count("Instances", geometry.instances),
         count("Source triangles", geometry.source_triangles),
         count("Triangles drawn", geometry.triangles),
         count("Clusters, compute", geometry.clusters_compute),
         count("  of them tiled", geometry.clusters_tiled),
         count("Clusters, hardware", geometry.clusters_hardware),
+        count("Deformed clusters", geometry.deformed_clusters),
+        count("Diced patches", geometry.patches),
         count("Overflows", geometry.overflows.into()),
+        count("Steps of coarser dicing", geometry.coarser_dicing.into()),
         count("Blended fragments", geometry.blended_fragments),
         count("  of them dropped", geometry.dropped_fragments),
         bytes("Geometry on the device", geometry.resident_bytes),

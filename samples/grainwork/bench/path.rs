@@ -51,7 +51,7 @@ pub fn follow(stage: &mut Stage, path: Option<&CameraPath>, options: &BenchOptio
     let (seconds, cuts) = path.map_or((flight_seconds, Vec::new()), |path| (path.seconds(), path.cuts()));
     // Before time 0, so that a cut may stand at the very start.
     stage.viewpoint.camera = camera_at(-1e-9)?;
-    let before = measure::warm_up(stage)?;
+    let (before, clock) = (measure::warm_up(stage)?, stage.renderer.time());
 
     let (mut frames, start) = (Vec::<Stats>::new(), Instant::now());
     let frame_of = |time: f64| (time * rate).ceil() as usize;
@@ -70,6 +70,7 @@ pub fn follow(stage: &mut Stage, path: Option<&CameraPath>, options: &BenchOptio
             cuts.iter().find(|&&cut| options.announce && frame < frame_of(cut) && cut <= time + ANNOUNCING_SECONDS);
         stage.renderer.announce_view(coming.map(|&cut| camera_at(cut)).transpose()?.as_ref())?;
         stage.is_cut = cuts.iter().any(|&cut| frame == frame_of(cut));
+        measure::advance(stage, clock + time)?;
         stage.draw(&camera_at(time)?)?;
         take_finished(&mut frames, stage);
     }

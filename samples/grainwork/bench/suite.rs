@@ -102,6 +102,7 @@ pub fn run(input: &Input, bench: &BenchOptions, options: &DrawOptions) -> Outcom
         let mut figures = report::frame_json(&stage, &medians);
         figures["name"] = name.into();
         figures["frames"] = bench.frames.into();
+        figures["posing_ms"] = measure::posing_ms(&stage).into();
         results.push(figures);
     }
     stage.finish()?;

@@ -1,10 +1,10 @@
-//! A floor of damaged metal panels: parallax, rust that is blended by height, scratches, and decals of every mode.
+//! A floor of damaged metal panels: parallax, displaced edges, rust that is blended by height, scratches, and decals.
 
 use grainwork::glam::{DQuat, DVec3, IVec3, Vec3};
-use grainwork::{Decal, DecalMode, MaskSource, Material, Model, Parallax, Variation};
+use grainwork::{Decal, DecalMode, Displacement, MaskSource, Material, Model, Parallax, Variation};
 
 use super::carving::scatter;
-use super::props::{Set, by_height, detail, lump, mask, sheet, tiled, triplanar, with};
+use super::props::{Set, block, by_height, detail, lump, mask, sheet, tiled, triplanar, with};
 use super::swatch::marks::{HOLES, SPILLS, STRIPES};
 use super::swatch::metal::{PANELS, RUST, SCRATCHES};
 
@@ -24,6 +24,17 @@ pub fn floor(texels: f32) -> Model {
         (it.detail, it.variation) =
             (detail(&scratches, SIDE * 1.3), Some(with(&Variation::default(), |it| it.size = 3.0)));
     });
+    // Parallax cannot change an outline, so the steps at the deck's edges are displaced.
+    let step = with(&tiled(&deck, 1.0), |it| {
+        it.displacement =
+            Some(with(&Displacement::default(), |it| (it.magnitude, it.middle) = (2.0 * PANELS.depth, 0.8)));
+        it.layers[0].material = tiled(&rust, 2.0 / 1.5);
+        (it.parallax, it.detail) = (None, detail(&scratches, 2.6));
+    });
+    let step = set.material("rusty steps", step);
+    for (position, reach) in [([-1.0, -0.7, -3.5], [2.0, 1.0, 1.0]), ([-1.6, -0.85, 0.3], [0.5, 1.0, 1.0])] {
+        set.place(block(reach.into(), 2.0), step, position.into());
+    }
     let deck = set.material("rusty panels", deck);
     set.place(sheet(SIDE, SIDE), deck, DVec3::ZERO);
 

@@ -1,7 +1,10 @@
 //! The built-in scenes. They are generated, so they need no download.
 
 mod carving;
+mod characters;
+mod displacement;
 mod floor;
+mod forest;
 mod knot;
 mod masonry;
 mod materials;
@@ -32,6 +35,12 @@ pub enum Demo {
     Wall,
     /// Damaged metal panels.
     Floor,
+    /// A normal map, parallax and displacement, side by side.
+    Displacement,
+    /// A crowd of skinned figures.
+    Characters,
+    /// Trees and grass in the wind.
+    Forest,
 }
 
 /// A flight through a demo, which the viewer starts with and `bench --flight` follows.
@@ -45,7 +54,17 @@ pub struct Tour {
 }
 
 impl Demo {
-    pub const ALL: [Self; 6] = [Self::Statues, Self::Sculpture, Self::Planet, Self::Materials, Self::Wall, Self::Floor];
+    pub const ALL: [Self; 9] = [
+        Self::Statues,
+        Self::Sculpture,
+        Self::Planet,
+        Self::Materials,
+        Self::Wall,
+        Self::Floor,
+        Self::Displacement,
+        Self::Forest,
+        Self::Characters,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -55,6 +74,9 @@ impl Demo {
             Self::Materials => "materials",
             Self::Wall => "wall",
             Self::Floor => "floor",
+            Self::Displacement => "displacement",
+            Self::Characters => "characters",
+            Self::Forest => "forest",
         }
     }
 
@@ -63,7 +85,7 @@ impl Demo {
         found.ok_or_else(|| format!("the demos are {}", Self::ALL.map(Self::name).join(", ")))
     }
 
-    /// `detail` is the triangles of the sculpture or the planet, or the texels of a surface's map, in millions.
+    /// `detail` is the triangles of the sculpture, the planet, a tree or a figure, or the texels of a surface's map, in millions.
     pub fn generate(self, detail: Option<f64>) -> Model {
         let count = (detail.unwrap_or(DEFAULT_DETAIL) * 1e6) as f32;
         match self {
@@ -73,6 +95,9 @@ impl Demo {
             Self::Materials => materials::materials(count),
             Self::Wall => wall::wall(count),
             Self::Floor => floor::floor(count),
+            Self::Displacement => displacement::lanes(count),
+            Self::Characters => characters::crowd((detail.unwrap_or(characters::DEFAULT_DETAIL) * 1e6) as f32),
+            Self::Forest => forest::forest((detail.unwrap_or(forest::DEFAULT_DETAIL) * 1e6) as f32),
         }
     }
 

@@ -58,6 +58,22 @@ pub fn sheet(width: f32, depth: f32) -> Mesh {
     })
 }
 
+/// A box around the origin with hard edges. Its UVs go from 0 to 1 in `repeat` units, from a corner of each side.
+pub fn block(reach: Vec3, repeat: f32) -> Mesh {
+    let mut mesh = with(&Mesh::default(), |mesh| mesh.tangent_uv_set = Some(0));
+    for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        let (down, first) = (if normal.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z }, mesh.positions.len() as u32);
+        let right = normal.cross(down);
+        for corner in [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X] {
+            mesh.positions.push((normal + right * (2.0 * corner.x - 1.0) + down * (2.0 * corner.y - 1.0)) * reach);
+            mesh.normals.push(normal);
+            mesh.uvs[0].push(corner * Vec2::new(right.abs().dot(reach), down.abs().dot(reach)) * 2.0 / repeat);
+        }
+        mesh.triangles.extend([[0, 1, 2], [0, 2, 3]].map(|corners| corners.map(|corner| first + corner)));
+    }
+    mesh
+}
+
 /// A block around the origin with round edges and uneven sides. Its UVs are projected from above.
 pub fn lump(reach: Vec3, rounding: f32, unevenness: f32) -> Mesh {
     let (columns, rows, mut mesh) = (256, 128, Mesh::default());

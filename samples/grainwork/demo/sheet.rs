@@ -51,6 +51,6 @@ fn neighbours(index: usize, count: usize, wrap: bool) -> [usize; 2] {
 }
 
 /// A plain gamma is close enough to sRGB for shades that were chosen by eye.
-fn srgb(color: Vec3) -> [u8; 4] {
+pub fn srgb(color: Vec3) -> [u8; 4] {
     color.extend(1.0).to_array().map(|channel| (channel.clamp(0.0, 1.0).powf(1.0 / 2.2) * 255.0).round() as u8)
 }

@@ -4,6 +4,7 @@ use grainwork::glam::{DAffine3, DVec2, DVec3, UVec2, UVec3, Vec3Swizzles};
 use grainwork::{BakedMesh, BakedTexture, Bounds, Camera, Model, Projection};
 
 use super::Grid;
+use super::sweep::Sweep;
 use crate::arguments::CameraOptions;
 use crate::failure::Outcome;
 
@@ -14,7 +15,7 @@ const FRAMING_ANGLE: f64 = 40.0;
 /// A scene whose outline would have more points is framed by its box.
 const MOST_POINTS: usize = 1 << 19;
 
-/// The rough shape of everything placed.
+/// The rough shape of everything placed, at any moment of its animation.
 pub struct Outline {
     pub bounds: Bounds,
     points: Vec<DVec3>,
@@ -30,16 +31,14 @@ pub struct Viewpoint {
 impl Outline {
     /// Takes the shape from a coarse level of detail, since a box leaves wide margins around anything round.
     pub fn of(model: &Model<BakedMesh, BakedTexture>, grid: Option<&Grid>) -> Self {
-        let Model { instances, meshes, .. } = model;
-        let boxes =
-            instances.iter().map(|instance| meshes[instance.mesh].mesh.bounds().transformed(&instance.transform));
-        let bounds = grid.map_or_else(|| boxes.fold(Bounds::EMPTY, Bounds::union), Grid::bounds);
+        let sweep = Sweep::of(model);
+        let bounds = grid.map_or_else(|| sweep.bounds(), Grid::bounds);
 
         let corner =
             |index: u32| bounds.min + bounds.size() * UVec3::new(index % 2, index / 2 % 2, index / 4).as_dvec3();
         // The copies inside a grid are never what touches the edge of the picture.
         let copies = grid.map_or_else(|| vec![DAffine3::IDENTITY], Grid::outer_copies);
-        let points = coarse_points(model, MOST_POINTS / copies.len()).map_or_else(
+        let points = sweep.points(MOST_POINTS / copies.len()).map_or_else(
             || (0..8).map(corner).collect(),
             |points| copies.iter().flat_map(|copy| points.iter().map(|&point| copy.transform_point3(point))).collect(),
         );
@@ -67,24 +66,6 @@ impl Outline {
             DVec3::new(0.4, 0.35, 1.0)
         }
     }
-}
-
-/// `None` if there would be more than `most`, or a page is damaged. Streaming reports that, if a frame needs it.
-fn coarse_points(model: &Model<BakedMesh, BakedTexture>, most: usize) -> Option<Vec<DVec3>> {
-    let (mut shapes, mut points) = (vec![Vec::new(); model.meshes.len()], Vec::new());
-    for instance in &model.instances {
-        let (mesh, shape) = (&model.meshes[instance.mesh].mesh, &mut shapes[instance.mesh]);
-        if shape.is_empty() {
-            *shape = mesh.triangles_within(mesh.bounds().size().max_element() / 100.0).ok()?.into_flattened();
-            shape.sort_unstable_by_key(|point| point.to_array().map(f64::to_bits));
-            shape.dedup();
-        }
-        if points.len() + shape.len() > most {
-            return None;
-        }
-        points.extend(shape.iter().map(|&point| instance.transform.transform_point3(point)));
-    }
-    Some(points)
 }
 
 impl Viewpoint {

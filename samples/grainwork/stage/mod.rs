@@ -8,6 +8,7 @@ mod grid;
 mod plan;
 mod remembered;
 mod scenery;
+mod sweep;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -47,6 +48,8 @@ pub struct Stage {
     /// Whether its frames only lead up to a still, which may be drawn in tiles.
     is_for_still: bool,
     pub opening: Opening,
+    /// What posing took in each frame that was last measured, in milliseconds.
+    pub posing_times: Vec<f64>,
     capture: Option<Capture>,
     pipelines: Memo,
     stats_path: Option<PathBuf>,
@@ -101,6 +104,7 @@ impl Stage {
             is_cut: false,
             is_for_still: false,
             opening: Opening::default(),
+            posing_times: Vec::new(),
             capture: options.capture.map(Capture::of_frame).transpose()?,
             pipelines: Memo::of_pipelines(options),
             stats_path: options.stats.clone(),
@@ -147,7 +151,7 @@ impl Stage {
         let Self { renderer, scenery, .. } = self;
         scenery.replace(renderer, model, options.distinct.unwrap_or(1), &options.streaming).map_err(named)?;
         scenery.place(renderer, grid.as_ref()).map_err(named)?;
-        renderer.set_time(options.time)?;
+        scenery.set_time(renderer, options.time).map_err(named)?;
         renderer.set_environment(model.environment.as_ref());
         self.outline = Outline::of(model, grid.as_ref());
         self.viewpoint = Viewpoint::choose(&options.camera, plan.camera, &self.outline, self.settings.size)?;
@@ -164,6 +168,11 @@ impl Stage {
             first_frame_seconds: plan.seconds + start.elapsed().as_secs_f64(),
         };
         Ok(())
+    }
+
+    /// Sets the scene's clock, and poses what is animated.
+    pub fn set_time(&mut self, seconds: f64) -> grainwork::Result<()> {
+        self.scenery.set_time(&mut self.renderer, seconds)
     }
 
     /// Finds the crossover, if the raster mode needs one and there is none.

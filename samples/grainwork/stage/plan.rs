@@ -59,6 +59,9 @@ impl Plan {
             None => model.cameras.first().copied().filter(|_| grid.is_none()),
         };
         let settings = options.applied_to(model.settings.clone());
+        if let Some(grid) = grid {
+            packed.pack.model.materials.iter_mut().for_each(|named| named.material.scale_deformation(grid.scale()));
+        }
         let (input, options) = (input.clone(), options.clone());
         Ok(Self { input, options, packed, camera, grid, settings, seconds: start.elapsed().as_secs_f64() })
     }

@@ -2,8 +2,8 @@
 
 use grainwork::glam::DAffine3;
 use grainwork::{
-    BakedMesh, BakedTexture, Decal, DecalId, DecalKind, InstanceId, LightId, LoadedModel, MaterialId, Model, Renderer,
-    Residency, Result,
+    Actor, BakedMesh, BakedTexture, Decal, DecalId, DecalKind, InstanceId, LightId, LoadedModel, MaterialId, Model,
+    Renderer, Residency, Result,
 };
 
 use super::{Grid, grid};
@@ -16,6 +16,13 @@ pub struct Scenery {
     assets: Vec<LoadedModel>,
     /// What stands in the renderer now.
     placed: Vec<InstanceId>,
+    grid: Option<Grid>,
+    /// The time of its poses, once it has been given any.
+    posed_at: Option<f64>,
+    /// The length of the longest clip that plays, in seconds of the clock.
+    pub period: Option<f64>,
+    /// Whether a clip or a material moves anything.
+    pub moves_with_time: bool,
     lights: Vec<LightId>,
     decals: Vec<DecalId>,
     /// Those that were added to the model's, oldest first.
@@ -37,6 +44,13 @@ impl Scenery {
         self.clear(renderer)?;
         self.assets.drain(..).try_for_each(|mut asset| renderer.unload_model(&mut asset))?;
         renderer.unload_model(&mut self.spare_kinds)?;
+        let period = |actor: &Actor| {
+            let clip = model.armatures.get(actor.armature)?.clips().get(actor.playback.clip?)?;
+            Some(clip.seconds() / actor.playback.speed.abs()).filter(|period| period.is_normal())
+        };
+        self.period = model.actors.iter().filter_map(period).reduce(f64::max);
+        self.moves_with_time = self.period.is_some()
+            || model.materials.iter().any(|it| it.material.offset.is_some() || it.material.shader.is_some());
         let mut resident = Residency::default();
         (resident.meshes, resident.textures) = (options.resident, options.resident_textures);
         for _ in 0..distinct {
@@ -60,6 +74,7 @@ impl Scenery {
     /// Places the model as it is, or a grid of copies, instead of what was placed before.
     pub fn place(&mut self, renderer: &mut Renderer, grid: Option<&Grid>) -> Result<()> {
         self.clear(renderer)?;
+        self.grid = grid.copied();
         let Some(grid) = grid else {
             self.placed = renderer.place_model(&self.assets[0], DAffine3::IDENTITY)?;
             self.lights = renderer.place_lights(&self.assets[0], DAffine3::IDENTITY)?;
@@ -72,6 +87,21 @@ impl Scenery {
             self.placed.extend(renderer.place_model(asset, world_from_input)?);
             self.lights.extend(renderer.place_lights(if index == 0 { asset } else { &later }, world_from_input)?);
             self.decals.extend(renderer.place_decals(asset, world_from_input)?);
+        }
+        Ok(())
+    }
+
+    /// Sets the scene's clock, and poses each copy for that moment.
+    pub fn set_time(&mut self, renderer: &mut Renderer, seconds: f64) -> Result<()> {
+        renderer.set_time(seconds)?;
+        if self.placed.is_empty() || self.assets[0].actors.is_empty() || self.posed_at.replace(seconds) == Some(seconds)
+        {
+            return Ok(());
+        }
+        let copies = (0..).zip(self.placed.chunks(self.instance_count())).zip(self.assets.iter().cycle());
+        for ((index, instances), asset) in copies {
+            let world_from_input = self.grid.map_or(DAffine3::IDENTITY, |grid| grid.copy(index));
+            renderer.animate_model(asset, instances, world_from_input, seconds)?;
         }
         Ok(())
     }
@@ -98,6 +128,7 @@ impl Scenery {
     }
 
     fn clear(&mut self, renderer: &mut Renderer) -> Result<()> {
+        self.posed_at = None;
         self.placed.drain(..).try_for_each(|id| renderer.remove_instance(id))?;
         self.decals.append(&mut self.left);
         // One whose life has ended may have made room for another.

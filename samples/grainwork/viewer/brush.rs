@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use egui::{Color32, Grid, Shape, Stroke, Ui};
 use grainwork::glam::{DAffine3, DVec2, DVec3};
-use grainwork::{Dab, Hit, MAX_LAYERS, Pick};
+use grainwork::{Actor, Dab, Hit, MAX_LAYERS, Pick};
 
 use super::canvas::Canvas;
 use super::inspector::on_screen;
@@ -128,6 +128,14 @@ impl Brush {
 
     fn check_layer(&self, instance: usize, plan: &Plan) -> Outcome {
         let (model, layer) = (&plan.packed.pack.model, self.layer);
+        let moves = |actor: &Actor| {
+            let mut parts = model.armatures[actor.armature].parts().iter();
+            actor.playback.clip.is_some() && parts.any(|part| actor.first_instance + part.instance == instance)
+        };
+        if model.actors.iter().any(moves) {
+            let remedy = "a scene file stops it with animation = false";
+            return Err(Failure::Failed(format!("{CANNOT_PAINT} instance {instance}: it is animated; {remedy}")));
+        }
         let materials = model.materials_of(&model.instances[instance]).into_iter();
         let cause = match materials.map(|index| model.materials[index].material.layers.len()).fold(0, usize::max) {
             0 => "has no layers to paint; a scene file gives them with [[materials.NAME.layers]]".to_owned(),

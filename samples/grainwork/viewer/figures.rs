@@ -34,7 +34,9 @@ impl Figures {
 
     fn is_coarser(&self) -> bool {
         let Stats { geometry, streaming, textures, shadows, .. } = &self.stats;
-        geometry.overflows > 0 || shadows.coarsening > 0 || streaming.pool_error + textures.mip_bias > 0.0
+        geometry.overflows + geometry.coarser_dicing > 0
+            || shadows.coarsening > 0
+            || streaming.pool_error + textures.mip_bias > 0.0
     }
 
     pub fn title(&self, settings: &Settings) -> String {

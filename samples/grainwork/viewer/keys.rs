@@ -9,7 +9,7 @@ use crate::failure::Outcome;
 use crate::stage::{Stage, Viewpoint};
 use crate::terminal;
 
-pub const CONTROLS: [(&str, &str); 30] = [
+pub const CONTROLS: [(&str, &str); 32] = [
     ("Left drag", "orbit"),
     ("Middle drag", "pan (or Shift + left)"),
     ("Wheel", "zoom"),
@@ -27,7 +27,9 @@ pub const CONTROLS: [(&str, &str); 30] = [
     ("N", "the next decal or layer"),
     ("- =", "a smaller, larger brush"),
     ("Z", "undo a decal or a stroke"),
-    ("Space", "stop the clock"),
+    ("Space", "stop, start the clock"),
+    (",", "step it back"),
+    (".", "step it forward"),
     ("I", "only the inspected instance"),
     ("C", "freeze culling"),
     ("1 to 0, V", "views (Shift + V: previous)"),

@@ -90,8 +90,11 @@ impl Loading {
         let ended = self.thread.take_if(|thread| thread.is_finished()).filter(|_| !self.is_wanted).map(|thread| {
             thread.join().unwrap_or_else(|_| Err(Failure::Failed(format!("{}: loading it failed", self.input))))
         });
-        if let Some(Ok(plan)) = &ended {
-            self.watch(&plan.files());
+        match &ended {
+            Some(Ok(plan)) => self.watch(&plan.files()),
+            // The scene may have only just named it.
+            Some(Err(Failure::BadFile(path, _))) => self.watch(std::slice::from_ref(path)),
+            _ => {}
         }
         if self.thread.is_none() && (self.is_wanted || self.has_changed()) {
             self.start();

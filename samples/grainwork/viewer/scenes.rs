@@ -112,7 +112,7 @@ fn merged(mut chosen: Settings, old: &Settings, new: &Settings) -> Settings {
     macro_rules! take {
         ($($field:ident)*) => { $(if old.$field != new.$field { chosen.$field = new.$field; })* };
     }
-    take!(error raster crossover occlusion list_limit show legend anisotropy mip_bias);
+    take!(error dicing_rate raster crossover occlusion list_limit show legend anisotropy mip_bias);
     take!(sun_direction sun_color sky_intensity sky_rotation exposure tone_mapper unlit);
     take!(feedback geometry_pool texture_pool pools upload_budget prefetch);
     take!(sun_size shadows shadow_texel shadow_pool ambient_occlusion haze_distance);

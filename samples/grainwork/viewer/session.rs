@@ -198,7 +198,7 @@ impl Session {
         self.take_loaded()?;
         self.fly()?;
         self.lay_out_overlay()?;
-        self.tools.clock.tick(&mut self.stage.renderer)?;
+        self.tools.clock.tick(&mut self.stage)?;
         self.window.pre_present_notify();
         self.draw_scene()?;
         self.take_answers()?;

@@ -93,6 +93,7 @@ pub fn quality(ui: &mut Ui, settings: &mut Settings) {
         slider(ui, "Screenshot samples", &mut settings.still_samples, 1..=1024);
         slider(ui, "Render scale", &mut settings.render_scale, 0.25..=1.0);
         slider(ui, "Shadow texel", &mut settings.shadow_texel, 0.25..=64.0);
+        slider(ui, "Dicing rate", &mut settings.dicing_rate, 0.5..=64.0);
         slider(ui, "Point size", &mut settings.point_size, 1.0..=16.0);
         slider(ui, "Line width", &mut settings.line_width, 1.0..=16.0);
     });

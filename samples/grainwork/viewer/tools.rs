@@ -66,6 +66,8 @@ impl Tools {
             (KeyCode::Minus, _) => self.brush.resize(GROWTH.recip()),
             (KeyCode::Equal, _) => self.brush.resize(GROWTH),
             (KeyCode::Space, _) => self.clock.is_running = !self.clock.is_running,
+            (KeyCode::Comma, _) => self.clock.step(-1.0),
+            (KeyCode::Period, _) => self.clock.step(1.0),
             _ => {}
         }
     }
@@ -91,6 +93,7 @@ impl Tools {
             }
             self.clock.controls(ui);
         });
+        stage.scenery.period.into_iter().for_each(|period| self.clock.scrubber(ui, period));
         match self.chosen {
             Tool::Inspect => {}
             Tool::Decal => self.decals.controls(ui, stage),

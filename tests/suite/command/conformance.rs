@@ -105,3 +105,28 @@ fn a_tree_casts_the_shadows_of_its_leaves_and_not_of_their_cards() {
         edges(&is_dark)
     );
 }
+
+#[test]
+fn the_fox_and_the_morphing_cube_fill_the_boxes_that_the_specification_gives() {
+    let Some(assets) = assets() else { return };
+    // The least z and y, and the greatest, from a separate evaluation of the files in doubles.
+    for (name, clip, seconds, width, wanted) in [
+        ("Fox", "'Survey'", 1.1, 256.0, [-82.962, -0.131, 60.714, 76.147]),
+        ("Fox", "'Walk'", 0.3, 256.0, [-91.448, -1.113, 69.982, 75.475]),
+        ("Fox", "'Run'", 0.5, 256.0, [-95.989, -1.252, 68.207, 73.817]),
+        ("AnimatedMorphCube", "0", 1.0, 4.0, [-1.0, -1.0, -0.294, 1.0]),
+        ("AnimatedMorphCube", "0", 7.3, 4.0, [-1.0, -1.0, 0.862, 1.0]),
+    ] {
+        let (workshop, path) = (Workshop::new(), assets.join(format!("gltf-tests/{name}/{name}.glb")));
+        workshop.write("a.toml", format!("models.a = {path:?}\n[[instances]]\nmodel = 'a'\nanimation = {clip}"));
+        let view = format!(
+            "a.toml --size 512x512 --show depth --eye=-{width},0,0 --target 0,0,0 --ortho {width} --time {seconds}"
+        );
+        let (low, high) = workshop.render("a.exr", &view).covered_box();
+        let found = [low.x, 512 - high.y, high.x, 512 - low.y].map(|pixel| (f64::from(pixel) / 512.0 - 0.5) * width);
+        assert!(
+            found.iter().zip(wanted).all(|(found, wanted)| (found - wanted).abs() < width / 256.0),
+            "{name}, {clip}: {found:?}"
+        );
+    }
+}

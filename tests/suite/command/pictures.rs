@@ -94,7 +94,10 @@ fn sun_exposure_and_legend_reach_the_picture() {
 #[test]
 fn a_demo_without_a_display_writes_a_picture_and_says_where() {
     let workshop = Workshop::new();
-    assert_eq!(workshop.run("demo --list").succeeded().stdout, "statues\nsculpture\nplanet\nmaterials\nwall\nfloor\n");
+    assert_eq!(
+        workshop.run("demo --list").succeeded().stdout,
+        "statues\nsculpture\nplanet\nmaterials\nwall\nfloor\ndisplacement\nforest\ncharacters\n"
+    );
     let run = workshop.run(&format!("demo --detail 0.02 --size 160x90 {CHECKED}")).succeeded();
     assert!(run.stderr.contains("grainwork-statues.png") && !run.stderr.contains("warning"), "{}", run.stderr);
     let image = workshop.image("grainwork-statues.png");

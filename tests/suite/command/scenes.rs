@@ -81,3 +81,20 @@ fn each_camera_of_a_model_can_be_chosen() {
         assert!((image.at(16, 16)[0] - distance).abs() < 1e-3, "{options}");
     }
 }
+
+#[test]
+fn a_grid_scales_offsets_with_the_input() {
+    let workshop = Workshop::new();
+    let covered = |half: f64, sway: f64| {
+        let scene = format!(
+            "models.a = 'square.obj'\ninstances = [{{ model = 'a', material = 'b', scale = {half} }}]\n\
+             materials.b.offset = {{ maximum = {half}, wind = {{ sway = {sway}, height = {half} }} }}"
+        );
+        workshop.write("windy.toml", scene);
+        let view = "--ortho 2 --eye 0,0,3 --target 0,0,0 --size 128x128 --show depth";
+        workshop.render("out.exr", &format!("windy.toml --grid 1 {view}")).covered_box()
+    };
+    let bent = covered(0.5, 0.5);
+    assert_ne!(bent, covered(0.5, 0.0));
+    assert_eq!(bent, covered(4.0, 4.0));
+}

@@ -79,7 +79,7 @@ fn the_cost_view_shows_what_a_lower_material_quality_saves() {
 #[test]
 fn the_demos_of_surfaces_have_their_techniques_and_draw_them() {
     let workshop = Workshop::new();
-    for (demo, wanted) in [("materials", 6), ("wall", 6), ("floor", 5)] {
+    for (demo, wanted) in [("materials", 6), ("wall", 6), ("floor", 6)] {
         let info = workshop.run(&format!("info demo:{demo} --detail 0.002 --json")).json();
         let costs = info["material_costs"].as_array().unwrap();
         let techniques = costs.iter().flat_map(|cost| cost["techniques"].as_array().unwrap()).map(|it| it.as_str());

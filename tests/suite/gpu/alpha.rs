@@ -9,7 +9,7 @@ use crate::support::textures::{canvas, colored, head_on, image, uv_at};
 use crate::support::yard::{chalk, from_above, level, night};
 
 impl Stage {
-    fn cutout(&mut self, side: u32, is_there: impl Fn(UVec2) -> bool) -> Material {
+    pub fn cutout(&mut self, side: u32, is_there: impl Fn(UVec2) -> bool) -> Material {
         let source = image(UVec2::splat(side), |at| [255, 255, 255, if is_there(at) { 255 } else { 0 }]);
         let texture = with(&Texture::new(source, TextureUsage::Color), |it| it.alpha = Alpha::Mask(0.5));
         let texture = self.add_texture(&bake_texture(&texture, Paging::default()).unwrap());
@@ -23,7 +23,7 @@ fn pane(color: Vec3, opacity: f32) -> Material {
     })
 }
 
-fn is_in_a_disc(at: UVec2) -> bool {
+pub fn is_in_a_disc(at: UVec2) -> bool {
     ((at % 128).as_vec2() - 63.5).length() < 48.0
 }
 

@@ -1,8 +1,11 @@
 //! What an engine takes from a frame: its own matrices' depth, motion, instances, surfaces, picks, and several views.
 
-use grainwork::glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3, Vec4, uvec2};
-use grainwork::{Camera, Error, Handedness, Material, Output, PixelFormat, Show, TextureUsage, View};
+use grainwork::glam::{Affine3A, DAffine3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3, Vec4, uvec2};
+use grainwork::{
+    Camera, Displacement, Error, Handedness, Material, MorphTarget, Output, PixelFormat, Show, TextureUsage, View,
+};
 
+use super::offsets::{offset, swell};
 use crate::support::shapes::{baked, sphere, square};
 use crate::support::stage::{Stage, at, camera, depth_settings, differences, with};
 use crate::support::textures::{assert_near, canvas, generated, head_on, shown, white};
@@ -14,7 +17,7 @@ fn view(camera: &Camera, outputs: &[Output]) -> View {
 }
 
 impl Stage {
-    fn output<T: bytemuck::Pod>(&mut self, view: usize, output: Output) -> Vec<T> {
+    pub fn output<T: bytemuck::Pod>(&mut self, view: usize, output: Output) -> Vec<T> {
         bytemuck::pod_collect_to_vec(&self.renderer.read_output(view, output).unwrap())
     }
 }
@@ -143,6 +146,35 @@ fn motion_leads_to_where_a_point_was_whatever_has_moved() {
             let wanted = DVec2::new(before.x, before.y) / before.w * 0.5 + 0.5 - uv;
             assert!(motion.as_dvec2().abs_diff_eq(wanted, 1e-4), "{motion} for {wanted} in frame {frame}");
         }
+    }
+    stage.close();
+}
+
+#[test]
+fn motion_follows_poses_and_offsets() {
+    let mut stage = Stage::new();
+    let mesh = with(&canvas(), |it| {
+        (it.joints[0], it.weights[0]) = (vec![[0; 4]; 4], vec![Vec4::X; 4]);
+        it.morph_targets = vec![with(&MorphTarget::default(), |it| it.positions = vec![Vec3::X; 4])];
+    });
+    // So long a wave lifts all of it alike.
+    let level = stage.height_map(|_| 0.5);
+    let material = with(&offset(0.3, |it| it.waves = swell(0.2, 4000.0, 0.0)), |it| {
+        it.offset.as_mut().unwrap().waves.as_mut().unwrap().speed = 1000.0;
+        (it.height_map, it.displacement) = (Some(level), Some(Displacement::default()));
+    });
+    let mesh = stage.add_mesh(&baked(&mesh), &material);
+    let (instance, mut last) = (stage.place(mesh, at([0.0; 3], 0.5)), None);
+    for (joint, weight, time) in
+        [(0.0, 0.0, 0.0), (0.2, 0.0, 0.0), (0.2, 0.3, 1.0), (0.2, 0.3, 2.0), (0.2, 0.3, 2.0), (-0.1, 0.1, 0.0)]
+    {
+        stage.renderer.set_pose(instance, &[Affine3A::from_translation(Vec3::X * joint)], &[weight]).unwrap();
+        stage.renderer.set_time(time).unwrap();
+        stage.renderer.render_views(&[view(&head_on(), &[Output::Motion])]).unwrap();
+        let place = Vec2::new(0.5 * (joint + weight), 0.2 * (time as f32 * std::f32::consts::FRAC_PI_2).cos());
+        let wanted = (last.replace(place).unwrap_or(place) - place) / Vec2::new(2.0, -2.0 * 40.0 / 61.0);
+        let motion = stage.output::<Vec2>(0, Output::Motion)[20 * 61 + 32];
+        assert!(motion.abs_diff_eq(wanted, 3e-4), "{motion} for {wanted}");
     }
     stage.close();
 }

@@ -15,7 +15,7 @@ fn day() -> Settings {
 
 impl Stage {
     /// One frame from the cache, and one from nothing.
-    fn cached_and_fresh(&mut self, camera: &Camera, settings: &Settings) -> (ShadowStats, [Vec<Vec4>; 2]) {
+    pub fn cached_and_fresh(&mut self, camera: &Camera, settings: &Settings) -> (ShadowStats, [Vec<Vec4>; 2]) {
         let (cached, figures) = (self.live_pixels(camera, settings), self.stats().shadows);
         self.renderer.render(camera, &with(settings, |it| it.shadows = false)).unwrap();
         let fresh = self.live_pixels(camera, settings);

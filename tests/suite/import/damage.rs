@@ -2,7 +2,7 @@
 
 use grainwork::{Error, Model};
 
-use super::{Folder, assert_refused, fbx, gltf_compression, gltf_geometry, load, obj, ply, stl};
+use super::{Folder, assert_refused, fbx, gltf_animation, gltf_compression, gltf_geometry, load, obj, ply, stl};
 
 const NAMES: [&str; 7] = ["a.ply", "a.obj", "a.stl", "a.gltf", "a.glb", "a.fbx", "a.toml"];
 
@@ -63,6 +63,7 @@ fn samples() -> Vec<(&'static str, Vec<u8>, bool)> {
         ("a.glb", gltf_geometry::detailed().glb(), true),
         ("a.glb", gltf_compression::meshopt_triangle("TRIANGLES").glb(), true),
         ("a.glb", gltf_compression::draco_triangle().glb(), true),
+        ("a.glb", gltf_animation::figure().glb(), true),
         ("a.fbx", fbx::small().ascii().into(), false),
         ("a.fbx", fbx::small().binary(), false),
         ("a.toml", crate::scene_file::EVERY_KEY.into(), false),

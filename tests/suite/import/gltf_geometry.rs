@@ -95,8 +95,10 @@ fn morph_weights_come_from_the_node_or_else_the_mesh() {
     gltf.json["meshes"][0]["weights"] = json!([0.5]);
     gltf.json["nodes"] = json!([{"mesh": 0, "children": [1, 2]}, {"mesh": 0, "weights": [1]}, {"mesh": 0}]);
     let model = gltf.load().unwrap();
-    let heights = model.instances.iter().map(|instance| model.meshes[instance.mesh].mesh.positions[0].z);
-    assert_eq!((heights.collect::<Vec<_>>(), model.meshes.len()), (vec![2.0, 4.0, 2.0], 2));
+    let (armature, mesh) = (&model.armatures[0], &model.meshes[0].mesh);
+    let pose = grainwork::Pose::new(armature, &Default::default(), 0.0).unwrap();
+    let heights = armature.parts().iter().map(|part| mesh.posed(&[], pose.weights(part)).positions[0].z);
+    assert_eq!((heights.collect::<Vec<_>>(), model.meshes.len()), (vec![2.0, 4.0, 2.0], 1));
 }
 
 #[test]

@@ -206,7 +206,8 @@ fn tangents_are_read_and_morphed_only_under_a_normal_map_with_normals() {
         primitive["targets"] = json!([{"TANGENT": offsets}]);
     }
     let mesh = gltf.with("/meshes/0/weights", json!([0.5])).load().unwrap().meshes.remove(0).mesh;
-    assert_eq!(mesh.tangents, [[Vec4::ZERO; 3], [Vec4::new(1.0, 0.5, 0.0, -1.0); 3], [Vec4::ZERO; 3]].concat());
+    let morphed = mesh.posed(&[], &[0.5]).tangents;
+    assert_eq!(morphed, [[Vec4::ZERO; 3], [Vec4::new(1.0, 0.5, 0.0, -1.0); 3], [Vec4::ZERO; 3]].concat());
     assert_eq!(mesh.tangent_uv_set, Some(1));
 
     gltf.json["meshes"][0]["primitives"][1]["attributes"].as_object_mut().unwrap().remove("NORMAL");

@@ -260,3 +260,32 @@ fn a_mistake_is_reported_with_its_line() {
         assert_refused(load(keys), &format!("line {line}"), cause);
     }
 }
+
+#[test]
+fn displacement_and_offsets_inherit_key_by_key_and_close_their_meshes_seams() {
+    let parent = "inherits = 'b'\ndisplacement = 0.2\noffset.wind.sway = 2\noffset.waves = false\noffset.height.middle = 0.5\n\
+        [materials.b]\nfolder = 'set'\ndisplacement = { middle = 0, fade = [5, 9] }\n\
+        offset = { maximum = 3, fade = [80, 100], wind = { flutter = 0.1 }, waves = true, height = { map = 'set/height.png', scale = 4 } }";
+    let model = load(parent).unwrap();
+    let own = &model.materials[model.instances[0].material.unwrap()].material;
+    let (displacement, offset) = (own.displacement.unwrap(), own.offset.clone().unwrap());
+    let (wind, height) = (offset.wind.unwrap(), offset.height.unwrap());
+    assert_eq!((displacement.magnitude, displacement.middle, displacement.fade), (0.2, 0.0, [5.0, 9.0]));
+    assert_eq!(
+        (offset.maximum, offset.fade, offset.waves, wind.sway, wind.flutter),
+        (3.0, [80.0, 100.0], None, 2.0, 0.1)
+    );
+    assert_eq!((height.scale, height.middle, texture_of(&model, Some(height.map)).1), (4.0, 0.5, TextureUsage::Mask));
+    assert!(model.meshes[0].mesh.closes_seams && !load("").unwrap().meshes[0].mesh.closes_seams);
+
+    for (keys, cause) in [
+        ("displacement = true", "height"),
+        ("offset.wind = true", "needs the key 'maximum'"),
+        ("offset = { maximum = 1, wind.direction = [0, 1, 0] }", "have an x or a z"),
+        ("offset = { maximum = 1, waves.count = 9 }", "1 to 8"),
+        ("offset = { maximum = 1, height.map = 'set/height.png' }", "needs the key 'scale'"),
+        ("layers = [{ displacement = 1 }]", "holds for all layers"),
+    ] {
+        assert_refused(load(keys), "line 4", cause);
+    }
+}

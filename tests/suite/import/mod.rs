@@ -3,10 +3,12 @@
 mod bounds;
 mod conformance;
 mod damage;
+mod deformation;
 mod fbx;
 mod fbx_builder;
 mod fbx_materials;
-mod gltf_builder;
+pub mod gltf_animation;
+pub mod gltf_builder;
 mod gltf_compression;
 mod gltf_geometry;
 mod gltf_lights;
@@ -17,6 +19,7 @@ mod material_keys;
 mod mtl;
 mod obj;
 mod ply;
+mod shaders;
 mod stl;
 mod texture_sets;
 

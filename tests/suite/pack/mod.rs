@@ -4,6 +4,7 @@ mod cache;
 mod channels;
 mod file;
 mod marks;
+mod rigs;
 mod scenes;
 mod settings;
 mod textures;

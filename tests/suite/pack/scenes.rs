@@ -108,3 +108,24 @@ fn a_renderer_loads_places_and_unloads_them() {
     assert!(renderer.remove_material_list(list).unwrap_err().to_string().contains("has been removed"));
     stage.close();
 }
+
+#[test]
+fn a_pack_that_a_scene_deforms_should_have_been_baked_with_closed_seams() {
+    let studio = studio();
+    let scene = |model: &str, material: &str| {
+        let text =
+            format!("models.a = {model}\nmaterials.b = {material}\ninstances = [{{ model = 'a', material = 'b' }}]");
+        studio.write("outer.toml", text);
+        studio.try_pack("outer.toml", |_| {})
+    };
+    let asks_for_flag = |text: &String| text.contains("--closes-seams");
+    for (choice, expected) in [(None, 1), (Some(true), 0)] {
+        let pack = studio.try_pack("ball.obj", |settings| settings.closes_seams = choice).unwrap().pack;
+        assert_eq!(pack.model.meshes[0].mesh.closes_seams(), choice.is_some());
+        pack.save(studio.path("ball.grain")).unwrap();
+        let windy = scene("'ball.grain'", "{ offset = { maximum = 1, wind = true } }").unwrap().pack.model.warnings;
+        assert_eq!(windy.into_iter().filter(asks_for_flag).count(), expected);
+        assert!(!scene("'ball.grain'", "{}").unwrap().pack.model.warnings.iter().any(asks_for_flag));
+    }
+    assert!(asks_for_flag(&scene("{ path = 'ball.grain', closes_seams = true }", "{}").unwrap_err().to_string()));
+}

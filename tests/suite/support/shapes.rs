@@ -40,3 +40,19 @@ pub fn sphere(rings: u32, bumps: f32) -> Mesh {
         direction * (1.0 + bumps * (2.5 * wave(5.0) + 4.0 * wave(13.0) + 6.0 * wave(31.0)))
     })
 }
+
+/// A closed box from -1 to 1, with hard edges. Each side has UVs and a material slot of its own, and so many quads across.
+pub fn cube(quads: u32) -> Mesh {
+    let mut all = Mesh::default();
+    for (slot, normal) in (0..).zip(Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis])) {
+        let (right, first) = (Vec3::new(normal.z, normal.x, normal.y), all.positions.len() as u32);
+        let side = square(quads);
+        all.positions.extend(side.positions.iter().map(|at| normal + right * at.x + normal.cross(right) * at.y));
+        all.normals.resize(all.positions.len(), normal);
+        all.uvs[0].extend(side.positions.iter().map(|at| at.truncate() * 0.43 + 0.17 * f32::from(slot)));
+        all.triangles.extend(side.triangles.iter().map(|corners| corners.map(|corner| first + corner)));
+        all.material_slots.resize(all.triangles.len(), slot);
+    }
+    all.closes_seams = true;
+    all
+}

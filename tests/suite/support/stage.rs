@@ -146,3 +146,30 @@ impl Stage {
         self.renderer.close().unwrap();
     }
 }
+
+/// The pixels that one picture covers, and that the other covers nothing within `reach` pixels of; and the other way round.
+pub fn strays(pictures: [&[Option<f32>]; 2], width: usize, reach: isize) -> usize {
+    let is_covered = |picture: &[Option<f32>], x: isize, y: isize| {
+        (0..width as isize).contains(&x)
+            && y >= 0
+            && picture.get(y as usize * width + x as usize).is_some_and(Option::is_some)
+    };
+    let count = |[one, other]: [&[Option<f32>]; 2]| {
+        let is_stray = |&(x, y): &(isize, isize)| {
+            let mut near = (-reach..=reach).flat_map(|across| (-reach..=reach).map(move |down| (across, down)));
+            is_covered(one, x, y)
+                && !near.any(|(a, d)| a * a + d * d <= reach * reach && is_covered(other, x + a, y + d))
+        };
+        (0..one.len()).map(|index| ((index % width) as isize, (index / width) as isize)).filter(is_stray).count()
+    };
+    count(pictures) + count([pictures[1], pictures[0]])
+}
+
+/// The pixels in which two pictures' depths are farther apart than `tolerance`, or only one has any.
+pub fn gaps(one: &[Option<f32>], other: &[Option<f32>], tolerance: f32) -> usize {
+    let differs = |(one, other): &(&Option<f32>, &Option<f32>)| match one.zip(**other) {
+        Some((one, other)) => (one - other).abs() > tolerance,
+        None => one != other,
+    };
+    one.iter().zip(other).filter(differs).count()
+}

@@ -88,6 +88,35 @@ fn a_scene_is_loaded_again_when_its_files_change_and_a_bad_one_loses_nothing() {
 }
 
 #[test]
+fn a_shader_is_loaded_again_when_it_is_saved_and_a_bad_one_leaves_the_last() {
+    let workshop = Workshop::new();
+    let scene = "models.it = 'box.obj'\ninstances = [{ model = 'it', material = 'a' }]\nmaterials.a.unlit = true\n";
+    let shader = |color: &str| format!("void surface(gw_point p, inout gw_surface s) {{\n s.base_color = {color};\n}}");
+    workshop.write("scene.toml", format!("{scene}materials.a.shader = 'first.glsl'"));
+    workshop.write("first.glsl", shader("vec3(0, 1, 0)"));
+    workshop.write("second.glsl", shader("blue"));
+    let Some(mut desk) = Desk::open(workshop, &format!("view scene.toml --size 320x240 --aa none {CHECKED}")) else {
+        return;
+    };
+    let shows = |desk: &mut Desk, wanted: [u8; 3]| {
+        let is_near = |color: [u8; 3]| (0..3).all(|channel| color[channel].abs_diff(wanted[channel]) <= 1);
+        desk.until_picture("the box has its colour", |shot| shot.count(is_near) > 2000);
+    };
+    shows(&mut desk, [0, 255, 0]);
+    for (file, text, fault) in [
+        ("first.glsl", shader("green"), "first.glsl: line 2: 'green'"),
+        ("scene.toml", format!("{scene}materials.a.shader = 'second.glsl'"), "second.glsl: line 2: 'blue'"),
+    ] {
+        desk.workshop.write(file, text);
+        desk.until(fault, |desk| desk.workshop.read("stderr").contains(fault).then_some(()));
+        shows(&mut desk, [0, 255, 0]);
+    }
+    desk.workshop.write("second.glsl", shader("vec3(0, 0, 1)"));
+    shows(&mut desk, [0, 0, 255]);
+    desk.quit();
+}
+
+#[test]
 fn the_window_shows_a_bakes_progress_and_can_be_closed_meanwhile() {
     let arguments = format!("view demo:sculpture --detail 3 --threads 1 --size 200x150 {CHECKED}");
     let Some(mut desk) = Desk::start(Workshop::new(), &arguments, |_| {}) else { return };

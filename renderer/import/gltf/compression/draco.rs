@@ -9,7 +9,7 @@ use crate::import::fault::Checked;
 use crate::import::gltf::accessor::Component;
 use crate::import::gltf::buffers::Buffers;
 use crate::import::gltf::document::{Accessor, Document, Primitive, Whole};
-use crate::import::gltf::primitive::ATTRIBUTES;
+use crate::import::gltf::primitive::is_read;
 
 /// How many times more than its accessors claim a stream may hold. Draco splits and merges vertices, and not every
 /// exporter counts them again.
@@ -20,7 +20,7 @@ const TRIANGLE_BYTES: usize = 12;
 
 pub(super) struct Decoded {
     indices: Elements,
-    attributes: Vec<(&'static str, Elements)>,
+    attributes: Vec<(String, Elements)>,
 }
 
 /// The content of one accessor, without gaps.
@@ -46,17 +46,15 @@ pub(super) fn decode(document: &Document, primitive: &Primitive, buffers: &Buffe
     let mesh = decode_mesh(&span.read(0..span.length).map_err(|error| error.to_string())?, most_bytes)?;
 
     let mut attributes = Vec::new();
-    for name in ATTRIBUTES {
-        let (Some(id), Some(accessor)) = (packed.attributes.get(name), primitive.attributes.get(name)) else {
-            continue;
-        };
+    for (name, accessor) in primitive.attributes.iter().filter(|(name, _)| is_read(name)) {
+        let Some(id) = packed.attributes.get(name) else { continue };
         if mesh.num_points() > most_bytes / WIDEST_ELEMENT_BYTES / (attributes.len() + 1) {
             return Err(format!("its Draco data has {} vertices, far more than its accessors", mesh.num_points()));
         }
         let attribute = u32::try_from(id.0).ok().and_then(|id| mesh.attribute_by_unique_id(id));
         let attribute = attribute.ok_or_else(|| format!("its Draco data has no attribute {} for {name}", id.0))?;
         let elements = read_attribute(attribute, mesh.num_points(), accessor.pick(&document.accessors, "accessors")?);
-        attributes.push((name, elements.map_err(|cause| format!("the Draco data of {name} {cause}"))?));
+        attributes.push((name.clone(), elements.map_err(|cause| format!("the Draco data of {name} {cause}"))?));
     }
     let bytes = mesh.faces().as_flattened().iter().flat_map(|corner| corner.0.to_le_bytes()).collect();
     Ok(Decoded { indices: Elements { bytes, component: Component::U32, width: 1, normalized: false }, attributes })
@@ -120,7 +118,7 @@ impl Decoded {
         // Strips too are decoded as separate triangles.
         (primitive.mode, primitive.indices) = (None, Some(add_accessor(self.indices)));
         for (name, elements) in self.attributes {
-            primitive.attributes.insert(name.into(), add_accessor(elements));
+            primitive.attributes.insert(name, add_accessor(elements));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The keys of one material, or of a layer's.
 
 use super::maps::{self, Kind};
-use super::{Context, layers, techniques};
+use super::{Context, deformation, layers, shader, techniques};
 use crate::import::draft::Draft;
 use crate::import::fault::{Fault, Parsed};
 use crate::import::scene_file::value::Value;
@@ -37,7 +37,7 @@ pub(super) const OF_EACH_LAYER: [&str; 24] = [
 ];
 
 /// Those that hold for all layers.
-pub(super) const OF_THE_WHOLE: [&str; 11] = [
+pub(super) const OF_THE_WHOLE: [&str; 14] = [
     "double_sided",
     "unlit",
     "alpha_mode",
@@ -48,6 +48,9 @@ pub(super) const OF_THE_WHOLE: [&str; 11] = [
     "parallax",
     "detail",
     "variation",
+    "displacement",
+    "offset",
+    "shader",
     "layers",
 ];
 
@@ -82,12 +85,14 @@ pub(super) fn read(table: Value, mut draft: Draft, context: &Context) -> Parsed<
             _ => change(&mut draft, entry, context)?,
         }
         let material = draft.tiled();
-        let alone = Material { triplanar: None, hex_tiling: None, parallax: None, ..material.clone() };
+        let alone =
+            Material { triplanar: None, hex_tiling: None, parallax: None, displacement: None, ..material.clone() };
         alone.check().map_err(|error| entry.fault(error.to_string()))?;
         let cause = material.check().err().map(|error| error.to_string());
         unmended = cause.map(|cause| unmended.filter(|(_, earlier)| *earlier == cause).unwrap_or((entry, cause)));
     }
-    unmended.map_or(Ok(draft), |(entry, cause)| Err(entry.fault(cause)))
+    unmended.map_or(Ok(()), |(entry, cause)| Err(entry.fault(cause)))?;
+    shader::check(&entries, &draft).map(|()| draft)
 }
 
 /// Replaces all the maps that a set can have.
@@ -149,6 +154,9 @@ fn change(draft: &mut Draft, entry: Value, context: &Context) -> Parsed<()> {
         "hex_tiling" => material.hex_tiling = techniques::hex_tiling(entry, material.hex_tiling)?,
         "parallax" => material.parallax = techniques::parallax(entry, material.parallax)?,
         "variation" => material.variation = techniques::variation(entry, material.variation)?,
+        "displacement" => material.displacement = deformation::displacement(entry, material.displacement)?,
+        "offset" => material.offset = deformation::offset(entry, material.offset.take(), context.folder)?,
+        "shader" => shader::read(entry, draft, context)?,
         "detail" => techniques::detail(entry, draft, context.folder)?,
         "layers" => draft.set_layers(layers::read(entry, context)?),
         // What it inherits, and a layer's own keys.

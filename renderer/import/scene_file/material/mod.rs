@@ -2,16 +2,22 @@
 //!
 //! This file reads each material after those that it builds on, and `keys` reads one.
 
+mod deformation;
 mod keys;
 mod layers;
 mod maps;
+mod shader;
 mod techniques;
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::value::Value;
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;
+use crate::import::shader_file::ShaderFile;
 use crate::import::textures::NamedTexture;
 use crate::{Alpha, Material};
 
@@ -22,9 +28,17 @@ pub(super) struct NamedMaterial {
     pub without_maps: Material<usize>,
     /// The place in its list of the material that it inherits.
     pub parent: Option<usize>,
+    /// The files of its shader.
+    pub shader_paths: Vec<PathBuf>,
 }
 
 impl NamedMaterial {
+    /// Whether it has an offset, and nothing that would move a vertex by it.
+    pub fn has_idle_offset(&self) -> bool {
+        let Some(offset) = &self.material.offset else { return false };
+        offset.wind.is_none() && offset.waves.is_none() && offset.height.is_none() && self.material.shader.is_none()
+    }
+
     /// Has its base colour baked with its alpha whatever its alpha mode, as a decal needs.
     pub fn keep_alpha(&mut self) {
         self.material.base_color_map.iter_mut().for_each(|map| map.texture.alpha = Alpha::Blend);
@@ -38,6 +52,8 @@ struct Context<'a> {
     names: Vec<&'a str>,
     /// Each once it is read.
     drafts: Vec<Option<Draft>>,
+    /// By their paths as they are written.
+    shader_files: RefCell<HashMap<String, Rc<ShaderFile>>>,
 }
 
 impl Context<'_> {
@@ -59,7 +75,7 @@ impl Context<'_> {
 /// Reads the materials of a scene in `folder`. They may build on each other.
 pub(super) fn read_all(values: &[Value], folder: &Path) -> Parsed<Vec<NamedMaterial>> {
     let names = values.iter().map(|value| value.key).collect();
-    let mut context = Context { folder, names, drafts: vec![None; values.len()] };
+    let mut context = Context { folder, names, drafts: vec![None; values.len()], shader_files: RefCell::default() };
     let mut parents = vec![None; values.len()];
     // Each waits for the next. It is no recursion, so that a chain may have any length.
     let mut waiting: Vec<usize> = Vec::new();
@@ -90,6 +106,7 @@ pub(super) fn read_all(values: &[Value], folder: &Path) -> Parsed<Vec<NamedMater
         material: draft.finish(),
         without_maps: draft.without_maps(),
         parent,
+        shader_paths: draft.shader_file.map(|file| file.paths.clone()).unwrap_or_default(),
     };
     Ok(values.iter().zip(context.drafts.into_iter().flatten()).zip(parents).map(named).collect())
 }

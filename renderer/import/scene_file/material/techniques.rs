@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// `true`, `false`, or a table with these `keys`.
-fn technique<T: Default>(
+pub(super) fn technique<T: Default>(
     value: Value,
     inherited: Option<T>,
     keys: &[&str],
@@ -32,8 +32,16 @@ fn technique<T: Default>(
     Ok(Some(technique))
 }
 
+/// Refuses what is neither a switch nor a table, for a key that has a `short` form besides.
+pub(super) fn require_switch_or_table(value: Value, short: &str) -> Parsed<()> {
+    if value.is_table() || value.switch().is_ok() {
+        return Ok(());
+    }
+    Err(value.must_be(&format!("true, false, {short} or a table")))
+}
+
 /// Two distances, which may be infinite.
-fn fade(value: Value) -> Parsed<[f32; 2]> {
+pub(super) fn fade(value: Value) -> Parsed<[f32; 2]> {
     value.list(|item| item.number_if("a number, or inf", |number| !number.is_nan()).map(|number| number as f32))
 }
 
@@ -74,6 +82,7 @@ pub(super) fn parallax(value: Value, inherited: Option<Parallax>) -> Parsed<Opti
     if value.text().is_ok() {
         return Ok(Some(Parallax { mode: mode(value)?, ..inherited.unwrap_or_default() }));
     }
+    require_switch_or_table(value, "the name of a mode")?;
     let keys = ["mode", "scale", "middle", "steps", "refinements", "self_shadow", "depth_offset", "fade"];
     let check =
         |it: &Parallax| Material { parallax: Some(*it), height_map: Some(Map::new(())), ..Material::default() }.check();

@@ -1,0 +1,197 @@
+//! The `scatter` key of instances: copies that are spread over what else is placed.
+
+use std::collections::hash_map::Entry;
+
+use glam::DAffine3;
+
+use super::description::Names;
+use super::placement::{Placement, Subject};
+use super::value::{Table, Value};
+use super::{Loader, Reading};
+use crate::import::fault::{Fault, Parsed};
+use crate::import::{Format, MAX_INSTANCES, file};
+use crate::{Error, ImageSource, Scatter, ScatterAmount, ScatterMask};
+
+const KEYS: [&str; 15] = [
+    "over",
+    "count",
+    "density",
+    "seed",
+    "scale",
+    "turn",
+    "align",
+    "tilt",
+    "slope",
+    "height",
+    "spacing",
+    "vertex_color",
+    "map",
+    "channel",
+    "invert",
+];
+const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
+
+pub(super) struct Scattered {
+    pub over: Subject,
+    scatter: Scatter,
+    has_seed: bool,
+    /// Its path, and the channel.
+    map: Option<(String, u32)>,
+    /// Where it is written, in bytes.
+    offset: usize,
+    /// Empty until what it lies on is read.
+    pub copies: Vec<DAffine3>,
+}
+
+impl Scattered {
+    pub fn of(placement: &Table, names: &Names) -> Parsed<Option<Self>> {
+        if let (Some(scatter), Some(_)) = (placement.get("scatter"), placement.get("repeat")) {
+            return Err(
+                scatter.fault("an instance has either 'repeat' or 'scatter'; to scatter a grid, put it in a group")
+            );
+        }
+        placement.read("scatter", |value| Self::read(value, names))
+    }
+
+    fn read(value: Value, names: &Names) -> Parsed<Self> {
+        let table = value.table(&KEYS)?;
+        let either = |first: &str, second: &str| match table.get(first).and(table.get(second)) {
+            Some(value) => Err(value.fault(format!("a scatter has either '{first}' or '{second}', not both"))),
+            None => Ok(table.get(first).or(table.get(second))),
+        };
+        either("count", "density")?.ok_or_else(|| value.fault("'scatter' needs the key 'count', or 'density'"))?;
+        if let (Some(invert), None) = (table.get("invert"), either("vertex_color", "map")?) {
+            return Err(invert.fault("'invert' needs a 'vertex_color' or a 'map'"));
+        }
+        if let (Some(channel), None) = (table.get("channel"), table.get("map")) {
+            return Err(channel.fault("'channel' needs a 'map'"));
+        }
+        let mut scatter = Scatter::new(ScatterAmount::Count(0));
+        table.apply(&mut scatter, Scatter::check, |scatter, entry| {
+            match entry.key {
+                "count" => scatter.amount = ScatterAmount::Count(entry.whole(0..=MAX_INSTANCES as u32)?),
+                "density" => scatter.amount = ScatterAmount::Density(entry.number()?),
+                "seed" => scatter.seed = entry.whole(0..=u32::MAX)?,
+                "scale" => scatter.scale = range_or_number(entry)?,
+                "turn" => scatter.turn = range_or_number(entry)?,
+                "align" => scatter.align = entry.switch().map(f64::from).or_else(|_| entry.number())?,
+                "tilt" => scatter.tilt = entry.number()?,
+                "slope" => scatter.slope = entry.list(Value::number)?,
+                "height" => scatter.height = entry.list(|end| end.number_if("a number", |number| !number.is_nan()))?,
+                "spacing" => scatter.spacing = entry.number()?,
+                "vertex_color" => scatter.mask = Some(ScatterMask::VertexColor(channel(entry)?)),
+                "invert" => scatter.invert_mask = entry.switch()?,
+                _ => {}
+            }
+            Ok(())
+        })?;
+        let map = table.read("map", |path| Ok((path.path()?, table.read("channel", channel)?.unwrap_or(0))))?;
+        let (over, has_seed) = (subject(table.require("over")?, names)?, table.get("seed").is_some());
+        Ok(Self { over, scatter, has_seed, map, offset: value.offset, copies: Vec::new() })
+    }
+}
+
+fn subject(value: Value, Names { models, groups, .. }: &Names) -> Parsed<Subject> {
+    match value.choice("model or group", models.iter().chain(groups).copied())? {
+        index if index >= models.len() => Ok(Subject::Group(index - models.len())),
+        index if groups.contains(&models[index]) => {
+            Err(value.fault("both a model and a group have this name; rename one"))
+        }
+        index => Ok(Subject::Model(index)),
+    }
+}
+
+fn range_or_number(value: Value) -> Parsed<[f64; 2]> {
+    if value.items().is_some() { value.list(Value::number) } else { value.number().map(|number| [number; 2]) }
+}
+
+fn channel(value: Value) -> Parsed<u32> {
+    let known = value.text().map(|text| CHANNELS.iter().position(|name| name.eq_ignore_ascii_case(text)))?;
+    known.map_or_else(|| value.choice("channel", CHANNELS.into_iter()), Ok).map(|index| index as u32)
+}
+
+/// A mesh, as an index into the loader's mesh files and one into that file's meshes; and its transform.
+type Part = (usize, usize, DAffine3);
+
+impl<M, T> Loader<'_, '_, M, T> {
+    /// Gives the placements of one group, or of a scene, their scattered copies.
+    pub(super) fn scatter(&mut self, placements: &mut [Placement], reading: &Reading) -> Parsed<()> {
+        let sizes = Vec::from_iter(placements.iter().map(|it| self.groups[reading.made(it.subject).0].count));
+        let mut total =
+            placements.iter().zip(&sizes).try_fold(0, |total, (it, &size)| it.add_instances(total, size))?;
+        for (index, size) in sizes.into_iter().enumerate() {
+            let Some(scattered) = &placements[index].scattered else { continue };
+            let at_its_line = |error: Error| match error {
+                Error::BadFile { .. } => error.into(),
+                error => Fault::on_line(scattered.offset, error.to_string()),
+            };
+            let parts = self.surface(placements, index, reading)?;
+            for &(file, ..) in &parts {
+                self.read_surface(file).map_err(at_its_line)?;
+            }
+            let mut scatter = scattered.scatter.clone();
+            scatter.seed = if scattered.has_seed { scatter.seed } else { index as u32 };
+            if let Some((name, channel)) = &scattered.map {
+                let path = self.model.scene_files.push_mut(file::find(reading.folder, name));
+                scatter.mask = Some(ScatterMask::Map(ImageSource::File(path.clone()), *channel));
+            }
+            let part =
+                |&(file, mesh, transform): &Part| Some((&self.surfaces[&file].meshes.get(mesh)?.mesh, transform));
+            let surface = Vec::from_iter(parts.iter().filter_map(part));
+            let room = (MAX_INSTANCES - total) / size.max(1);
+            let (copies, wanted) = scatter.up_to(room as u64, &surface).map_err(at_its_line)?;
+            if wanted > copies.len() as u64 {
+                let place = reading.sources.placement_at(scattered.offset, None);
+                let cause = format!("only {} of {wanted} scattered copies found room", copies.len());
+                self.model.warnings.push(format!("{}: line {}: {cause}", place.file.display(), place.line));
+            }
+            total += copies.len() * size;
+            placements[index].scattered.as_mut().expect("it was just read").copies = copies;
+        }
+        Ok(())
+    }
+
+    /// What the placement at `index` is scattered over.
+    fn surface(&mut self, placements: &[Placement], index: usize, reading: &Reading) -> Parsed<Vec<Part>> {
+        let &Scattered { over, offset, .. } = placements[index].scattered.as_ref().expect("it is scattered");
+        let (mut parts, mut is_placed) = (Vec::new(), false);
+        for (other, placement) in
+            placements.iter().enumerate().filter(|(other, it)| *other != index && it.subject == over)
+        {
+            if other > index && placement.scattered.is_some() {
+                return Err(Fault::on_line(offset, "what this lies on is scattered further down; put that first"));
+            }
+            let (group, upright) = reading.made(over);
+            let group = &self.groups[group];
+            for number in 0..placement.copies() as usize * group.count {
+                let instance = group.instance(number % group.count, &self.groups);
+                let scene_from_model =
+                    placement.scene_from_copy((number / group.count) as u32) * upright.upright_from_file();
+                let file = self.mesh_files.partition_point(|(_, first)| *first <= instance.mesh) - 1;
+                parts.push((file, instance.mesh - self.mesh_files[file].1, scene_from_model * instance.transform));
+            }
+            is_placed = true;
+        }
+        match over {
+            _ if is_placed => Ok(parts),
+            Subject::Model(model) if Format::of(&reading.files[model].0) != Some(Format::Scene) => {
+                let ((path, settings), file) = (&reading.files[model], self.mesh_files.len());
+                // It brings no mesh, so the search above passes it by.
+                self.mesh_files.push((path.clone(), self.model.meshes.len()));
+                self.model.scene_files.push(path.clone());
+                self.read_surface(file).map_err(|error| Fault::on_line(offset, error.to_string()))?;
+                let instances = self.surfaces[&file].instances.iter();
+                Ok(instances.map(|it| (file, it.mesh, settings.upright_from_file() * it.transform)).collect())
+            }
+            _ => Err(Fault::on_line(offset, "a group or a scene must be placed beside what is scattered over it")),
+        }
+    }
+
+    /// The meshes that were loaded may be baked, or on their way there, so a surface's file is read again.
+    fn read_surface(&mut self, file: usize) -> crate::Result<()> {
+        if let Entry::Vacant(entry) = self.surfaces.entry(file) {
+            entry.insert((self.load_surface)(&self.mesh_files[file].0)?);
+        }
+        Ok(())
+    }
+}
