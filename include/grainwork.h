@@ -26,10 +26,18 @@
 // Stands for a queue family that there is not.
 #define GW_NO_QUEUE_FAMILY 4294967295
 
+// The most runtime textures in one scene, counting one for each landscape.
+#define GW_MAX_RUNTIME_TEXTURES 16
+
 // The most layers of a material, counting the material itself; and the most masks of one layer.
 #define GW_MAX_LAYERS 4
 
 #define GW_MAX_MASKS 4
+
+// The most layers of a landscape; and the weight that leaves a layer to its masks.
+#define GW_MAX_LANDSCAPE_LAYERS 16
+
+#define GW_UNPAINTED 128
 
 // For gw_load_pack: reads and keeps all pages of its meshes, or of its textures, instead of streaming them.
 #define GW_RESIDENT_MESHES 1
@@ -117,6 +125,7 @@ enum gw_show
     GW_SHOW_PAGES,
     GW_SHOW_MIP,
     GW_SHOW_TEXTURE_RESIDENCY,
+    GW_SHOW_TEXEL_DENSITY,
     GW_SHOW_SHADOW,
     GW_SHOW_SHADOW_PAGES,
     GW_SHOW_AMBIENT_OCCLUSION,
@@ -294,6 +303,8 @@ enum gw_usage
     GW_USAGE_MASK,
     // The same in 16 bits.
     GW_USAGE_HEIGHT,
+    // Baked light. Floats are linear and may exceed 1, also those that a function makes. Integers are sRGB.
+    GW_USAGE_LIGHTMAP,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -507,6 +518,8 @@ enum gw_mask_source
     GW_MASK_DIRECTION,
     // Noise over the world from 0 to 1, by its `patch_size` and its `seed`.
     GW_MASK_NOISE,
+    // Its `runtime_texture`, which is a GW_RUNTIME_MASK. Outside that, 0.
+    GW_MASK_RUNTIME,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -575,12 +588,56 @@ enum gw_technique
     GW_TECHNIQUE_SHADER,
     GW_TECHNIQUE_DISPLACEMENT,
     GW_TECHNIQUE_OFFSET,
+    GW_TECHNIQUE_GROUND,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
 typedef enum gw_technique gw_technique;
 #else
 typedef uint32_t gw_technique;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a runtime texture holds.
+enum gw_runtime_content
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The base colour.
+    GW_RUNTIME_COLOR,
+    // The same as luma and chroma, which takes half as much again and keeps more of each.
+    GW_RUNTIME_YCOCG,
+    // The base colour, occlusion, normal, roughness and specular strength.
+    GW_RUNTIME_SURFACE,
+    // The world's y.
+    GW_RUNTIME_HEIGHT,
+    // One value from 0 to 1, such as puddles or snow.
+    GW_RUNTIME_MASK,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum gw_runtime_content gw_runtime_content;
+#else
+typedef uint32_t gw_runtime_content;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a landscape's layer covers what lies below it.
+enum gw_landscape_blend
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // First where its height map is highest over that of what lies below.
+    GW_LANDSCAPE_BLEND_HEIGHT,
+    GW_LANDSCAPE_BLEND_LERP,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum gw_landscape_blend gw_landscape_blend;
+#else
+typedef uint32_t gw_landscape_blend;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -757,6 +814,15 @@ typedef struct gw_settings {
     uint64_t texture_pool_bytes;
     // The most geometry, and the most texture, that reaches the pools in one frame; 64 MiB by default.
     uint64_t upload_budget_bytes;
+    // What the pages of runtime textures keep of the texture pools; 224 MiB by default.
+    uint64_t runtime_pool_bytes;
+    // The most pages of runtime textures that a frame draws, up to 1024; 64 by default.
+    uint32_t runtime_pages;
+    // How many of those it spends on drawing pages in use again although nothing has changed, oldest first.
+    uint32_t runtime_refresh;
+    // Works landscapes' layers out for every pixel, instead of reading their runtime textures.
+    bool no_landscape_cache;
+    uint8_t reserved[7];
 } gw_settings;
 
 // The bytes of a pack, wherever the host keeps them. They must not change.
@@ -786,7 +852,9 @@ typedef struct gw_pack_info {
     uint32_t decals;
     uint32_t decal_kinds;
     uint32_t actors;
-    uint32_t reserved;
+    uint32_t landscapes;
+    uint32_t runtime_textures;
+    uint32_t imprints;
     // At full detail, counting instances.
     uint64_t triangles;
     // The box around them, in the world.
@@ -1009,6 +1077,37 @@ typedef struct gw_normal_bake_info {
     double parallax_scale;
 } gw_normal_bake_info;
 
+// What materials, landscapes and imprints call a runtime texture: up to 32 ASCII letters, digits, `_` and `-`, whose
+// case does not count. An empty one is none. Where no texture has it, nothing is drawn or read.
+typedef struct gw_texture_name {
+    char text[40];
+} gw_texture_name;
+
+// A part of the world as it looks from above. Landscapes and imprints draw into it, and materials read it.
+typedef struct gw_runtime_texture_desc {
+    uint32_t size;
+    // A gw_runtime_content.
+    uint32_t content;
+    // It has no default. Textures in different places may share one.
+    struct gw_texture_name name;
+    // Its least x and z, and its length along each, which has no default.
+    double corner[2];
+    double extent[2];
+    // The least and the greatest y that it can hold as a height; -256 and 256 if both are zero.
+    float heights[2];
+    // Its finest pages along its longer side, up to 524288; 256 by default.
+    uint32_t tile_count;
+    // 128 by default, or 256; and 4 by default, 8 or 16.
+    uint32_t page_size;
+    uint32_t page_border;
+    uint32_t reserved;
+} gw_runtime_texture_desc;
+
+// Names a runtime texture of one renderer. Zero is none.
+typedef struct gw_runtime_texture {
+    uint64_t id;
+} gw_runtime_texture;
+
 // Names a texture of one renderer. Zero is none.
 typedef struct gw_texture {
     uint64_t id;
@@ -1201,6 +1300,23 @@ typedef struct gw_offset {
     float height_middle;
 } gw_offset;
 
+// Fades a material into what a runtime texture holds under it, near the height of the ground and below that.
+typedef struct gw_ground_blend {
+    bool enabled;
+    // Takes each number that can be zero as it is.
+    bool literal;
+    uint8_t reserved[2];
+    // How far above the ground the fade ends; 0.3 by default.
+    float width;
+    // How much of that it wavers by, and how far the normal fades too, up to 1; 0.5 and 1 by default.
+    float noise;
+    float normal;
+    // One with a colour or a surface; "ground" by default.
+    struct gw_texture_name texture;
+    // One with a height. By default the height is that of `texture`, which only a landscape's own has.
+    struct gw_texture_name height_texture;
+} gw_ground_blend;
+
 // glTF's metallic-roughness material, and the techniques that build on it. Colours are linear, and each map multiplies
 // its factor. Layers and shaders have calls of their own, such as gw_set_layers and gw_set_shader.
 typedef struct gw_material_desc {
@@ -1254,6 +1370,8 @@ typedef struct gw_material_desc {
     // These two count only if they are `enabled`, too. Their mesh should have been baked with `closes_seams`.
     struct gw_displacement displacement;
     struct gw_offset offset;
+    // Fades all its layers into the ground, if it is `enabled`.
+    struct gw_ground_blend ground;
 } gw_material_desc;
 
 // The same for a material.
@@ -1288,6 +1406,7 @@ typedef struct gw_mask {
     // Has it fall instead.
     bool invert;
     uint8_t reserved[6];
+    struct gw_texture_name runtime_texture;
 } gw_mask;
 
 // One material on another.
@@ -1396,6 +1515,22 @@ typedef struct gw_dab {
     uint8_t reserved[3];
 } gw_dab;
 
+// A rectangle of a texture, whose light replaces the sky's diffuse light on one instance. It lies on the mesh's second
+// UV set, or on the only one. A white diffuse surface shows a texel's value as its radiance.
+typedef struct gw_lightmap {
+    uint32_t size;
+    // Multiplies the texels; 1 by default.
+    float intensity;
+    // One image of GW_USAGE_LIGHTMAP.
+    struct gw_texture texture;
+    // The texture's UVs are the mesh's times the scale, plus the offset. The scale is 1, 1 by default.
+    float scale[2];
+    float offset[2];
+    // Takes the intensity and the scale as they are, also where they are zero.
+    bool literal;
+    uint8_t reserved[7];
+} gw_lightmap;
+
 // A light, in the units of KHR_lights_punctual. A white surface under pi lux has a radiance of 1.
 typedef struct gw_light_desc {
     uint32_t size;
@@ -1481,6 +1616,11 @@ typedef struct gw_decal_desc {
     uint8_t reserved[7];
 } gw_decal_desc;
 
+// Names a landscape of one renderer. Zero is none.
+typedef struct gw_landscape {
+    uint64_t id;
+} gw_landscape;
+
 // The answer to a view's pick.
 typedef struct gw_pick {
     uint32_t size;
@@ -1489,7 +1629,7 @@ typedef struct gw_pick {
     // The frame that asked, or 0 if no answer was waiting.
     uint64_t frame;
     uint32_t pixel[2];
-    // None over the background, and if it has been removed since.
+    // None over the background or a landscape, and if it has been removed since.
     struct gw_instance instance;
     // In the world.
     double position[3];
@@ -1498,12 +1638,160 @@ typedef struct gw_pick {
     // Whether there was a surface.
     bool hit;
     uint8_t reserved[3];
+    // None unless it has met one that is still there.
+    struct gw_landscape landscape;
 } gw_pick;
 
 // Names a decal of one renderer. Zero is none.
 typedef struct gw_decal {
     uint64_t id;
 } gw_decal;
+
+// One material of a landscape, and where it lies. The lowest lies everywhere. Any other that has neither masks nor
+// weights lies nowhere until it is painted.
+typedef struct gw_landscape_layer {
+    uint32_t size;
+    // For gw_set_landscape_layers: keeps the weights of the layer that had this place, whatever `weights` is.
+    bool keeps_weights;
+    uint8_t reserved[7];
+    // A gw_landscape_blend.
+    uint32_t blend;
+    // Of this count its colour, normal, occlusion, roughness, specular strength and height, with their maps, and its
+    // hex tiling, detail and variation.
+    struct gw_material material;
+    // Row by row, from the landscape's first column and row to its last, in any size. GW_UNPAINTED leaves the layer to
+    // its masks, 0 wipes it off and 255 puts it on. Without masks, it rises evenly from 0 to 255. It may be null, and
+    // the layer is then unpainted, in that size if one is given.
+    const uint8_t *weights;
+    uint32_t weight_columns;
+    uint32_t weight_rows;
+    // The length over which its maps repeat; 2 by default.
+    float repeat_length;
+    // As in gw_layer_desc; 0.2 by default.
+    float blend_width;
+    // What it draws into a GW_RUNTIME_MASK, 0 to 1.
+    float mask_value;
+    // Its rules: by height, direction, noise or a runtime texture.
+    uint32_t mask_count;
+    struct gw_mask masks[GW_MAX_MASKS];
+} gw_landscape_layer;
+
+// Ground that has one height at each x and z. It is cached in a runtime texture of its own.
+typedef struct gw_landscape_desc {
+    uint32_t size;
+    // Of its heights, 2 to 16385 each. Columns run along +X, and rows along +Z.
+    uint32_t columns;
+    uint32_t rows;
+    // 1 to 16.
+    uint32_t layer_count;
+    // Row by row, above the origin. With null, all are zero.
+    const float *heights;
+    // From the lowest up.
+    const struct gw_landscape_layer *layers;
+    // Where the first of its heights would lie if it were 0.
+    double origin[3];
+    // From its first column to its last, and from its first row to its last. It has no default.
+    double extent[2];
+    // The width of its runtime texture's finest texels; 0.001 by default.
+    double texel;
+    // As in gw_runtime_texture_desc.
+    uint32_t page_size;
+    uint32_t page_border;
+    // Makes the layers' heights real, along y and in the world's units.
+    struct gw_displacement displacement;
+    // For each layer whose material has none.
+    struct gw_variation variation;
+    // The name of its own runtime texture; "ground" by default.
+    struct gw_texture_name texture;
+    // The other runtime textures into which it draws, below all imprints.
+    struct gw_texture_name draws_into[GW_MAX_RUNTIME_TEXTURES];
+} gw_landscape_desc;
+
+// As in gw_landscape_desc.
+typedef struct gw_landscape_info {
+    uint32_t size;
+    uint32_t columns;
+    uint32_t rows;
+    uint32_t layer_count;
+    double origin[3];
+    double extent[2];
+    double texel;
+    struct gw_texture_name texture;
+} gw_landscape_info;
+
+// A part of a landscape's heights, or of a layer's weights. It is not empty, and all of it lies within them.
+typedef struct gw_landscape_region {
+    uint32_t first_column;
+    uint32_t first_row;
+    uint32_t columns;
+    uint32_t rows;
+} gw_landscape_region;
+
+// Where an edit of a landscape acts.
+typedef struct gw_brush {
+    uint32_t size;
+    // Takes the hardness and the strength as they are, also where they are zero.
+    bool literal;
+    uint8_t reserved[3];
+    // The world's x and z.
+    double center[2];
+    // It has no default.
+    double radius;
+    // The share of the radius within which it has its full strength; 0.25 by default.
+    float hardness;
+    // How much of the edit it makes there, up to 1; 1 by default.
+    float strength;
+} gw_brush;
+
+// What a landscape is like at one x and z.
+typedef struct gw_landscape_point {
+    uint32_t size;
+    // Whether the landscape lies under or over it. Beyond its edge, the rest is as at the edge.
+    bool inside;
+    uint8_t reserved[7];
+    // The smooth one by which it is shaded.
+    float normal[3];
+    // The world's y of its finest triangles, before displacement.
+    double height;
+    // How much of the ground each layer covers, as if all were blended evenly and every runtime texture were 0.
+    float layer_shares[GW_MAX_LANDSCAPE_LAYERS];
+} gw_landscape_point;
+
+// A mesh or a level rectangle, as seen from above. It costs nothing once its pages are cached.
+typedef struct gw_imprint_desc {
+    uint32_t size;
+    // Takes the opacity, the mask value and `into` as they are, also where they are zero.
+    bool literal;
+    uint8_t reserved[7];
+    // A gw_decal_mode.
+    uint32_t mode;
+    // Of this counts what does of a landscape's, and whether it is triplanar. Its alpha is the imprint's.
+    struct gw_material material;
+    // Such as a road. Its first UVs, its vertex colours and their alpha count. It needs no instance.
+    struct gw_mesh mesh;
+    struct gw_transform transform;
+    // Without a mesh: the rectangle's middle; its width and length, 1 if both are zero; and its turn about y in degrees.
+    // Unturned, the top of its image is toward -Z.
+    double position[3];
+    float extent[2];
+    float turn;
+    // A higher one lies on top. Among equals, the one that was added later does.
+    int32_t order;
+    // 1 by default.
+    float opacity;
+    // A gw_layer_blend, with its alpha as the mask, and as in gw_layer_desc its width; 0.2 by default.
+    uint32_t blend;
+    float blend_width;
+    // What it draws into a GW_RUNTIME_MASK, up to 1; 1 by default.
+    float mask_value;
+    // The runtime textures into which it draws; "ground" if all are empty.
+    struct gw_texture_name into[GW_MAX_RUNTIME_TEXTURES];
+} gw_imprint_desc;
+
+// Names an imprint of one renderer. Zero is none.
+typedef struct gw_imprint {
+    uint64_t id;
+} gw_imprint;
 
 typedef struct gw_mesh_info {
     uint32_t size;
@@ -1548,6 +1836,11 @@ typedef struct gw_decal_kind_info {
 typedef struct gw_model {
     uint64_t id;
 } gw_model;
+
+// Names a copy of a model's ground in one renderer. Zero is none.
+typedef struct gw_ground {
+    uint64_t id;
+} gw_ground;
 
 // Three axes and then a translation. It takes the mesh's space at rest to that space in the pose, so it includes the
 // inverse bind matrix.
@@ -1686,6 +1979,26 @@ typedef struct gw_shadow_stats {
     uint32_t reserved;
 } gw_shadow_stats;
 
+// The state of all runtime textures. A page counts once, however many formats it has.
+typedef struct gw_runtime_stats {
+    // In this frame, and in all frames so far.
+    uint64_t drawn_pages;
+    uint64_t total_drawn_pages;
+    // The same for resident pages that went out of date.
+    uint64_t invalidated_pages;
+    uint64_t total_invalidated_pages;
+    // Wanted by this frame, and still to be drawn.
+    uint64_t pending_pages;
+    // In the texture pools, whose figures include them.
+    uint64_t resident_pages;
+    uint64_t resident_bytes;
+    uint64_t table_bytes;
+    // Those that have finer levels than the whole texture has.
+    uint64_t sectors;
+    // The part of gpu_shading_ms that drew, compressed and copied pages.
+    double draw_ms;
+} gw_runtime_stats;
+
 // The figures of one finished frame, for all its views together. docs/command.md explains each.
 typedef struct gw_stats {
     uint32_t size;
@@ -1725,6 +2038,7 @@ typedef struct gw_stats {
     // How often the diced triangles were halved in number so that they fit.
     uint32_t coarser_dicing;
     uint32_t reserved;
+    struct gw_runtime_stats runtime;
 } gw_stats;
 
 typedef struct gw_pass {
@@ -1863,6 +2177,25 @@ gw_result gw_bake_normals(const struct gw_normal_bake_desc *desc,
                           struct gw_normal_bake_info *info,
                           struct gw_error *error);
 
+// Its pages are drawn as frames ask for them, and then cached.
+gw_result gw_add_runtime_texture(struct gw_renderer *renderer,
+                                 const struct gw_runtime_texture_desc *desc,
+                                 struct gw_runtime_texture *texture,
+                                 struct gw_error *error);
+
+// What names it may stay.
+gw_result gw_remove_runtime_texture(struct gw_renderer *renderer,
+                                    struct gw_runtime_texture texture,
+                                    struct gw_error *error);
+
+// Has pages drawn again, as they are needed: those of the runtime textures with this name, or with null of all.
+// `region` has four numbers, the least x and z and then the greatest, or is null for everywhere. Edits, imprints and
+// materials see to this themselves.
+gw_result gw_invalidate_runtime_textures(struct gw_renderer *renderer,
+                                         const char *name,
+                                         const double *region,
+                                         struct gw_error *error);
+
 // Writes out the defaults, also of the techniques, and sets `literal`, so that any factor can then be set to zero.
 gw_result gw_material_defaults(struct gw_material_desc *desc, struct gw_error *error);
 
@@ -1917,7 +2250,7 @@ gw_result gw_set_material(struct gw_renderer *renderer,
                           const struct gw_material_desc *desc,
                           struct gw_error *error);
 
-// No mesh, instance, list, living decal or material instance may use it any more.
+// No mesh, instance, list, living decal, landscape, imprint or material instance may use it any more.
 gw_result gw_remove_material(struct gw_renderer *renderer, struct gw_material material, struct gw_error *error);
 
 // With a material for each of its slots. It reads only its root, and streams the rest, unless it is `resident`.
@@ -2040,6 +2373,18 @@ gw_result gw_pack_get_paint(const struct gw_pack *pack,
 
 gw_result gw_clear_paint(struct gw_renderer *renderer, struct gw_instance instance, struct gw_error *error);
 
+// Gives an instance a lightmap in place of the one that it has, or with null none. gw_place_model does so itself.
+gw_result gw_set_lightmap(struct gw_renderer *renderer,
+                          struct gw_instance instance,
+                          const struct gw_lightmap *lightmap,
+                          struct gw_error *error);
+
+// Its texture is zero if the instance has none.
+gw_result gw_get_lightmap(struct gw_renderer *renderer,
+                          struct gw_instance instance,
+                          struct gw_lightmap *lightmap,
+                          struct gw_error *error);
+
 // `desc` may be null. A scene holds at most 4096 lights.
 gw_result gw_add_light(struct gw_renderer *renderer,
                        const struct gw_light_desc *desc,
@@ -2101,6 +2446,115 @@ gw_result gw_remove_decal(struct gw_renderer *renderer, struct gw_decal decal, s
 gw_result gw_set_time(struct gw_renderer *renderer, double seconds, struct gw_error *error);
 
 gw_result gw_get_time(struct gw_renderer *renderer, double *seconds, struct gw_error *error);
+
+// Adds it with its own runtime texture. Its heights and its weights are copied.
+gw_result gw_add_landscape(struct gw_renderer *renderer,
+                           const struct gw_landscape_desc *desc,
+                           struct gw_landscape *landscape,
+                           struct gw_error *error);
+
+gw_result gw_get_landscape_info(struct gw_renderer *renderer,
+                                struct gw_landscape landscape,
+                                struct gw_landscape_info *info,
+                                struct gw_error *error);
+
+// Writes out one of its layers, with `keeps_weights` set in the place of the weights. Above the lowest layer, their
+// size is the one that gw_get_landscape_weights and gw_set_landscape_weights go by.
+gw_result gw_get_landscape_layer(struct gw_renderer *renderer,
+                                 struct gw_landscape landscape,
+                                 uint32_t index,
+                                 struct gw_landscape_layer *layer,
+                                 struct gw_error *error);
+
+// Replaces all its layers. All its pages are drawn again.
+gw_result gw_set_landscape_layers(struct gw_renderer *renderer,
+                                  struct gw_landscape landscape,
+                                  const struct gw_landscape_layer *layers,
+                                  size_t count,
+                                  struct gw_error *error);
+
+// Removes it with its own runtime texture.
+gw_result gw_remove_landscape(struct gw_renderer *renderer, struct gw_landscape landscape, struct gw_error *error);
+
+// Writes out a part of its heights, row by row.
+gw_result gw_get_landscape_heights(struct gw_renderer *renderer,
+                                   struct gw_landscape landscape,
+                                   struct gw_landscape_region region,
+                                   float *heights,
+                                   struct gw_error *error);
+
+// Replaces them. Its geometry and its shadows follow in the next frame, and its pages there are drawn again.
+gw_result gw_set_landscape_heights(struct gw_renderer *renderer,
+                                   struct gw_landscape landscape,
+                                   struct gw_landscape_region region,
+                                   const float *heights,
+                                   struct gw_error *error);
+
+// Writes out a part of the weights of a layer above the lowest, row by row. gw_get_landscape_layer gives their size.
+gw_result gw_get_landscape_weights(struct gw_renderer *renderer,
+                                   struct gw_landscape landscape,
+                                   uint32_t layer,
+                                   struct gw_landscape_region region,
+                                   uint8_t *weights,
+                                   struct gw_error *error);
+
+// Replaces them. The pages there are drawn again.
+gw_result gw_set_landscape_weights(struct gw_renderer *renderer,
+                                   struct gw_landscape landscape,
+                                   uint32_t layer,
+                                   struct gw_landscape_region region,
+                                   const uint8_t *weights,
+                                   struct gw_error *error);
+
+// Adds `amount` to the heights under a brush. A negative one lowers them.
+gw_result gw_raise_landscape(struct gw_renderer *renderer,
+                             struct gw_landscape landscape,
+                             const struct gw_brush *brush,
+                             float amount,
+                             struct gw_error *error);
+
+// Moves them to the world's y of `level`.
+gw_result gw_flatten_landscape(struct gw_renderer *renderer,
+                               struct gw_landscape landscape,
+                               const struct gw_brush *brush,
+                               double level,
+                               struct gw_error *error);
+
+// Moves a layer's weights under a brush toward `weight`.
+gw_result gw_paint_landscape(struct gw_renderer *renderer,
+                             struct gw_landscape landscape,
+                             const struct gw_brush *brush,
+                             uint32_t layer,
+                             uint8_t weight,
+                             struct gw_error *error);
+
+// For placing things, and for walking. It needs no frame, and has every edit so far.
+gw_result gw_get_landscape_point(struct gw_renderer *renderer,
+                                 struct gw_landscape landscape,
+                                 double x,
+                                 double z,
+                                 struct gw_landscape_point *point,
+                                 struct gw_error *error);
+
+// It reads its mesh. A scene holds at most 16384.
+gw_result gw_add_imprint(struct gw_renderer *renderer,
+                         const struct gw_imprint_desc *desc,
+                         struct gw_imprint *imprint,
+                         struct gw_error *error);
+
+// Writes out what it is now, with `literal` set.
+gw_result gw_get_imprint(struct gw_renderer *renderer,
+                         struct gw_imprint imprint,
+                         struct gw_imprint_desc *desc,
+                         struct gw_error *error);
+
+// Changes or moves it. The pages where it was and where it is are drawn again.
+gw_result gw_set_imprint(struct gw_renderer *renderer,
+                         struct gw_imprint imprint,
+                         const struct gw_imprint_desc *desc,
+                         struct gw_error *error);
+
+gw_result gw_remove_imprint(struct gw_renderer *renderer, struct gw_imprint imprint, struct gw_error *error);
 
 gw_result gw_pack_get_mesh_info(const struct gw_pack *pack,
                                 uint32_t index,
@@ -2223,6 +2677,31 @@ gw_result gw_unload_model(struct gw_renderer *renderer, struct gw_model model, s
 
 // Has a pack's panorama light the scene. With a null pack, or one without a panorama, the built-in sky and sun do.
 gw_result gw_set_panorama_of_pack(struct gw_renderer *renderer, const struct gw_pack *pack, struct gw_error *error);
+
+// Places a copy of each of the pack's landscapes, runtime textures and imprints, or of none. They can be moved, by an
+// `offset` of three numbers that may be null, but not turned or scaled. Remove them before the model is unloaded.
+gw_result gw_place_model_ground(struct gw_renderer *renderer,
+                                struct gw_model model,
+                                const double *offset,
+                                struct gw_ground *ground,
+                                struct gw_error *error);
+
+// The handle of one of its landscapes, in the pack's order.
+gw_result gw_ground_get_landscape(struct gw_renderer *renderer,
+                                  struct gw_ground ground,
+                                  uint32_t index,
+                                  struct gw_landscape *landscape,
+                                  struct gw_error *error);
+
+// The same for an imprint.
+gw_result gw_ground_get_imprint(struct gw_renderer *renderer,
+                                struct gw_ground ground,
+                                uint32_t index,
+                                struct gw_imprint *imprint,
+                                struct gw_error *error);
+
+// Removes those of its parts that are still there.
+gw_result gw_remove_ground(struct gw_renderer *renderer, struct gw_ground ground, struct gw_error *error);
 
 // Gives an instance of a skinned or morphed mesh a pose, which it keeps until the next. There are at least as many
 // joints as the mesh has, or none, which leaves its skin at rest. Morph targets beyond `weights` have no weight.

@@ -12,6 +12,7 @@ use crate::frame::{self, Frames, History};
 use crate::gpu::Delivery;
 use crate::graph::FRAMES_IN_FLIGHT;
 use crate::passes::Paths;
+use crate::passes::ground::DRAWING_PASS;
 use crate::scene::Scene;
 use crate::shaders::CullState;
 use crate::stream::FinishedFrame;
@@ -320,13 +321,20 @@ impl Renderer {
             let states: Vec<[CullState; 2]> =
                 bytemuck::pod_collect_to_vec(&finished.readback[..picks.len() * size_of::<[CullState; 2]>()]);
             (stats.gpu_ms, stats.settled) = (figures::gpu_times(&finished.times), true);
+            stats.runtime.draw_ms = figures::time_of(&finished.times, DRAWING_PASS);
             for (view, ((both @ [state, _], drawn), pixel)) in states.iter().zip(&history.views).zip(picks).enumerate()
             {
                 figures::count_view(&mut stats, &mut drawing.frames.rooms[view], drawn, both);
-                let hit = state.pick.instance.checked_sub(1).map(|index| Hit {
-                    instance: scene.instances.picked(index, stats.frame),
-                    position: drawn.viewpoint.eye + state.pick.position.as_dvec3(),
-                    normal: state.pick.normal,
+                let hit = state.pick.instance.checked_sub(1).map(|index| {
+                    let instance = scene.instances.picked(index, stats.frame);
+                    let landscape = instance.and_then(|instance| scene.ground.landscapes.owner_of(instance));
+                    let position = drawn.viewpoint.eye + state.pick.position.as_dvec3();
+                    Hit {
+                        instance: instance.filter(|_| landscape.is_none()),
+                        landscape,
+                        position,
+                        normal: state.pick.normal,
+                    }
                 });
                 drawing.picks.extend(pixel.map(|pixel| Pick { frame: stats.frame, view, pixel, hit }));
             }

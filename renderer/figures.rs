@@ -33,6 +33,11 @@ pub fn gpu_times(passes: &[PassTime]) -> GpuTimes {
     }
 }
 
+/// Of all passes with this name.
+pub fn time_of(passes: &[PassTime], name: &std::ffi::CStr) -> f64 {
+    passes.iter().filter(|pass| pass.name == name).fold(0.0, |sum, pass| sum + pass.milliseconds)
+}
+
 /// Adds what the GPU counted for one view and for its shadows, and raises `room` to what they would have liked.
 pub fn count_view(stats: &mut Stats, room: &mut Room, view: &ViewHistory, [state, of_shadows]: &[CullState; 2]) {
     count_drawn(&mut stats.geometry, state);

@@ -4,11 +4,12 @@ use glam::DVec3;
 
 use crate::gpu::{Buffer, Image, SwapchainImage};
 use crate::graph::{Account, Canvas, Graph, LastingBuffer, PersistentBuffers};
-use crate::passes::compose::{SurfaceImages, bin_decals, compose};
+use crate::passes::compose::{SurfaceImages, bin_decals, classify, compose};
 use crate::passes::cull::{self, Culling, ListRoom, ListSizes};
 use crate::passes::deform::{dice, pose};
 use crate::passes::effects::{Blending, Sampling, Temporal, occlude_ambient};
 use crate::passes::feedback::Survey;
+use crate::passes::ground::{draw_pages, find_ground};
 use crate::passes::output::{Kept, Occluder, Outputs, Targets};
 use crate::passes::place::place_instances;
 use crate::passes::raster::{rasterize, rasterize_layers};
@@ -139,6 +140,9 @@ impl Frames {
         let survey = Survey::after(history.as_ref().map(|history| history.survey), pace, &scene, settings);
         let (wanted_groups, wanted_pages) =
             (cull::wanted_groups(graph, &mut self.buffers, &scene)?, survey.begin(graph, &mut self.buffers)?);
+        if let Some((drawing, wanted)) = whole.planner.streamer().textures.drawing.take().zip(wanted_pages) {
+            draw_pages(graph, &mut self.buffers, &scene, drawing, wanted)?;
+        }
         place_instances(graph, &scene)?;
 
         let (mut views, mut states) = (Vec::new(), Vec::new());
@@ -202,7 +206,13 @@ impl ViewMemory {
             view.occluder.map(|image| Occluder::take(graph, &mut self.buffers, &viewpoint, &image)).transpose()?;
         let mut seen = self.find_surfaces(graph, shared, setup, before, occluder)?;
         bin_decals(graph, &seen.inputs)?;
-        compose(graph, &mut self.buffers, &seen.inputs, seen.culling.lists.visible)?;
+        if seen.inputs.surfaces.has_composed {
+            let (inputs, visible) = (&seen.inputs, seen.culling.lists.visible);
+            let bins = classify(graph, &mut self.buffers, inputs, visible)?;
+            // The ground reads its neighbours' depths, which parallax changes.
+            find_ground(graph, inputs, bins, visible, settings.landscape_cache)?;
+            compose(graph, inputs, bins, visible)?;
+        }
 
         // The host's depth is still in the visibility buffer, so it gets shadows and occludes the sky.
         if !setup.lights.shadows.faces.is_empty() {
@@ -389,6 +399,7 @@ impl ViewMemory {
         let drawn = canvas(&mut self.drawn, "drawn colour", sampling.blending != Blending::None)?;
         let (shaded, stage) = drawn.map_or((picture, STAGE_STORED), |drawn| (drawn, STAGE_DISPLAY));
 
+        shade.sample_lightmaps(graph, inputs, visible)?;
         // No barrier lies between feedback and shading, so the two can overlap.
         shade.bin_lights(graph, inputs)?;
         shared.wanted_pages.map_or(Ok(()), |wanted| shared.survey.note_pages(graph, inputs, visible, wanted))?;

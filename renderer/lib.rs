@@ -49,7 +49,10 @@ mod gpu;
 mod graph;
 #[cfg(feature = "bake")]
 mod import;
+mod landscape;
+mod landscaping;
 mod light;
+mod lightmap;
 mod loaded_model;
 mod material;
 mod mesh;
@@ -67,6 +70,7 @@ mod renderer;
 mod replace;
 #[cfg(feature = "bake")]
 mod rows;
+mod runtime_texture;
 #[cfg(feature = "bake")]
 mod scatter;
 mod scene;
@@ -74,6 +78,8 @@ mod scene;
 mod scratch;
 mod settings;
 mod shaders;
+#[cfg(feature = "bake")]
+mod shared_exponent;
 mod stats;
 mod still;
 mod stream;
@@ -97,7 +103,12 @@ pub use gpu::{
     DeviceInfo, DeviceNeeds, DeviceSettings, Handover, HostDevice, HostImage, HostInstance, QueueLock, SurfaceSource,
     devices,
 };
+pub use landscape::{
+    Brush, Landscape, LandscapeLayer, MAX_LANDSCAPE_LAYERS, MAX_LANDSCAPE_SIDE, Raster, Sculpt, UNPAINTED,
+};
+pub use landscaping::PlacedGround;
 pub use light::{Casting, Light, LightKind, MAX_LIGHTS, MAX_SHADOWED_DIRECTIONAL_LIGHTS, MAX_SHADOWED_LIGHTS};
+pub use lightmap::{Lightmap, MAX_LIGHTMAPS};
 pub use loaded_model::{LoadedModel, Residency};
 pub use material::{
     AlphaMode, ColorBlend, Combine, Detail, Displacement, Filter, HeightOffset, HexTiling, Layer, LayerBlend,
@@ -108,19 +119,29 @@ pub use mesh::{
     MAX_JOINTS, MAX_MORPH_DELTAS, MAX_MORPH_TARGETS, Mesh, MissingNormals, MorphTarget, PreserveArea, Topology,
 };
 pub use model::{
-    DecalKind, InstanceOrigin, Model, ModelInstance, ModelMaterial, ModelMesh, ModelPaint, ModelPlacement, ModelTexture,
+    DecalKind, InstanceOrigin, Model, ModelInstance, ModelLandscape, ModelMaterial, ModelMesh, ModelPaint,
+    ModelPlacement, ModelTexture,
 };
 pub use pack::{BakedMesh, BakedTexture, Dropped, FORMAT_VERSION, Pack, PackSource};
 pub use paint::{Dab, MAX_DABS, MAX_PAINTED_INSTANCES};
 pub use passes::overlay::{Overlay, OverlayVertex};
 pub use picture::Picture;
 pub use renderer::Renderer;
-pub use scene::{DecalId, Instance, InstanceId, LightId, MAX_INSTANCES, MaterialId, MaterialListId, MeshId, TextureId};
+pub use runtime_texture::{
+    GroundBlend, Imprint, ImprintShape, MAX_IMPRINT_TRIANGLES, MAX_IMPRINTS, MAX_RUNTIME_TEXTURES, MAX_RUNTIME_TILES,
+    RuntimeContent, RuntimeTexture, TextureName,
+};
+pub use scene::{
+    DecalId, ImprintId, Instance, InstanceId, LandscapeId, LightId, MAX_INSTANCES, MaterialId, MaterialListId, MeshId,
+    RuntimeTextureId, TextureId,
+};
 pub use settings::{
     AntiAliasing, Crossover, MAX_PICTURE_SIDE, MAX_STILL_SIDE, PixelFormat, PoolKind, Quality, RasterMode, Settings,
     Show, ToneMapper,
 };
-pub use stats::{GeometryStats, GpuTimes, ShadowStats, Stats, StreamingStats, TexturePoolStats, TextureStats};
+pub use stats::{
+    GeometryStats, GpuTimes, RuntimeStats, ShadowStats, Stats, StreamingStats, TexturePoolStats, TextureStats,
+};
 pub use texture::{
     Alpha, Channel, ChannelSource, ImageSource, MAX_TEXTURE_SIDE, Paging, Roughening, Texture, TextureUsage,
 };
@@ -129,7 +150,7 @@ pub use view::{Hit, MAX_VIEWS, Output, Pick, View};
 pub use {
     bake::{BakedNormals, NormalBakeSettings, TexelRegion, bake, bake_normals},
     bake_settings::{BakeSettings, UpAxis},
-    import::{CameraPath, PaintFile},
+    import::{CameraPath, LandscapeFiles, PaintFile},
     packer::{Packed, Packer, Summary, bake_texture},
     scatter::{Scatter, ScatterAmount, ScatterMask},
 };

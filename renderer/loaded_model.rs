@@ -1,12 +1,15 @@
 //! A whole baked model in a renderer, and its copies.
 
+use std::collections::BTreeMap;
+
 use glam::DAffine3;
 
 use crate::animation::Cast;
 use crate::scene::Extent;
 use crate::{
-    Actor, Armature, BakedMesh, BakedTexture, Decal, DecalId, DecalKind, Error, Instance, InstanceId, Light, LightId,
-    MaterialId, MaterialListId, MeshId, Model, ModelPaint, Renderer, Result, TextureId,
+    Actor, Armature, BakedMesh, BakedTexture, Decal, DecalId, DecalKind, Error, Imprint, ImprintShape, Instance,
+    InstanceId, Landscape, Light, LightId, Lightmap, MaterialId, MaterialListId, MeshId, Model, ModelPaint, Renderer,
+    Result, RuntimeTexture, TextureId,
 };
 
 /// The handles of a model's parts, in the model's order.
@@ -33,8 +36,16 @@ pub struct LoadedModel {
     pub decals: Vec<Decal>,
     /// The decals that it offers for placing at run time.
     pub decal_kinds: Vec<DecalKind<MaterialId>>,
+    /// Its landscapes, which [`Renderer::place_ground`] places.
+    pub landscapes: Vec<Landscape>,
+    /// Its runtime textures, likewise.
+    pub runtime_textures: Vec<RuntimeTexture>,
+    /// Its imprints, likewise.
+    pub imprints: Vec<Imprint>,
     /// The paint that copies of its instances get.
     pub paint: Vec<ModelPaint>,
+    /// Their lightmaps, by index into [`Self::instances`].
+    pub lightmaps: BTreeMap<usize, Lightmap>,
 }
 
 /// Which of a model's parts are loaded whole instead of streamed.
@@ -65,7 +76,7 @@ impl Renderer {
         }
     }
 
-    /// Places a copy of each of its instances, with its paint, in the default pose. A failure places none.
+    /// Places a copy of each of its instances, with its paint and lightmap, in the default pose. A failure places none.
     pub fn place_model(&mut self, model: &LoadedModel, world_from_model: DAffine3) -> Result<Vec<InstanceId>> {
         let scale = world_from_model.matrix3.determinant().abs().cbrt() as f32;
         let extent = self.scene.instances.extent;
@@ -75,7 +86,10 @@ impl Renderer {
             Ok(Instance { transform: world_from_model * instance.transform, draw_distance, ..*instance })
         }))?;
         let painted = model.paint.iter().try_for_each(|paint| self.paint(pick(&ids, paint.instance)?, &paint.dabs));
-        match painted.and_then(|()| Cast::new(model, &ids, world_from_model)?.give_default_pose(self)) {
+        let lit = painted.and_then(|()| {
+            model.lightmaps.iter().try_for_each(|(&index, it)| self.set_lightmap(pick(&ids, index)?, Some(it)))
+        });
+        match lit.and_then(|()| Cast::new(model, &ids, world_from_model)?.give_default_pose(self)) {
             Ok(()) => Ok(ids),
             Err(error) => self.take_back(ids, extent).and(Err(error)),
         }
@@ -157,6 +171,9 @@ impl Renderer {
                 if resident.textures || named.is_resident { Self::add_resident_texture } else { Self::add_texture };
             loaded.textures.push(add(self, &named.texture)?);
         }
+        for (&instance, lightmap) in &model.lightmaps {
+            loaded.lightmaps.insert(instance, lightmap.with_texture(pick(&loaded.textures, lightmap.texture)?));
+        }
         for named in &model.materials {
             named.material.check_textures(|&index| {
                 pick(&loaded.textures, index).map(|_| model.textures[index].texture.usage())
@@ -181,6 +198,16 @@ impl Renderer {
         for part in &model.meshes {
             let add = if resident.meshes { Self::add_resident_mesh } else { Self::add_mesh };
             loaded.meshes.push(add(self, &part.mesh, &slots(&part.materials)?)?);
+        }
+        let handled = |named: &crate::ModelLandscape| named.landscape.with_materials(|&index| pick(&materials, index));
+        loaded.landscapes = model.landscapes.iter().map(handled).collect::<Result<_>>()?;
+        loaded.runtime_textures = model.runtime_textures.clone();
+        for imprint in &model.imprints {
+            let shape = match imprint.shape {
+                ImprintShape::Mesh(mesh, transform) => ImprintShape::Mesh(pick(&loaded.meshes, mesh)?, transform),
+                ImprintShape::Decal(position, size, turn) => ImprintShape::Decal(position, size, turn),
+            };
+            loaded.imprints.push(imprint.with_parts(shape, pick(&materials, imprint.material)?));
         }
         for source in &model.instances {
             let (mesh, material) = (

@@ -1,23 +1,27 @@
 //! Everything that one input file holds, as plain data.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::DAffine3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Armature, Camera, Casting, Dab, Decal, Environment, Light, Material, Mesh, Settings, Texture};
+use crate::{
+    Actor, Armature, Camera, Casting, Dab, Decal, Environment, Imprint, Landscape, Light, Lightmap, Material, Mesh,
+    RuntimeTexture, Settings, Texture,
+};
 
 /// The content of a model or scene file. In a pack, the meshes and the textures are baked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Model<M = Mesh, T = Texture> {
-    /// The meshes that instances use. Each has at least one triangle, point or line.
+    /// The meshes that instances and imprints use. Each has at least one triangle, point or line.
     pub meshes: Vec<ModelMesh<M>>,
-    /// The materials that meshes, instances and decals name.
+    /// The materials that meshes, instances, decals, landscapes and imprints name.
     pub materials: Vec<ModelMaterial>,
     /// What instances have in place of their meshes' materials: for each slot, an index into [`Self::materials`].
     pub material_lists: Vec<Vec<usize>>,
-    /// The textures that materials name.
+    /// The textures that materials and lightmaps name.
     pub textures: Vec<ModelTexture<T>>,
     /// The scene graph, flattened in its default pose.
     pub instances: Vec<ModelInstance>,
@@ -27,10 +31,18 @@ pub struct Model<M = Mesh, T = Texture> {
     pub actors: Vec<Actor>,
     /// The paint of at most [`MAX_PAINTED_INSTANCES`](crate::MAX_PAINTED_INSTANCES) of them.
     pub paint: Vec<ModelPaint>,
+    /// By index into [`Self::instances`], with indices into [`Self::textures`].
+    pub lightmaps: BTreeMap<usize, Lightmap<usize>>,
     /// In world space, with indices into [`Self::materials`]. There are at most [`MAX_DECALS`](crate::MAX_DECALS).
     pub decals: Vec<Decal<usize>>,
     /// The decals that a scene file offers for placing at run time.
     pub decal_kinds: Vec<DecalKind>,
+    /// In world space, with indices into [`Self::materials`].
+    pub landscapes: Vec<ModelLandscape>,
+    /// Besides those that the landscapes have of their own.
+    pub runtime_textures: Vec<RuntimeTexture>,
+    /// In world space, with indices into [`Self::materials`] and [`Self::meshes`].
+    pub imprints: Vec<Imprint<usize, usize>>,
     /// The file's cameras, in world space. The first is the default.
     pub cameras: Vec<Camera>,
     /// The file's lights, in world space. There are at most [`MAX_LIGHTS`](crate::MAX_LIGHTS).
@@ -41,7 +53,8 @@ pub struct Model<M = Mesh, T = Texture> {
     pub environment: Option<Environment>,
     /// The tables of scene files that [`ModelInstance::origin`] names. A pack keeps none.
     pub placements: Vec<ModelPlacement>,
-    /// The scene files, includes, shaders and paint files that were read or looked for. A pack keeps none either.
+    /// The scene files, includes, shaders, paint files and landscapes' maps that were read or looked for. A pack keeps
+    /// none either.
     pub scene_files: Vec<PathBuf>,
     /// What was missing or ignored, each naming its file. The model can still be drawn.
     pub warnings: Vec<String>,
@@ -58,8 +71,12 @@ impl<M, T> Default for Model<M, T> {
             armatures: Vec::new(),
             actors: Vec::new(),
             paint: Vec::new(),
+            lightmaps: BTreeMap::new(),
             decals: Vec::new(),
             decal_kinds: Vec::new(),
+            landscapes: Vec::new(),
+            runtime_textures: Vec::new(),
+            imprints: Vec::new(),
             cameras: Vec::new(),
             lights: Vec::new(),
             settings: Settings::default(),
@@ -106,6 +123,10 @@ impl<M, T> Model<M, T> {
             // An index that is out of range stays so, for a later check to refuse.
             named.rename_textures(|&index| new_indices.get(index).copied().unwrap_or(Some(index)));
         }
+        self.lightmaps.retain(|_, lightmap| {
+            let index = new_indices.get(lightmap.texture).copied().unwrap_or(Some(lightmap.texture));
+            index.map(|index| lightmap.texture = index).is_some()
+        });
         let meshes = std::mem::take(&mut self.meshes);
         self.with_parts(meshes, textures)
     }
@@ -120,8 +141,12 @@ impl<M, T> Model<M, T> {
             armatures: self.armatures,
             actors: self.actors,
             paint: self.paint,
+            lightmaps: self.lightmaps,
             decals: self.decals,
             decal_kinds: self.decal_kinds,
+            landscapes: self.landscapes,
+            runtime_textures: self.runtime_textures,
+            imprints: self.imprints,
             cameras: self.cameras,
             lights: self.lights,
             settings: self.settings,
@@ -132,12 +157,25 @@ impl<M, T> Model<M, T> {
         }
     }
 
-    /// Keeps the instances for which `keep` holds, with their paint and their parts in armatures.
+    /// Refuses settings that would turn or scale its ground.
+    pub(crate) fn check_ground_stays(&self, settings: &crate::BakeSettings) -> Result<(), &'static str> {
+        let has_ground = !(self.landscapes.is_empty() && self.runtime_textures.is_empty() && self.imprints.is_empty());
+        match has_ground && settings.upright_from_file() != DAffine3::IDENTITY {
+            true => Err("landscapes, runtime textures and imprints cannot take another up axis or unit"),
+            false => Ok(()),
+        }
+    }
+
+    /// Keeps the instances for which `keep` holds, with their paint, their lightmaps and their parts in armatures.
     pub(crate) fn retain_instances(&mut self, keep: impl FnMut(&mut ModelInstance) -> bool) {
         let is_kept = Vec::from_iter(self.instances.iter_mut().map(keep));
         self.retain_parts(&is_kept);
         let mut flags = is_kept.iter();
         self.instances.retain(|_| flags.next() == Some(&true));
+        let dropped = Vec::from_iter((0..is_kept.len()).filter(|&index| !is_kept[index]));
+        let lightmaps = std::mem::take(&mut self.lightmaps).into_iter();
+        let moved = lightmaps.filter_map(|(index, it)| Some((index - dropped.binary_search(&index).err()?, it)));
+        self.lightmaps = moved.collect();
         // An index that is out of range stays so, as above.
         self.paint.retain(|paint| is_kept.get(paint.instance) != Some(&false));
         for paint in &mut self.paint {
@@ -313,6 +351,31 @@ impl ModelPaint {
     /// These dabs on that instance.
     pub fn new(instance: usize, dabs: Vec<Dab>) -> Self {
         Self { instance, dabs }
+    }
+}
+
+/// A landscape of a model.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModelLandscape {
+    /// Its name in the file.
+    pub name: String,
+    /// With indices into [`Model::materials`].
+    pub landscape: Landscape<usize>,
+    /// Where its edits are saved, if a scene file describes it. A pack does not keep this.
+    #[cfg(feature = "bake")]
+    pub files: Option<crate::LandscapeFiles>,
+}
+
+impl ModelLandscape {
+    /// That landscape under this name.
+    pub fn new(name: impl Into<String>, landscape: Landscape<usize>) -> Self {
+        Self {
+            name: name.into(),
+            landscape,
+            #[cfg(feature = "bake")]
+            files: None,
+        }
     }
 }
 

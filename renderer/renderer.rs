@@ -75,7 +75,7 @@ impl Renderer {
         self.scene.materials.textures.add(self.runner.device(), self.scene.planner.streamer(), texture, true)
     }
 
-    /// Removes a texture that no material uses any more, and frees its pages.
+    /// Removes a texture that no material or lightmap uses any more, and frees its pages.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
         let Scene { materials, planner, .. } = self.change()?;
         materials.textures.remove(planner.streamer(), id)
@@ -94,7 +94,7 @@ impl Renderer {
 
     /// Changes a material wherever it is used, and its instances with it. Changing numbers never compiles a pipeline.
     pub fn set_material(&mut self, id: MaterialId, material: &Material) -> Result<()> {
-        self.change()?.materials.set(id, material)
+        self.change()?.set_material(id, material)
     }
 
     /// Adds a mesh, with a material for each of its slots. It shows once it has an instance.
@@ -205,6 +205,15 @@ impl Renderer {
     /// The most instances that this device's buffers can hold.
     pub fn instance_limit(&self) -> u32 {
         self.scene.instances.limit
+    }
+
+    /// Empties the scene and forgets all frames, as for another level. The device and its compiled pipelines stay.
+    /// It waits for the frames that are unfinished, and reports what validation has said.
+    pub fn clear(&mut self) -> Result<()> {
+        self.wait()?;
+        (self.scene, self.drawing) = (Scene::new(self.runner.device())?, Drawing::new());
+        self.runner.forget_user_code()?;
+        self.runner.device().validation_log().check()
     }
 
     /// Destroys the renderer as dropping it does, and also reports what validation says of that.

@@ -105,6 +105,15 @@ pub struct Settings {
     pub upload_budget: u64,
     /// Whether spare room in the pool is filled with what a moving camera is about to see.
     pub prefetch: bool,
+    /// Whether landscapes are read from their runtime textures. Otherwise their layers are worked out for every pixel, as
+    /// they always are on slopes above 45 degrees.
+    pub landscape_cache: bool,
+    /// The most pages of runtime textures that a frame draws, 1 to 1024.
+    pub runtime_pages: u32,
+    /// How many of those a frame spends on drawing pages in use again although nothing has changed, oldest first.
+    pub runtime_refresh: u32,
+    /// The bytes of the texture pools that the pages of runtime textures keep. Only pages that a frame needs go beyond.
+    pub runtime_pool: u64,
 }
 
 impl Default for Settings {
@@ -149,6 +158,10 @@ impl Default for Settings {
             pools: PoolKind::Fixed,
             upload_budget: 64 << 20,
             prefetch: true,
+            landscape_cache: true,
+            runtime_pages: 64,
+            runtime_refresh: 0,
+            runtime_pool: 224 << 20,
         }
     }
 }
@@ -207,6 +220,8 @@ impl Settings {
             ("dicing rate", self.dicing_rate, [0.5, 64.0]),
             ("shadow texel", self.shadow_texel, [0.25, 64.0]),
             ("number of samples", self.still_samples as f32, [1.0, 1024.0]),
+            ("number of runtime pages in a frame", self.runtime_pages as f32, [1.0, 1024.0]),
+            ("number of runtime pages to refresh", self.runtime_refresh as f32, [0.0, self.runtime_pages as f32]),
             ("render scale", self.render_scale, [0.25, 1.0]),
             ("tile side", self.tile_side as f32, [64.0, MAX_PICTURE_SIDE as f32]),
             ("point size", self.point_size, [1.0, 16.0]),
@@ -319,6 +334,8 @@ named_enum! {
         Mip = "mip",
         /// Where a texture is coarser than was asked for, and by how much.
         TextureResidency = "texture-residency",
+        /// How many texels of that mip, or of a landscape's runtime texture, lie along a unit of the world.
+        TexelDensity = "texel-density",
         /// The share of the sun's light that arrives, as a grey that is not sRGB.
         Shadow = "shadow",
         /// The sun's shadow pages: green where they came from the cache, and red where this frame drew them.

@@ -23,6 +23,8 @@ pub struct Stats {
     pub streaming: StreamingStats,
     /// What that of textures did.
     pub textures: TextureStats,
+    /// What runtime textures did.
+    pub runtime: RuntimeStats,
     /// What shadows cost.
     pub shadows: ShadowStats,
     /// The crossover in force, unless one path was forced.
@@ -173,10 +175,36 @@ pub struct TextureStats {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TexturePoolStats {
-    /// `bc7`, `bc5`, `bc4` or `r16`.
+    /// `bc7`, `bc5`, `bc4`, `r16` or `bc6h`.
     pub format: &'static str,
     /// The memory that it has.
     pub bytes: u64,
     /// Bytes of pages in it.
     pub resident_bytes: u64,
+}
+
+/// The state of all runtime textures. A page counts once, however many formats it has. [`TextureStats`] includes them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RuntimeStats {
+    /// Pages that this frame drew.
+    pub drawn_pages: u64,
+    /// The same, in all frames so far.
+    pub total_drawn_pages: u64,
+    /// The GPU's time to draw, compress and copy them, in milliseconds. It is part of [`GpuTimes::shading`].
+    pub draw_ms: f64,
+    /// Resident pages that went out of date since the frame before.
+    pub invalidated_pages: u64,
+    /// The same, in all frames so far.
+    pub total_invalidated_pages: u64,
+    /// Pages that this frame wanted, and that are still to be drawn, or to be drawn again.
+    pub pending_pages: u64,
+    /// Pages in the pools.
+    pub resident_pages: u64,
+    /// Their bytes.
+    pub resident_bytes: u64,
+    /// The bytes of their page tables.
+    pub table_bytes: u64,
+    /// Sectors that have finer levels than the whole texture has.
+    pub sectors: u64,
 }

@@ -26,6 +26,8 @@ named_enum! {
         Mask = "mask",
         /// One linear channel in 16 bits, uncompressed.
         Height = "height",
+        /// Baked light for a [`Lightmap`](crate::Lightmap), in BC6H. Floats are linear and may exceed 1, and integers are sRGB.
+        Lightmap = "lightmap",
     }
 }
 

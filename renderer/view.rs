@@ -5,7 +5,10 @@ use glam::{DVec3, UVec2, Vec2, Vec3};
 
 use crate::gpu::Device;
 use crate::named_enum::named_enum;
-use crate::{Camera, Error, HostImage, InstanceId, MAX_PICTURE_SIDE, PixelFormat, Projection, Result, Settings, Show};
+use crate::{
+    Camera, Error, HostImage, InstanceId, LandscapeId, MAX_PICTURE_SIDE, PixelFormat, Projection, Result, Settings,
+    Show,
+};
 
 /// The most views in one frame.
 pub const MAX_VIEWS: usize = 8;
@@ -78,8 +81,10 @@ pub struct Pick {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// `None` if it has been removed since.
+    /// `None` on a landscape, or if it has been removed since.
     pub instance: Option<InstanceId>,
+    /// Likewise, for a landscape.
+    pub landscape: Option<LandscapeId>,
     /// In the world.
     pub position: DVec3,
     /// The unit normal on the side that is seen, without its map.

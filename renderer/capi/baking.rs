@@ -55,6 +55,8 @@ pub enum gw_usage {
     GW_USAGE_MASK,
     /// The same in 16 bits.
     GW_USAGE_HEIGHT,
+    /// Baked light. Floats are linear and may exceed 1, also those that a function makes. Integers are sRGB.
+    GW_USAGE_LIGHTMAP,
 }
 
 /// What is zero is left to a scene file, or else to its default. docs/baking.md explains each.

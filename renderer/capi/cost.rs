@@ -23,6 +23,7 @@ pub enum gw_technique {
     GW_TECHNIQUE_SHADER,
     GW_TECHNIQUE_DISPLACEMENT,
     GW_TECHNIQUE_OFFSET,
+    GW_TECHNIQUE_GROUND,
 }
 
 /// At high quality, as `grainwork info` gives it.

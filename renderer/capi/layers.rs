@@ -6,6 +6,7 @@ use super::error::{gw_error, gw_result};
 use super::input::{Out, choice, index_of, invalid, or, sized_array};
 use super::material::{gw_map, gw_material, gw_material_desc, material_of};
 use super::renderer::{gw_renderer, on};
+use super::runtime_textures::gw_texture_name;
 use crate::{Combine, Error, Layer, LayerBlend, MAX_LAYERS, MAX_MASKS, Mask, MaskSource, Material, Result};
 
 /// The most layers of a material, counting the material itself; and the most masks of one layer.
@@ -36,12 +37,14 @@ pub enum gw_mask_source {
     GW_MASK_DIRECTION,
     /// Noise over the world from 0 to 1, by its `patch_size` and its `seed`.
     GW_MASK_NOISE,
+    /// Its `runtime_texture`, which is a GW_RUNTIME_MASK. Outside that, 0.
+    GW_MASK_RUNTIME,
 }
 
 use gw_mask_source::*;
 
-const SOURCES: [gw_mask_source; 5] =
-    [GW_MASK_VERTEX_COLOR, GW_MASK_MAP, GW_MASK_HEIGHT, GW_MASK_DIRECTION, GW_MASK_NOISE];
+const SOURCES: [gw_mask_source; 6] =
+    [GW_MASK_VERTEX_COLOR, GW_MASK_MAP, GW_MASK_HEIGHT, GW_MASK_DIRECTION, GW_MASK_NOISE, GW_MASK_RUNTIME];
 
 /// How a mask joins those before it.
 #[repr(u32)]
@@ -78,6 +81,7 @@ pub struct gw_mask {
     /// Has it fall instead.
     pub invert: bool,
     pub reserved: [u8; 6],
+    pub runtime_texture: gw_texture_name,
 }
 
 /// One material on another.
@@ -104,7 +108,7 @@ pub struct gw_layer_desc {
 }
 
 impl gw_mask {
-    fn of(mask: &Mask) -> Self {
+    pub(super) fn of(mask: &Mask) -> Self {
         let Mask { ref source, threshold, falloff, invert, combine } = *mask;
         let combine = index_of(Combine::ALL, combine);
         let from = |source: gw_mask_source| Self {
@@ -122,10 +126,13 @@ impl gw_mask {
             MaskSource::Height => from(GW_MASK_HEIGHT),
             MaskSource::Direction(direction) => Self { direction: direction.into(), ..from(GW_MASK_DIRECTION) },
             MaskSource::Noise(patch_size, seed) => Self { patch_size, seed, ..from(GW_MASK_NOISE) },
+            MaskSource::Runtime(name) => {
+                Self { runtime_texture: gw_texture_name::of(Some(name)), ..from(GW_MASK_RUNTIME) }
+            }
         }
     }
 
-    fn mask(&self) -> Result<Mask> {
+    pub(super) fn mask(&self) -> Result<Mask> {
         let plain = Mask::new(match (choice(&SOURCES, self.source, "gw_mask_source")?, self.map.map()?) {
             (GW_MASK_VERTEX_COLOR, _) => MaskSource::VertexColor(self.channel),
             (GW_MASK_MAP, Some(map)) => MaskSource::Texture(map),
@@ -133,6 +140,10 @@ impl gw_mask {
             (GW_MASK_HEIGHT, _) => MaskSource::Height,
             (GW_MASK_DIRECTION, _) => MaskSource::Direction(or(self.direction.into(), Vec3::Y, false)),
             (GW_MASK_NOISE, _) => MaskSource::Noise(or(self.patch_size, 1.0, false), self.seed),
+            (GW_MASK_RUNTIME, _) => match self.runtime_texture.name()? {
+                Some(name) => MaskSource::Runtime(name),
+                None => return invalid("a mask whose source is GW_MASK_RUNTIME needs the name of a runtime texture"),
+            },
         });
         Ok(Mask {
             threshold: or(self.threshold, plain.threshold, self.literal),

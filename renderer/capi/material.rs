@@ -7,6 +7,7 @@ use super::error::{call, gw_error, gw_result};
 use super::input::{Out, choice, index_of, object, or, sized_or_zero, slice};
 use super::packs::{gw_baked_mesh, gw_baked_texture};
 use super::renderer::{gw_renderer, on};
+use super::runtime_textures::gw_ground_blend;
 use super::techniques::{gw_detail, gw_hex_tiling, gw_parallax, gw_triplanar, gw_variation};
 use crate::{
     AlphaMode, Filter, Layer, Map, Material, MaterialId, MeshId, NormalSpace, Renderer, Result, TextureId, Wrap,
@@ -124,6 +125,8 @@ pub struct gw_material_desc {
     /// These two count only if they are `enabled`, too. Their mesh should have been baked with `closes_seams`.
     pub displacement: gw_displacement,
     pub offset: gw_offset,
+    /// Fades all its layers into the ground, if it is `enabled`.
+    pub ground: gw_ground_blend,
 }
 
 impl From<MaterialId> for gw_material {
@@ -210,6 +213,7 @@ impl gw_material_desc {
             normal_space: index_of(NormalSpace::ALL, material.normal_space),
             displacement: gw_displacement::of(material.displacement),
             offset: gw_offset::of(material.offset.clone()),
+            ground: gw_ground_blend::of(material.ground),
         }
     }
 }
@@ -253,6 +257,7 @@ pub(super) fn material_of(desc: *const gw_material_desc, layers: Vec<Layer>) -> 
         variation: desc.variation.variation(),
         displacement: desc.displacement.displacement(),
         offset: desc.offset.offset()?,
+        ground: desc.ground.ground_blend()?,
         shader: None,
         layers,
     })
@@ -387,7 +392,7 @@ pub unsafe extern "C" fn gw_set_material(
     })
 }
 
-/// No mesh, instance, list, living decal or material instance may use it any more.
+/// No mesh, instance, list, living decal, landscape, imprint or material instance may use it any more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gw_remove_material(
     renderer: *mut gw_renderer,

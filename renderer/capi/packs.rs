@@ -48,7 +48,9 @@ pub struct gw_pack_info {
     pub decals: u32,
     pub decal_kinds: u32,
     pub actors: u32,
-    pub reserved: u32,
+    pub landscapes: u32,
+    pub runtime_textures: u32,
+    pub imprints: u32,
     /// At full detail, counting instances.
     pub triangles: u64,
     /// The box around them, in the world.
@@ -157,7 +159,9 @@ pub unsafe extern "C" fn gw_pack_get_info(
             decals: model.decals.len() as u32,
             decal_kinds: model.decal_kinds.len() as u32,
             actors: model.actors.len() as u32,
-            reserved: 0,
+            landscapes: model.landscapes.len() as u32,
+            runtime_textures: model.runtime_textures.len() as u32,
+            imprints: model.imprints.len() as u32,
             triangles,
             bounds_min,
             bounds_max,

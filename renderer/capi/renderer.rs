@@ -7,13 +7,14 @@ use std::num::NonZeroU8;
 use super::error::{call, fixed_text, gw_error, gw_log, gw_result};
 use super::input::{Out, invalid, object_mut, sized, sized_or_zero, slice, take, text};
 use super::vulkan::gw_vulkan;
-use crate::{DeviceInfo, DeviceSettings, LoadedModel, Pick, Renderer, Result};
+use crate::{DeviceInfo, DeviceSettings, LoadedModel, Pick, PlacedGround, Renderer, Result};
 
 /// One scene on a Vulkan device, its own or the host's.
 pub struct gw_renderer {
     pub(super) renderer: Renderer,
     log: gw_log,
     pub(super) models: HashMap<u64, LoadedModel>,
+    pub(super) grounds: HashMap<u64, PlacedGround>,
     pub(super) picks: VecDeque<Pick>,
 }
 
@@ -118,7 +119,13 @@ pub unsafe extern "C" fn gw_renderer_create(
             }
             false => Renderer::on_host_device(sized(desc.vulkan, "vulkan")?.device()?, &settings)?,
         };
-        out.give(gw_renderer { renderer, log: desc.log, models: HashMap::new(), picks: VecDeque::new() });
+        out.give(gw_renderer {
+            renderer,
+            log: desc.log,
+            models: HashMap::new(),
+            grounds: HashMap::new(),
+            picks: VecDeque::new(),
+        });
         Ok(())
     })
 }

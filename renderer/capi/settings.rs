@@ -42,6 +42,7 @@ pub enum gw_show {
     GW_SHOW_PAGES,
     GW_SHOW_MIP,
     GW_SHOW_TEXTURE_RESIDENCY,
+    GW_SHOW_TEXEL_DENSITY,
     GW_SHOW_SHADOW,
     GW_SHOW_SHADOW_PAGES,
     GW_SHOW_AMBIENT_OCCLUSION,
@@ -173,6 +174,15 @@ pub struct gw_settings {
     pub texture_pool_bytes: u64,
     /// The most geometry, and the most texture, that reaches the pools in one frame; 64 MiB by default.
     pub upload_budget_bytes: u64,
+    /// What the pages of runtime textures keep of the texture pools; 224 MiB by default.
+    pub runtime_pool_bytes: u64,
+    /// The most pages of runtime textures that a frame draws, up to 1024; 64 by default.
+    pub runtime_pages: u32,
+    /// How many of those it spends on drawing pages in use again although nothing has changed, oldest first.
+    pub runtime_refresh: u32,
+    /// Works landscapes' layers out for every pixel, instead of reading their runtime textures.
+    pub no_landscape_cache: bool,
+    pub reserved: [u8; 7],
 }
 
 impl gw_settings {
@@ -233,6 +243,11 @@ impl gw_settings {
             geometry_pool_bytes: settings.geometry_pool.unwrap_or(0),
             texture_pool_bytes: settings.texture_pool.unwrap_or(0),
             upload_budget_bytes: settings.upload_budget,
+            runtime_pool_bytes: settings.runtime_pool,
+            runtime_pages: settings.runtime_pages,
+            runtime_refresh: settings.runtime_refresh,
+            no_landscape_cache: !settings.landscape_cache,
+            reserved: [0; _],
         }
     }
 
@@ -265,6 +280,10 @@ impl gw_settings {
             pools: choice(PoolKind::ALL, self.pools, "gw_pools")?,
             upload_budget: or(self.upload_budget_bytes, plain.upload_budget, false),
             prefetch: !self.no_prefetch,
+            runtime_pool: or(self.runtime_pool_bytes, plain.runtime_pool, false),
+            runtime_pages: or(self.runtime_pages, plain.runtime_pages, false),
+            runtime_refresh: self.runtime_refresh,
+            landscape_cache: !self.no_landscape_cache,
             shadows: !self.no_shadows,
             ambient_occlusion: !self.no_ambient_occlusion,
             dither: !self.no_dither,

@@ -5,8 +5,9 @@ use std::ffi::c_char;
 use super::error::{fixed_text, gw_error, gw_result};
 use super::input::{Out, invalid};
 use super::instances::gw_instance;
+use super::landscapes::gw_landscape;
 use super::renderer::{gw_renderer, on};
-use crate::{InstanceId, Stats};
+use crate::{InstanceId, LandscapeId, Stats};
 
 /// The state of one kind of streaming.
 #[repr(C)]
@@ -44,6 +45,27 @@ pub struct gw_shadow_stats {
     pub lights: u32,
     pub lights_left_out: u32,
     pub reserved: u32,
+}
+
+/// The state of all runtime textures. A page counts once, however many formats it has.
+#[repr(C)]
+pub struct gw_runtime_stats {
+    /// In this frame, and in all frames so far.
+    pub drawn_pages: u64,
+    pub total_drawn_pages: u64,
+    /// The same for resident pages that went out of date.
+    pub invalidated_pages: u64,
+    pub total_invalidated_pages: u64,
+    /// Wanted by this frame, and still to be drawn.
+    pub pending_pages: u64,
+    /// In the texture pools, whose figures include them.
+    pub resident_pages: u64,
+    pub resident_bytes: u64,
+    pub table_bytes: u64,
+    /// Those that have finer levels than the whole texture has.
+    pub sectors: u64,
+    /// The part of gpu_shading_ms that drew, compressed and copied pages.
+    pub draw_ms: f64,
 }
 
 /// The figures of one finished frame, for all its views together. docs/command.md explains each.
@@ -86,6 +108,7 @@ pub struct gw_stats {
     /// How often the diced triangles were halved in number so that they fit.
     pub coarser_dicing: u32,
     pub reserved: u32,
+    pub runtime: gw_runtime_stats,
 }
 
 #[repr(C)]
@@ -107,7 +130,7 @@ pub struct gw_pick {
     /// The frame that asked, or 0 if no answer was waiting.
     pub frame: u64,
     pub pixel: [u32; 2],
-    /// None over the background, and if it has been removed since.
+    /// None over the background or a landscape, and if it has been removed since.
     pub instance: gw_instance,
     /// In the world.
     pub position: [f64; 3],
@@ -116,6 +139,8 @@ pub struct gw_pick {
     /// Whether there was a surface.
     pub hit: bool,
     pub reserved: [u8; 3],
+    /// None unless it has met one that is still there.
+    pub landscape: gw_landscape,
 }
 
 /// Of the newest frame that is known to have finished: two or three back, or after gw_wait the last.
@@ -136,6 +161,7 @@ pub unsafe extern "C" fn gw_get_stats(
             ref geometry,
             ref streaming,
             ref textures,
+            ref runtime,
             ref shadows,
             crossover,
         } = host.renderer.stats().unwrap_or(&none);
@@ -185,6 +211,18 @@ pub unsafe extern "C" fn gw_get_stats(
                 lights: shadows.lights,
                 lights_left_out: shadows.lights_left_out,
                 reserved: 0,
+            },
+            runtime: gw_runtime_stats {
+                drawn_pages: runtime.drawn_pages,
+                invalidated_pages: runtime.invalidated_pages,
+                total_drawn_pages: runtime.total_drawn_pages,
+                total_invalidated_pages: runtime.total_invalidated_pages,
+                pending_pages: runtime.pending_pages,
+                resident_pages: runtime.resident_pages,
+                resident_bytes: runtime.resident_bytes,
+                table_bytes: runtime.table_bytes,
+                sectors: runtime.sectors,
+                draw_ms: runtime.draw_ms,
             },
             pool_error: streaming.pool_error,
             mip_bias: textures.mip_bias,
@@ -238,6 +276,7 @@ pub unsafe extern "C" fn gw_take_pick(
             normal: hit.map_or([0.0; 3], |hit| hit.normal.into()),
             hit: hit.is_some(),
             reserved: [0; 3],
+            landscape: gw_landscape { id: hit.and_then(|hit| hit.landscape).map_or(0, LandscapeId::to_bits) },
         });
         Ok(())
     })

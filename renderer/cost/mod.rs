@@ -40,6 +40,8 @@ named_enum! {
         Displacement = "displacement",
         /// The same holds for this.
         Offset = "offset",
+        /// A blend into the ground.
+        Ground = "ground",
     }
 }
 
@@ -125,6 +127,7 @@ impl Technique {
             Self::Shader => material.shader.is_some(),
             Self::Displacement => material.displacement.is_some(),
             Self::Offset => material.offset.is_some(),
+            Self::Ground => material.ground.is_some(),
             Self::Layers => !material.layers.is_empty(),
             Self::NormalSpace => material.stack().any(|layer| layer.direction_map().is_some()),
         }

@@ -2,10 +2,17 @@
 
 use crate::scene::sampled_maps;
 use crate::shaders::MAP_COUNT;
-use crate::{Combine, Detail, Layer, Mask, Material, Parallax, ParallaxMode};
+use crate::{Combine, Detail, Layer, Mask, MaskSource, Material, Parallax, ParallaxMode};
 
 /// For the slopes of a displaced layer that has no normal map.
 const BUMP_SAMPLES: u32 = 4;
+
+/// For a blend into the ground: its height, and the four planes of a displaced landscape.
+const GROUND_SAMPLES: u32 = 5;
+
+fn is_sampled<T>(mask: &Mask<T>) -> bool {
+    matches!(mask.source, MaskSource::Texture(_) | MaskSource::Runtime(_))
+}
 
 /// The least and the most.
 pub fn bounds<T: PartialEq>(material: &Material<T>) -> [u32; 2] {
@@ -21,7 +28,9 @@ pub fn bounds<T: PartialEq>(material: &Material<T>) -> [u32; 2] {
     }
     // Masks that decide the depth of parallax are read before it too.
     let turns = 1 + u32::from(material.parallax.is_some() && material.layers.iter().any(|layer| !layer.keeps_relief));
-    most += turns * material.layers.iter().flat_map(|layer| &layer.masks).filter_map(Mask::map).count() as u32;
+    most +=
+        turns * material.layers.iter().flat_map(|layer| &layer.masks).filter(|mask| is_sampled(mask)).count() as u32;
+    most += u32::from(material.ground.is_some()) * GROUND_SAMPLES;
     // It adds nothing to the least, since it is skipped where the normal faces away, as it does along outlines.
     most += material.parallax.map_or(0, most_steps) * projections(material);
     if let Some(Detail { color_map, normal_map, fade, .. }) = &material.detail {
@@ -43,7 +52,7 @@ fn projections<T>(layer: &Material<T>) -> u32 {
 /// One that would multiply a zero is skipped.
 fn least_masks<T>(layer: &Layer<T>) -> u32 {
     let is_read = |&(index, mask): &(usize, &Mask<T>)| index == 0 || mask.combine != Combine::Multiply;
-    layer.masks.iter().enumerate().filter(is_read).filter_map(|(_, mask)| mask.map()).count() as u32
+    layer.masks.iter().enumerate().filter(is_read).filter(|(_, mask)| is_sampled(mask)).count() as u32
 }
 
 /// In one projection. A march looks at both ends of its steps, and steps that sum to just under 1 take one more.

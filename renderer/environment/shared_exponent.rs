@@ -1,26 +1,16 @@
-//! Radiance as E5B9G9R9: three mantissas of nine bits under one exponent. Every device filters it.
+//! Radiance as E5B9G9R9, which every device filters. It is counted in a unit that leaves room for a sun.
 
-use glam::{UVec3, Vec3};
+use glam::Vec3;
 
 use crate::shaders::PANORAMA_UNIT;
+use crate::shared_exponent::{LARGEST_VALUE, from_word, to_word};
 
-const LARGEST_MANTISSA: u32 = 511;
-pub const LARGEST_RADIANCE: f32 = LARGEST_MANTISSA as f32 * step(31);
-
-/// The radiance of a mantissa of 1. The format's is two to the power of `exponent - 24`.
-const fn step(exponent: u32) -> f32 {
-    f32::from_bits((exponent + 127 - 24) << 23) * PANORAMA_UNIT as f32
-}
+pub const LARGEST_RADIANCE: f32 = LARGEST_VALUE * PANORAMA_UNIT as f32;
 
 pub fn encode(radiance: Vec3) -> u32 {
-    let radiance = radiance.clamp(Vec3::ZERO, Vec3::splat(LARGEST_RADIANCE));
-    // The least exponent at which the largest mantissa still rounds to nine bits.
-    let excess = radiance.max_element() / ((LARGEST_MANTISSA as f32 + 0.5) * step(0));
-    let exponent = (excess.to_bits() >> 23).saturating_sub(126);
-    let mantissas = (radiance / step(exponent) + 0.5).as_uvec3().min(UVec3::splat(LARGEST_MANTISSA));
-    exponent << 27 | mantissas.z << 18 | mantissas.y << 9 | mantissas.x
+    to_word(radiance / PANORAMA_UNIT as f32)
 }
 
 pub fn decode(word: u32) -> Vec3 {
-    (UVec3::new(word, word >> 9, word >> 18) & LARGEST_MANTISSA).as_vec3() * step(word >> 27)
+    from_word(word) * PANORAMA_UNIT as f32
 }

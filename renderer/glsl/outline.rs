@@ -142,7 +142,7 @@ impl<'a> Outline<'a> {
             return Err((line, format!("a uniform must be one {}", KINDS.map(|(name, _)| name).join(", "))));
         };
         let has_default = tokens[name + 1].text == "=";
-        if has_default && matches!(kind, Kind::Map(_)) {
+        if has_default && matches!(kind, Kind::Map(_) | Kind::Runtime) {
             return Err((line, "a map cannot have a default; the material gives it its image".into()));
         }
         if self.uniforms.len() == MOST_UNIFORMS {

@@ -4,7 +4,7 @@ use glam::UVec4;
 
 use super::MARK;
 use crate::shaders::NO_INDEX;
-use crate::{Error, Result, TextureUsage};
+use crate::{Error, Result, TextureName, TextureUsage};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -14,9 +14,11 @@ pub enum Kind {
     Bool,
     /// With the usages that its texture may have. An image is baked for the first.
     Map(&'static [TextureUsage]),
+    /// The runtime texture that has its name.
+    Runtime,
 }
 
-pub(super) const KINDS: [(&str, Kind); 10] = [
+pub(super) const KINDS: [(&str, Kind); 11] = [
     ("float", Kind::Float(1)),
     ("vec2", Kind::Float(2)),
     ("vec3", Kind::Float(3)),
@@ -24,6 +26,7 @@ pub(super) const KINDS: [(&str, Kind); 10] = [
     ("int", Kind::Int),
     ("bool", Kind::Bool),
     ("gw_color_map", Kind::Map(&[TextureUsage::Color])),
+    ("gw_runtime_map", Kind::Runtime),
     ("gw_data_map", Kind::Map(&[TextureUsage::Data])),
     ("gw_normal_map", Kind::Map(&[TextureUsage::Normal])),
     ("gw_value_map", Kind::Map(&[TextureUsage::Mask, TextureUsage::Height, TextureUsage::Data])),
@@ -64,6 +67,7 @@ impl Uniform {
                 format!("a whole number within {LARGEST_INT} of zero"),
             ),
             (Kind::Bool, [value]) => ([0.0, 1.0].contains(value), "0 or 1".into()),
+            (Kind::Runtime, _) => (false, "no value, since it reads the runtime texture of its name".into()),
             _ => (values.len() == 1, "one number".into()),
         };
         match fits {
@@ -93,6 +97,9 @@ impl Uniform {
         let default = if self.has_default { format!("{MARK}gw_default_{name}") } else { format!("{kind}(0)") };
         match self.kind {
             Kind::Map(_) => format!("{MARK}{name} = {kind}({word}.x);\n"),
+            Kind::Runtime => {
+                format!("{MARK}{name} = {kind}({}u);\n", name.parse().map_or(0, |it: TextureName| it.code()))
+            }
             _ => format!("{MARK}{name} = {word}.x == {NO_INDEX}u ? {default} : {kind}(uintBitsToFloat({word}));\n"),
         }
     }

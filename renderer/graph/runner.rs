@@ -65,6 +65,11 @@ impl Runner {
         self.pipelines.count()
     }
 
+    /// For when the numbers of users' code start anew.
+    pub fn forget_user_code(&mut self) -> Result<()> {
+        self.pipelines.set_user_code(Default::default())
+    }
+
     /// Records a graph and submits it. Fewer than [`FRAMES_IN_FLIGHT`] may be unfinished.
     pub fn run<T>(&mut self, record: impl FnOnce(&mut Graph) -> Result<T>) -> Result<T> {
         Ok(self.deliver(&Delivery::PLAIN, record)?.0)

@@ -59,6 +59,7 @@ impl Draft {
             parallax: None,
             detail: None,
             variation: None,
+            ground: None,
             displacement: None,
             offset: None,
             shader: None,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::box_tree::BoxTree;
 use crate::animation::Stance;
-use crate::{Bounds, Mesh, Model, ModelInstance};
+use crate::{Bounds, Landscape, Mesh, Model, ModelInstance};
 
 /// By mesh and rounded direction: the exact direction, and a limit of the mesh's reach along it.
 type Tried = HashMap<(usize, [u32; 3]), (DVec3, f64)>;
@@ -24,7 +24,8 @@ impl Model {
         self.instances.par_iter().map(|instance| self.meshes[instance.mesh].mesh.triangle_count()).sum()
     }
 
-    /// The smallest box in world space around the finite vertices that triangles and marks use, in the default pose.
+    /// The smallest box in world space around the finite vertices that triangles and marks use, in the default pose,
+    /// and around its landscapes.
     pub fn bounds(&self) -> Bounds {
         bounds_of(self, |mesh, uses, stance| reach_of_mesh(mesh, uses, stance))
     }
@@ -63,10 +64,19 @@ pub(crate) fn bounds_of<'a, M: Sync, T: Sync>(
     let shape = |((mesh, stance), uses): ((usize, _), _)| shape_of(&model.meshes[mesh].mesh, uses, stance);
     let shapes: Vec<_> = forms.into_par_iter().zip(uses).map(shape).collect();
     let reach = |axis: usize, sign: f64| reach(&instances, &shapes, DVec3::AXES[axis] * sign);
-    Bounds {
+    let of_instances = Bounds {
         min: -DVec3::from_array([0, 1, 2].map(|axis| reach(axis, -1.0))),
         max: DVec3::from_array([0, 1, 2].map(|axis| reach(axis, 1.0))),
-    }
+    };
+    model.landscapes.iter().map(|named| bounds_of_landscape(&named.landscape)).fold(of_instances, Bounds::union)
+}
+
+/// Before its displacement.
+pub(super) fn bounds_of_landscape<M>(landscape: &Landscape<M>) -> Bounds {
+    let widen = |[low, high]: [f32; 2], height: f32| [low.min(height), high.max(height)];
+    let [low, high] = landscape.heights.values().fold([f32::INFINITY, f32::NEG_INFINITY], widen).map(f64::from);
+    let (origin, size) = (landscape.origin, landscape.size);
+    Bounds { min: origin + DVec3::new(0.0, low, 0.0), max: origin + DVec3::new(size.x, high, size.y) }
 }
 
 /// The largest dot product of a vertex with `direction`.

@@ -25,6 +25,7 @@ mod scene_file;
 mod seams;
 mod shader_file;
 mod stl;
+mod terrain;
 mod text;
 mod texture_set;
 mod textures;
@@ -44,6 +45,7 @@ pub(crate) use image::open_image;
 use large::load_columns;
 pub(crate) use measure::{Reach, bounds_of, reach_of_mesh};
 pub use paint_file::PaintFile;
+pub use terrain::LandscapeFiles;
 use uv_needs::UvNeeds;
 
 /// The most instances that a file may make.
@@ -151,6 +153,7 @@ pub(crate) fn load_input<M, T: From<Texture>>(
         if is_pack(path) && request.changes_pages() {
             model.warnings.push(format!("{}: {}", path.display(), already_baked(request)));
         }
+        model.check_ground_stays(request).map_err(|cause| Fault::new("settings", cause).in_file(path, &[]))?;
         request.orient(&mut model);
         Ok(model)
     };

@@ -15,6 +15,7 @@ pub struct UvNeeds {
     pub tangent_set: Option<u32>,
     is_mapped: [bool; 2],
     deforms: bool,
+    pub has_lightmap: bool,
 }
 
 impl UvNeeds {
@@ -29,6 +30,7 @@ impl UvNeeds {
     pub fn join(&mut self, other: Self) {
         self.tangent_set = self.tangent_set.or(other.tangent_set);
         self.deforms |= other.deforms;
+        self.has_lightmap |= other.has_lightmap;
         self.is_mapped = [0, 1].map(|set| self.is_mapped[set] || other.is_mapped[set]);
     }
 
@@ -46,6 +48,8 @@ impl UvNeeds {
         for part in &model.meshes {
             let mut needs = self;
             part.materials.iter().for_each(|&index| needs.add(&model.materials[index].material));
+            // A lightmap lies on the last set that there is.
+            needs.is_mapped[usize::from(!part.mesh.uvs[1].is_empty())] |= needs.has_lightmap;
             let mesh = if part.name.is_empty() { "the mesh".into() } else { format!("the mesh '{}'", part.name) };
             for (set, uvs) in part.mesh.uvs.iter().enumerate().filter(|(set, _)| needs.is_mapped[*set]) {
                 let mut unusable = 0;

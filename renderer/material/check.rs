@@ -1,9 +1,10 @@
 //! What a material may hold.
 
 use super::{
-    AlphaMode, Displacement, Layer, MAX_LAYERS, MAX_MASKS, MaskSource, Material, NormalSpace, Offset, Shader, Wrap,
+    AlphaMode, Displacement, Layer, MAX_LAYERS, MAX_MASKS, Mask, MaskSource, Material, NormalSpace, Offset, Shader,
+    Variation, Wrap,
 };
-use crate::{Error, Result, TextureUsage};
+use crate::{Error, GroundBlend, Result, TextureUsage};
 
 /// Checks numbers, and says whose they are, as in "a material's".
 #[derive(Clone, Copy)]
@@ -37,6 +38,10 @@ impl Limits {
 
     pub fn length(self, name: &str, values: &[f32]) -> Result<()> {
         self.named(name, values, [1e-9, 1e9], "above zero, from 1e-9 to 1e9")
+    }
+
+    pub fn blend_width(self, width: f32) -> Result<()> {
+        self.named("blend width", &[width], [f32::MIN_POSITIVE, 1.0], "above zero and at most 1")
     }
 
     /// Where something starts to fade, and where it has faded.
@@ -153,18 +158,22 @@ impl<T> Material<T> {
             ITS.finite("detail normal scale", &[detail.normal_scale])?;
             ITS.fade("detail fade", detail.fade)?;
         }
-        if let Some(variation) = self.variation {
-            ITS.length("size of variation", &[variation.size])?;
-            ITS.share("variation of colour", &[variation.color])?;
-            ITS.share("variation of blend width", &[variation.blend_width])?;
-        }
-        Ok(())
+        self.ground.as_ref().map_or(Ok(()), GroundBlend::check)?;
+        self.variation.as_ref().map_or(Ok(()), Variation::check)
+    }
+}
+
+impl Variation {
+    pub(crate) fn check(&self) -> Result<()> {
+        ITS.length("size of variation", &[self.size])?;
+        ITS.share("variation of colour", &[self.color])?;
+        ITS.share("variation of blend width", &[self.blend_width])
     }
 }
 
 impl<T> Layer<T> {
     fn check(&self) -> Result<()> {
-        let (layer, its) = (Limits("a layer's"), Limits("a mask's"));
+        let layer = Limits("a layer's");
         if !self.material.layers.is_empty() {
             return layer.refuse("material cannot have layers of its own");
         }
@@ -173,18 +182,23 @@ impl<T> Layer<T> {
         }
         self.material.check_layer()?;
         layer.share("amount", &[self.amount])?;
-        layer.named("blend width", &[self.blend_width], [f32::MIN_POSITIVE, 1.0], "above zero and at most 1")?;
-        self.masks.iter().try_for_each(|mask| {
-            its.finite("threshold", &[mask.threshold])?;
-            its.amount("falloff", &[mask.falloff])?;
-            match mask.source {
-                MaskSource::VertexColor(channel) => its.within("channel", &[channel as f32], [0.0, 3.0]),
-                MaskSource::Direction(direction) if direction.try_normalize().is_none() => {
-                    its.refuse(format_args!("direction must be finite and not zero or nearly so, not {direction}"))
-                }
-                MaskSource::Noise(size, _) => its.length("size of noise", &[size]),
-                _ => Ok(()),
+        layer.blend_width(self.blend_width)?;
+        self.masks.iter().try_for_each(Mask::check)
+    }
+}
+
+impl<T> Mask<T> {
+    pub(crate) fn check(&self) -> Result<()> {
+        let its = Limits("a mask's");
+        its.finite("threshold", &[self.threshold])?;
+        its.amount("falloff", &[self.falloff])?;
+        match self.source {
+            MaskSource::VertexColor(channel) => its.within("channel", &[channel as f32], [0.0, 3.0]),
+            MaskSource::Direction(direction) if direction.try_normalize().is_none() => {
+                its.refuse(format_args!("direction must be finite and not zero or nearly so, not {direction}"))
             }
-        })
+            MaskSource::Noise(size, _) => its.length("size of noise", &[size]),
+            _ => Ok(()),
+        }
     }
 }

@@ -27,7 +27,7 @@ by_field! {
     base_color metallic roughness emissive specular specular_color normal_scale occlusion_strength double_sided unlit
     alpha_mode opacity alpha_cutoff translucency base_color_map normal_map occlusion_map roughness_map metallic_map
     emissive_map specular_map specular_color_map height_map normal_space triplanar hex_tiling parallax detail variation
-    layers displacement offset shader
+    layers displacement offset ground shader
 }
 
 impl Overrides {

@@ -4,8 +4,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Map, Material};
-use crate::TextureId;
 use crate::named_enum::named_enum;
+use crate::{TextureId, TextureName};
 
 /// The most layers of a material, counting the material itself.
 pub const MAX_LAYERS: usize = 4;
@@ -95,6 +95,8 @@ pub enum MaskSource<T = TextureId> {
     Direction(Vec3),
     /// Noise over the world from 0 to 1, whose patches are about so wide, and a seed.
     Noise(f32, u32),
+    /// A [runtime texture](crate::RuntimeTexture) that is a mask. Outside it, 0.
+    Runtime(TextureName),
 }
 
 /// A value that is 0 on one side of a threshold, and 1 on the other.
@@ -123,12 +125,18 @@ impl<T> Mask<T> {
         if let MaskSource::Texture(map) = &self.source { Some(map) } else { None }
     }
 
-    fn renamed<U>(&self, rename: &mut dyn FnMut(&T) -> Option<U>) -> Option<Mask<U>> {
+    /// How much it gains as its value does by 1.
+    pub(crate) fn slope(&self) -> f32 {
+        (if self.invert { -1.0 } else { 1.0 }) / self.falloff.max(1e-9)
+    }
+
+    pub(crate) fn renamed<U>(&self, rename: &mut dyn FnMut(&T) -> Option<U>) -> Option<Mask<U>> {
         let Self { threshold, falloff, invert, combine, .. } = *self;
         let source = match self.source {
             MaskSource::VertexColor(channel) => MaskSource::VertexColor(channel),
             MaskSource::Texture(ref map) => MaskSource::Texture(map.with_texture(rename)?),
             MaskSource::Height => MaskSource::Height,
+            MaskSource::Runtime(name) => MaskSource::Runtime(name),
             MaskSource::Direction(direction) => MaskSource::Direction(direction),
             MaskSource::Noise(size, seed) => MaskSource::Noise(size, seed),
         };

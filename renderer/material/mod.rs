@@ -12,7 +12,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::named_enum::named_enum;
-use crate::{TextureId, TextureUsage};
+use crate::{GroundBlend, TextureId, TextureUsage};
 pub(crate) use check::Limits;
 pub use deformation::{Displacement, HeightOffset, Offset, Waves, Wind};
 pub(crate) use inherit::Overrides;
@@ -91,6 +91,8 @@ pub struct Material<T = TextureId> {
     pub detail: Option<Detail<T>>,
     /// Slow changes over all layers.
     pub variation: Option<Variation>,
+    /// Fades all layers into the ground.
+    pub ground: Option<GroundBlend>,
     /// Its own GLSL, which starts from what all the rest gives.
     pub shader: Option<Shader<T>>,
     /// What lies on it, from the lowest up. The material itself is the first of at most [`MAX_LAYERS`].
@@ -156,6 +158,7 @@ impl<T> Default for Material<T> {
             offset: None,
             detail: None,
             variation: None,
+            ground: None,
             shader: None,
             layers: Vec::new(),
         }
@@ -296,6 +299,7 @@ impl<T> Material<T> {
             displacement: self.displacement,
             offset: self.offset.as_ref().map(|offset| offset.renamed(rename)),
             variation: self.variation,
+            ground: self.ground,
             shader: self.shader.as_ref().map(|shader| shader.renamed(rename)),
             detail: self.detail.as_ref().map(|detail| detail.renamed(rename)),
             layers: self.layers.iter().map(|layer| layer.renamed(rename)).collect(),

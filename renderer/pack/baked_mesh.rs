@@ -24,17 +24,37 @@ struct Parts {
     starts: Vec<(u64, u64)>,
     /// Its number in its pack, for messages.
     index: usize,
+    /// It stands in for the store.
+    maker: Option<Arc<dyn MeshPages>>,
+}
+
+/// Makes the pages of a mesh that is stored nowhere. Many threads call it at once.
+pub trait MeshPages: Send + Sync {
+    /// They take no more bytes than the tables say.
+    fn clusters(&self, page: u32) -> Vec<(ClusterLod, ClusterCodes)>;
 }
 
 impl BakedMesh {
     /// The pages lie end to end in `store`, from `offset` on.
     pub(crate) fn new(tables: MeshTables, store: Store, offset: u64, index: usize) -> Self {
+        Self::of_parts(tables, (store, offset, index), None)
+    }
+
+    pub(crate) fn generated(tables: MeshTables, maker: Arc<dyn MeshPages>) -> Self {
+        Self::of_parts(tables, (Store::new("a landscape", Vec::<u8>::new()), 0, 0), Some(maker))
+    }
+
+    fn of_parts(
+        tables: MeshTables,
+        (store, offset, index): (Store, u64, usize),
+        maker: Option<Arc<dyn MeshPages>>,
+    ) -> Self {
         let mut starts = vec![(offset, 0)];
         for page in &tables.pages {
             let (offset, id) = starts[starts.len() - 1];
             starts.push((offset + u64::from(page.stored_bytes), id + u64::from(page.cluster_count)));
         }
-        Self(Arc::new(Parts { tables, store, starts, index }))
+        Self(Arc::new(Parts { tables, store, starts, index, maker }))
     }
 
     /// A mesh that is nothing but its root, on a grid with steps of 1.
@@ -184,6 +204,9 @@ impl BakedMesh {
     }
 
     pub(crate) fn clusters(&self, page: u32) -> Result<Vec<(ClusterLod, ClusterCodes)>> {
+        if let Some(maker) = &self.0.maker {
+            return Ok(maker.clusters(page));
+        }
         let MeshTables { pages, groups, head, rig, .. } = self.tables();
         let is_linked = |(lod, codes): &(ClusterLod, ClusterCodes)| {
             ((lod.source_group as usize) < groups.len() || lod.source_group == NO_GROUP)
@@ -203,7 +226,8 @@ impl BakedMesh {
     /// A page as it lies on the GPU.
     pub(crate) fn page(&self, page: u32) -> Result<Page> {
         let unpacked = Page::new(&self.clusters(page)?, self.0.starts[page as usize].1 as u32);
-        if unpacked.bytes().len() == self.tables().pages[page as usize].memory_bytes as usize {
+        let (bytes, stated) = (unpacked.bytes().len(), self.tables().pages[page as usize].memory_bytes as usize);
+        if bytes == stated || (bytes < stated && self.0.maker.is_some()) {
             Ok(unpacked)
         } else {
             Err(self.page_fault(page, "it does not have the size that its mesh states"))

@@ -4,18 +4,22 @@ use std::collections::HashSet;
 
 use super::{BakedMesh, Checked, Pack};
 use crate::{
-    Dab, Error, Light, MAX_DABS, MAX_DECALS, MAX_LIGHTS, MAX_PAINTED_INSTANCES, Model, ModelInstance, ModelMaterial,
-    ModelMesh, Result,
+    Dab, Error, Imprint, ImprintShape, Light, MAX_DABS, MAX_DECALS, MAX_IMPRINTS, MAX_LIGHTMAPS, MAX_LIGHTS,
+    MAX_PAINTED_INSTANCES, MAX_RUNTIME_TEXTURES, Model, ModelInstance, ModelMaterial, ModelMesh, Result,
+    RuntimeTexture,
 };
 
 impl Pack {
     /// Whether every index and every value is in range.
     pub(crate) fn check(&self) -> Checked<()> {
         self.check_indices()?;
+        self.check_ground()?;
+        self.check_lightmaps()?;
         let Model { materials, textures, paint, decals, decal_kinds, cameras, lights, settings, .. } = &self.model;
         for (things, count, limit) in [
             ("lights", lights.len(), MAX_LIGHTS),
             ("decals", decals.len(), MAX_DECALS),
+            ("lightmaps", self.model.lightmaps.len(), MAX_LIGHTMAPS),
             ("painted instances", paint.len(), MAX_PAINTED_INSTANCES),
             ("dabs on one instance", paint.iter().map(|it| it.dabs.len()).fold(0, usize::max), MAX_DABS),
         ] {
@@ -35,6 +39,36 @@ impl Pack {
             .chain([settings.check(), self.model.check_baked_actors()])
             .collect::<Result<()>>()
             .map_err(|error| error.to_string())
+    }
+
+    fn check_ground(&self) -> Checked<()> {
+        let Model { meshes, materials, landscapes, runtime_textures, imprints, .. } = &self.model;
+        for (things, count, limit) in [
+            ("landscapes and runtime textures", landscapes.len() + runtime_textures.len(), MAX_RUNTIME_TEXTURES),
+            ("imprints", imprints.len(), MAX_IMPRINTS),
+        ] {
+            if count > limit {
+                return Err(format!("there are {count} {things}, and the limit is {limit}"));
+            }
+        }
+        let of_layers = landscapes.iter().flat_map(|named| &named.landscape.layers).map(|layer| layer.material);
+        if of_layers.chain(imprints.iter().map(|imprint| imprint.material)).any(|index| index >= materials.len()) {
+            return Err("a landscape or an imprint names a material that does not exist".into());
+        }
+        if imprints.iter().any(|imprint| matches!(imprint.shape, ImprintShape::Mesh(mesh, _) if mesh >= meshes.len())) {
+            return Err("an imprint names a mesh that does not exist".into());
+        }
+        let checks = landscapes.iter().map(|named| named.landscape.check());
+        let checks = checks.chain(runtime_textures.iter().map(RuntimeTexture::check));
+        checks.chain(imprints.iter().map(Imprint::check)).collect::<Result<()>>().map_err(|error| error.to_string())
+    }
+
+    fn check_lightmaps(&self) -> Checked<()> {
+        let Model { instances, textures, lightmaps, .. } = &self.model;
+        lightmaps.iter().try_for_each(|(&instance, lightmap)| match textures.get(lightmap.texture) {
+            Some(named) if instance < instances.len() => lightmap.check(&named.texture).map_err(|it| it.to_string()),
+            _ => Err(format!("the lightmap of instance {instance} names what does not exist")),
+        })
     }
 
     fn check_indices(&self) -> Checked<()> {

@@ -1,14 +1,17 @@
 //! A pack's header, its table of contents and its instances, as they lie in the file.
 
+use std::collections::BTreeMap;
+
 use bytemuck::{Pod, Zeroable};
 use glam::DAffine3;
 use serde::{Deserialize, Serialize};
 
+use super::landscape_file::LandscapeEntry;
 use super::texture_file::TextureEntry;
 use crate::shaders::NO_INDEX;
 use crate::{
-    Actor, Armature, Bounds, Camera, Casting, Decal, DecalKind, Light, ModelInstance, ModelMaterial, ModelPaint,
-    Settings,
+    Actor, Armature, Bounds, Camera, Casting, Decal, DecalKind, Imprint, Light, Lightmap, ModelInstance, ModelMaterial,
+    ModelPaint, RuntimeTexture, Settings,
 };
 
 /// As in PNG, the high first byte and the line end show a transfer that took the file for text.
@@ -48,8 +51,16 @@ pub struct Contents {
     pub armatures: Vec<Armature>,
     pub actors: Vec<Actor>,
     pub paint: Vec<ModelPaint>,
+    #[serde(default)]
+    pub lightmaps: BTreeMap<usize, Lightmap<usize>>,
     pub decals: Vec<Decal<usize>>,
     pub decal_kinds: Vec<DecalKind>,
+    #[serde(default)]
+    pub landscapes: Vec<LandscapeEntry>,
+    #[serde(default)]
+    pub runtime_textures: Vec<RuntimeTexture>,
+    #[serde(default)]
+    pub imprints: Vec<Imprint<usize, usize>>,
     pub cameras: Vec<Camera>,
     #[serde(default)]
     pub lights: Vec<Light>,

@@ -50,7 +50,6 @@ impl BakedMesh {
     }
 
     /// The cut of least error that has at most `percent` of the finest triangles or marks, or else the root.
-    #[cfg(feature = "bake")]
     pub(crate) fn cut_keeping(&self, percent: f64) -> Result<Cut> {
         let (tables, most) = (self.tables(), (f64::from(self.tables().head.triangles) * percent / 100.0) as u64);
         let wholes = self.clusters(tables.root_page())?;

@@ -111,7 +111,12 @@ impl Deformation {
 
         writer.write_golomb(stand_ins.len() as u32, 0);
         for run in stand_ins.chunks(STAND_IN_RUN) {
-            write_values(writer, &Vec::from_iter(run.iter().map(StandIn::to_values)), &in_turn(run.len()), as_before);
+            write_values(
+                writer,
+                &Vec::from_iter(run.iter().copied().map(StandIn::to_values)),
+                &in_turn(run.len()),
+                as_before,
+            );
         }
         let anchor = |&Anchor { direction: [x, y], stand_in }: &Anchor| [x.into(), y.into(), stand_in as i32];
         write_values(writer, &Vec::from_iter(anchors.iter().map(anchor)), predictors, |_| 0);
@@ -174,7 +179,7 @@ fn read_skins(reader: &mut BitReader, predictors: &[[u8; 3]]) -> Option<Vec<Skin
 }
 
 impl StandIn {
-    fn to_values(&self) -> [i32; 9] {
+    fn to_values(self) -> [i32; 9] {
         let ([[a, b], [c, d]], [red, green, blue, alpha]) = (self.uvs, self.color.map(i32::from));
         [self.slot as i32, a, b, c, d, red, green, blue, alpha]
     }

@@ -5,9 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::contents::{Contents, EnvironmentEntry, Header, InstanceEntry, MAGIC, MeshEntry};
+use super::landscape_file::LandscapeEntry;
 use super::source::{DAMAGED, Store};
 use super::{BakedMesh, BakedTexture, Checked, MeshTables, PackSource};
-use crate::{Bounds, Environment, Error, Model, ModelInstance, ModelMesh, Result};
+use crate::{Bounds, Environment, Error, MAX_RUNTIME_TEXTURES, Model, ModelInstance, ModelMesh, Result};
 
 /// The version of the pack format that is written, and the newest that is read.
 pub const FORMAT_VERSION: u32 = 1;
@@ -18,9 +19,10 @@ pub(super) const HEADER_BYTES: u64 = size_of::<Header>() as u64;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Pack {
-    /// Its meshes, textures, materials, instances, armatures, paint, decals, cameras, lights, panorama and settings.
+    /// Its meshes, textures, materials, instances, armatures, paint, decals, ground, cameras, lights, panorama and
+    /// settings.
     pub model: Model<BakedMesh, BakedTexture>,
-    /// The box in world space around the vertices that triangles use.
+    /// The box in world space around the vertices that triangles use, and around its landscapes.
     pub bounds: Bounds,
 }
 
@@ -56,10 +58,14 @@ impl Pack {
         });
         let other_bytes = [HEADER_BYTES, contents.environment.map_or(0, |entry| entry.bytes), instance_bytes];
         let parts = mesh_bytes.chain(texture_bytes.collect::<Result<Vec<u64>>>()?).chain(other_bytes);
+        let parts = parts.chain(contents.landscapes.iter().map(LandscapeEntry::stored_bytes));
         if parts.map(u128::from).sum::<u128>() != end.into() {
             return Err(in_contents("the parts that they list do not fill the file".into()));
         }
-        let Contents { meshes, textures, environment, instance_checksum, bounds, .. } = contents;
+        if contents.landscapes.len() > MAX_RUNTIME_TEXTURES {
+            return Err(in_contents(format!("there are more landscapes than the limit of {MAX_RUNTIME_TEXTURES}")));
+        }
+        let Contents { meshes, textures, landscapes, environment, instance_checksum, bounds, .. } = contents;
         let mut offset = HEADER_BYTES;
         let read_mesh = |(index, entry): (usize, MeshEntry)| {
             let mesh = BakedMesh::open(&store, offset, &entry, index)?;
@@ -69,6 +75,9 @@ impl Pack {
         let meshes = meshes.into_iter().enumerate().map(read_mesh).collect::<Result<_>>()?;
         let textures =
             textures.into_iter().enumerate().map(|(index, entry)| entry.open(&store, &mut offset, index)).collect();
+        let landscapes =
+            landscapes.into_iter().enumerate().map(|(index, entry)| entry.open(&store, &mut offset, index));
+        let landscapes = landscapes.collect::<Result<_>>()?;
         let environment = environment.map(|entry| read_environment(&store, offset, entry)).transpose()?;
         let bytes =
             store.read_checked(end - instance_bytes, instance_bytes, instance_checksum, &|| "instances".into())?;
@@ -87,8 +96,12 @@ impl Pack {
             armatures: contents.armatures,
             actors: contents.actors,
             paint: contents.paint,
+            lightmaps: contents.lightmaps,
             decals: contents.decals,
             decal_kinds: contents.decal_kinds,
+            landscapes,
+            runtime_textures: contents.runtime_textures,
+            imprints: contents.imprints,
             cameras: contents.cameras,
             lights: contents.lights,
             settings: contents.settings,

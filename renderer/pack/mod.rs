@@ -13,6 +13,7 @@ mod cut;
 mod deformation;
 mod file;
 mod geometry;
+mod landscape_file;
 mod page;
 mod plain;
 mod rig;
@@ -26,6 +27,7 @@ mod texture_file;
 mod texture_layout;
 
 pub use baked_mesh::BakedMesh;
+pub(crate) use baked_mesh::MeshPages;
 pub use baked_texture::BakedTexture;
 pub(crate) use baked_texture::{TexturePages, Tile, check_udims};
 pub(crate) use cluster::{ClusterCodes, ClusterLod};
@@ -47,9 +49,9 @@ pub use source::PackSource;
 pub(crate) use source::Store;
 pub(crate) use stored_texture::{StoredImage, StoredLayout};
 pub use tables::Dropped;
-pub(crate) use tables::MeshTables;
 #[cfg(feature = "bake")]
-pub(crate) use tables::{GroupEntry, MarkCounts, MeshHead};
+pub(crate) use tables::MarkCounts;
+pub(crate) use tables::{GroupEntry, MeshHead, MeshTables, PageEntry};
 pub(crate) use texture_layout::{BLOCK_SIDE, PageAddress, PageFormat, TileLayout};
 
 /// The result of a step that knows the cause of a failure, but not the file.

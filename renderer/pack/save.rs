@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::contents::{Contents, EnvironmentEntry, Header, InstanceEntry, MAGIC, MeshEntry};
 use super::file::HEADER_BYTES;
+use super::landscape_file::LandscapeEntry;
 use super::texture_file::TextureEntry;
 use super::{FORMAT_VERSION, Pack};
 use crate::replace::replace_file;
@@ -34,6 +35,7 @@ impl Pack {
         });
         let panorama = model.environment.as_ref().map(Environment::to_bytes);
         let describe = |bytes: &[u8]| EnvironmentEntry { bytes: bytes.len() as u64, checksum: crc32fast::hash(bytes) };
+        let mut maps = Vec::new();
         let contents = Contents {
             meshes: meshes.collect(),
             textures: model.textures.iter().map(TextureEntry::new).collect(),
@@ -45,8 +47,12 @@ impl Pack {
             armatures: model.armatures.clone(),
             actors: model.actors.clone(),
             paint: model.paint.clone(),
+            lightmaps: model.lightmaps.clone(),
             decals: model.decals.clone(),
             decal_kinds: model.decal_kinds.clone(),
+            landscapes: model.landscapes.iter().map(|named| LandscapeEntry::new(named, &mut maps)).collect(),
+            runtime_textures: model.runtime_textures.clone(),
+            imprints: model.imprints.clone(),
             cameras: model.cameras.clone(),
             lights: model.lights.clone(),
             settings: model.settings.clone(),
@@ -64,7 +70,7 @@ impl Pack {
             file_bytes: HEADER_BYTES
                 + mesh_bytes
                 + texture_bytes
-                + (panorama.len() + instances.len() + encoded.len()) as u64,
+                + (maps.len() + panorama.len() + instances.len() + encoded.len()) as u64,
             contents_bytes: encoded.len() as u32,
             checksum: 0,
         };
@@ -79,6 +85,7 @@ impl Pack {
             put(tables)?;
         }
         model.textures.iter().try_for_each(|named| named.texture.write_pages(&mut put))?;
+        put(&maps)?;
         put(&panorama)?;
         put(instances)?;
         put(&encoded)?;
@@ -89,6 +96,9 @@ impl Pack {
         let checked = match self.model.textures.iter().find(|named| !named.texture.is_stored()) {
             Some(named) => {
                 Err(format!("its texture '{}' is generated as it is drawn, so it has no pages to store", named.name))
+            }
+            None if !self.model.landscapes.iter().all(|named| named.landscape.heights.values().all(f32::is_finite)) => {
+                Err("a landscape's heights must be finite".into())
             }
             None => self.check(),
         };

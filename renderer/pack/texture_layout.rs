@@ -19,10 +19,12 @@ pub enum PageFormat {
     Bc4,
     /// Its texels lie row by row, not in blocks.
     R16,
+    /// Unsigned.
+    Bc6h,
 }
 
 impl PageFormat {
-    pub const ALL: [Self; 4] = [Self::Bc7, Self::Bc5, Self::Bc4, Self::R16];
+    pub const ALL: [Self; 5] = [Self::Bc7, Self::Bc5, Self::Bc4, Self::R16, Self::Bc6h];
 
     pub fn of(usage: TextureUsage) -> Self {
         match usage {
@@ -30,13 +32,14 @@ impl PageFormat {
             TextureUsage::Normal => Self::Bc5,
             TextureUsage::Mask => Self::Bc4,
             TextureUsage::Height => Self::R16,
+            TextureUsage::Lightmap => Self::Bc6h,
         }
     }
 
     /// Of a rectangle of whole blocks.
     pub fn bytes(self, extent: UVec2) -> u64 {
         let bits = match self {
-            Self::Bc7 | Self::Bc5 => 8,
+            Self::Bc7 | Self::Bc5 | Self::Bc6h => 8,
             Self::Bc4 => 4,
             Self::R16 => 16,
         };
@@ -108,7 +111,6 @@ impl TileLayout {
     }
 
     /// The texel of its level with which a page's border starts.
-    #[cfg(feature = "bake")]
     pub fn corner_of(&self, page: PageAddress) -> glam::IVec2 {
         (page.position * self.paging.size).as_ivec2() - self.paging.border as i32
     }

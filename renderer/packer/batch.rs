@@ -11,7 +11,7 @@ use super::cache::{Cache, Key};
 use super::job::Job;
 use super::memory::MemoryPlan;
 use crate::scratch::{MeshColumns, Scratch};
-use crate::{BakeSettings, BakedMesh, Error, Model, Result, Topology};
+use crate::{BakeSettings, BakedMesh, Error, ImprintShape, Model, Result, Topology};
 
 /// What stands for a mesh until all are baked.
 pub enum Ticket {
@@ -104,7 +104,8 @@ impl<'a> Batch<'a> {
         count
     }
 
-    /// Gives `model` its baked meshes. One that has nothing to draw is left out with its instances, unless all are so.
+    /// Gives `model` its baked meshes. One that has nothing to draw is left out with its instances and imprints,
+    /// unless all are so.
     pub fn finish<T>(mut self, mut model: Model<Ticket, T>) -> Result<Model<BakedMesh, T>> {
         let has_drawable = self.results.values().any(Result::is_ok)
             || model.meshes.iter().any(|part| matches!(part.mesh, Ticket::FromPack(..)));
@@ -132,6 +133,13 @@ impl<'a> Batch<'a> {
         let mut kept = new_indices.iter().map(Option::is_some);
         model.meshes.retain(|_| kept.next() == Some(true));
         model.retain_instances(|instance| new_indices[instance.mesh].map(|index| instance.mesh = index).is_some());
+        // An index that is out of range stays so, for a later check to refuse.
+        model.imprints.retain_mut(|imprint| match &mut imprint.shape {
+            ImprintShape::Mesh(mesh, _) if *mesh < new_indices.len() => {
+                new_indices[*mesh].map(|index| *mesh = index).is_some()
+            }
+            _ => true,
+        });
         model.convert(|ticket| match ticket {
             Ticket::FromPack(mesh, _) => Ok(mesh),
             Ticket::FromSource(key, _) => Ok(self.results[&key].as_ref().expect("failures were left out").clone()),

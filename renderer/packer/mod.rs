@@ -138,6 +138,7 @@ impl Packer {
             )));
         }
         model.check_actors().map_err(|error| batch::at(name, error))?;
+        model.check_ground_stays(settings).map_err(|cause| Error::InvalidArgument(format!("{name}: {cause}")))?;
         model.close_seams_of_deformed();
         self.pack(name.as_ref(), &progress, |batch, _| {
             let model = model.convert(|mesh| MeshColumns::of(mesh, &batch.scratch))?;

@@ -22,7 +22,7 @@ use crate::{
 pub struct Summary {
     /// The model, with each mesh as the number of its source's triangles, and each texture as its usage.
     pub model: Model<u64, TextureUsage>,
-    /// The box in world space around the vertices that triangles and marks use.
+    /// The box in world space around the vertices that triangles and marks use, and around its landscapes.
     pub bounds: Bounds,
     /// Those of the meshes that come from packs.
     pub baked: Vec<BakedMesh>,

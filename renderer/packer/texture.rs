@@ -4,7 +4,7 @@ use crate::bake::{Mix, NormalVariance, Recipe, bake_image};
 use crate::import::open_image;
 use crate::pack::{Store, StoredImage, check_udims};
 use crate::{
-    Alpha, BakedTexture, ChannelSource, Error, ImageSource, Paging, Result, Roughening, Texture, TextureUsage,
+    Alpha, BakedTexture, Channel, ChannelSource, Error, ImageSource, Paging, Result, Roughening, Texture, TextureUsage,
 };
 
 /// Bakes `texture` in memory, on the current rayon pool. The result is the same for any number of threads.
@@ -56,6 +56,9 @@ impl Texture {
         check_udims(self.images.iter().map(|(udim, _)| *udim))?;
         if self.channel > 3 {
             return invalid(format!("channel must be 0 to 3, not {}", self.channel));
+        }
+        if self.usage == TextureUsage::Lightmap && self.channels.iter().any(|it| *it != Channel::default()) {
+            return invalid("channels cannot be replaced or inverted in a lightmap".into());
         }
         for channel in &self.channels {
             match &channel.source {

@@ -5,6 +5,7 @@ pub mod cull;
 pub mod deform;
 pub mod effects;
 pub mod feedback;
+pub mod ground;
 pub mod output;
 pub mod overlay;
 pub mod place;
@@ -97,6 +98,15 @@ pub struct SurfaceBuffers {
     pub has_decals: bool,
     pub decals: Buffer,
     pub decal_tiles: Buffer,
+}
+
+/// The tiles of the picture, sorted by the composed materials and the landscapes that they show.
+#[derive(Clone, Copy)]
+pub struct SurfaceBins {
+    pub variant_bins: Buffer,
+    pub binned_tiles: Buffer,
+    pub ground_bits: Buffer,
+    pub tile_count: u32,
 }
 
 /// The virtual shadow maps.

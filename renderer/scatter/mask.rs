@@ -25,6 +25,7 @@ impl Mask {
             |what: &str| Err(Error::InvalidArgument(format!("the surface has no {what} for the scatter's mask")));
         match source {
             None => Ok(Self::None),
+            Some(ScatterMask::Layer(_)) => lacks("layers, as a landscape has,"),
             Some(ScatterMask::VertexColor(_)) if surface.iter().all(|it| it.0.colors.is_empty()) => {
                 lacks("vertex colours")
             }
@@ -38,7 +39,7 @@ impl Mask {
         }
     }
 
-    fn of_image(image: &ImageSource, channel: usize) -> Result<Self> {
+    pub fn of_image(image: &ImageSource, channel: usize) -> Result<Self> {
         let mut rows = open_image(image, "the scatter's map")?;
         let (size, mut values) = (rows.size(), Vec::new());
         if size.as_u64vec2().element_product() > MOST_TEXELS {
@@ -60,13 +61,18 @@ impl Mask {
             Self::Color(channel, values) if !mesh.colors.is_empty() => {
                 corners.iter().map(|&(vertex, share)| values[usize::from(mesh.colors[vertex][*channel])] * share).sum()
             }
-            Self::Map(size, values) => {
+            Self::Map(..) => {
                 let uv = |vertex: usize| mesh.uvs[0].get(vertex).copied().unwrap_or_default().as_dvec2();
-                let uv: DVec2 = corners.iter().map(|&(vertex, share)| uv(vertex) * share).sum();
-                let texel = ((uv - uv.floor()) * size.as_dvec2()).as_uvec2().min(size - 1);
-                f64::from(values[(texel.y * size.x + texel.x) as usize]) / 255.0
+                self.at_uv(corners.iter().map(|&(vertex, share)| uv(vertex) * share).sum())
             }
             _ => 1.0,
         }
+    }
+
+    /// It is 1 without a map.
+    pub fn at_uv(&self, uv: DVec2) -> f64 {
+        let Self::Map(size, values) = self else { return 1.0 };
+        let texel = ((uv - uv.floor()) * size.as_dvec2()).as_uvec2().min(size - 1);
+        f64::from(values[(texel.y * size.x + texel.x) as usize]) / 255.0
     }
 }

@@ -2,13 +2,14 @@
 //! so they are thrown on all threads, and judged in their order.
 
 mod ground;
+mod landscape;
 mod mask;
 mod spacing;
 
 use glam::{DAffine3, DQuat, DVec3};
 use rayon::prelude::*;
 
-use self::ground::{Ground, Spot};
+use self::ground::Ground;
 use self::mask::Mask;
 use self::spacing::Spacing;
 use crate::{Error, ImageSource, MAX_INSTANCES, Mesh, Result};
@@ -54,6 +55,10 @@ pub struct Scatter {
     pub slope: [f64; 2],
     /// The same for y; any by default.
     pub height: [f64; 2],
+    /// The same for x.
+    pub x: [f64; 2],
+    /// The same for z.
+    pub z: [f64; 2],
     /// The least distance between two copies.
     pub spacing: f64,
     /// Makes the copies sparser where it is below 1, and keeps them from where it is 0.
@@ -80,6 +85,16 @@ pub enum ScatterMask {
     VertexColor(u32),
     /// A channel of an image as it is stored, by the first set of UVs. It repeats, and has up to 2²⁸ texels.
     Map(ImageSource, u32),
+    /// The [share](crate::Landscape::layer_shares) that this layer of a landscape has, counted from 0.
+    Layer(usize),
+}
+
+/// Where a dart has landed within the limits.
+struct Hit {
+    position: DVec3,
+    normal: DVec3,
+    /// The mask there.
+    chance: f64,
 }
 
 impl Scatter {
@@ -94,6 +109,8 @@ impl Scatter {
             tilt: 0.0,
             slope: [0.0, 180.0],
             height: [f64::NEG_INFINITY, f64::INFINITY],
+            x: [f64::NEG_INFINITY, f64::INFINITY],
+            z: [f64::NEG_INFINITY, f64::INFINITY],
             spacing: 0.0,
             mask: None,
             invert_mask: false,
@@ -122,6 +139,8 @@ impl Scatter {
         within("tilt", &[self.tilt], [0.0, 180.0])?;
         within("slope", &self.slope, [0.0, 180.0])?;
         within("height", &self.height, [f64::NEG_INFINITY, f64::INFINITY])?;
+        within("x", &self.x, [f64::NEG_INFINITY, f64::INFINITY])?;
+        within("z", &self.z, [f64::NEG_INFINITY, f64::INFINITY])?;
         within("spacing", &[self.spacing], [0.0, 1e9])
     }
 
@@ -140,16 +159,47 @@ impl Scatter {
     pub(crate) fn up_to(&self, limit: u64, surface: &[(&Mesh, DAffine3)]) -> Result<(Vec<DAffine3>, u64)> {
         self.check()?;
         let (ground, mask) = (Ground::new(surface)?, Mask::new(self.mask.as_ref(), surface)?);
+        self.throw_darts(limit, ground.area(), &|dice| {
+            let spot = ground.spot(dice).filter(|spot| self.allows(spot.position, spot.normal))?;
+            Some(Hit { position: spot.position, normal: spot.normal, chance: mask.at(&spot) })
+        })
+    }
+
+    /// Deals its copies out at random, to variants that have these weights. Each goes by the seed and its own number.
+    pub(crate) fn deal(&self, copies: Vec<DAffine3>, weights: &[f64]) -> Vec<Vec<DAffine3>> {
+        if weights.len() == 1 {
+            return vec![copies];
+        }
+        let (mut hands, total) = (vec![Vec::new(); weights.len()], weights.iter().sum::<f64>());
+        // No dart has any of these numbers.
+        for (number, copy) in (2 * MOST_DARTS..).zip(copies) {
+            let mut left = Dice::new(self.seed, number).roll() * total;
+            let variant = weights.iter().position(|weight| {
+                left -= weight;
+                left < 0.0
+            });
+            hands[variant.unwrap_or(0)].push(copy);
+        }
+        hands
+    }
+
+    /// The copies, and how many were wanted. `land` throws one dart at a surface of this area.
+    fn throw_darts(
+        &self,
+        limit: u64,
+        area: f64,
+        land: &(dyn Fn(&mut Dice) -> Option<Hit> + Sync),
+    ) -> Result<(Vec<DAffine3>, u64)> {
         let throw = |dart: u64| {
             let mut dice = Dice::new(self.seed, dart);
-            let spot = ground.spot(&mut dice).filter(|spot| self.allows(spot))?;
-            ((dice.roll() < mask.at(&spot)) != self.invert_mask).then(|| self.copy_at(&spot, dice))
+            let hit = land(&mut dice)?;
+            ((dice.roll() < hit.chance) != self.invert_mask).then(|| self.copy_at(&hit, dice))
         };
         let wanted = match self.amount {
             ScatterAmount::Count(count) => count.into(),
             ScatterAmount::Density(density) => {
                 let hits = (0..BATCH).into_par_iter().filter_map(throw).count();
-                (density * ground.area() * hits as f64 / BATCH as f64).round() as u64
+                (density * area * hits as f64 / BATCH as f64).round() as u64
             }
         };
         if wanted > limit {
@@ -176,19 +226,21 @@ impl Scatter {
         Ok((copies, wanted))
     }
 
-    fn allows(&self, spot: &Spot) -> bool {
+    fn allows(&self, position: DVec3, normal: DVec3) -> bool {
         let is_within = |value: f64, [least, most]: [f64; 2]| (least..=most).contains(&value);
-        is_within(spot.position.y, self.height)
-            && is_within(spot.normal.y.clamp(-1.0, 1.0).acos().to_degrees(), self.slope)
+        is_within(position.y, self.height)
+            && is_within(position.x, self.x)
+            && is_within(position.z, self.z)
+            && is_within(normal.y.clamp(-1.0, 1.0).acos().to_degrees(), self.slope)
     }
 
-    fn copy_at(&self, spot: &Spot, mut dice: Dice) -> DAffine3 {
+    fn copy_at(&self, hit: &Hit, mut dice: Dice) -> DAffine3 {
         let mut between = |[least, most]: [f64; 2]| least + (most - least) * dice.roll();
         let (scale, turn) = (between(self.scale), DQuat::from_rotation_y(between(self.turn).to_radians()));
         let (x, z) = between([0.0, std::f64::consts::TAU]).sin_cos();
         let tilt = DQuat::from_axis_angle(DVec3::new(x, 0.0, z), between([0.0, 1.0]).sqrt() * self.tilt.to_radians());
-        let aligned = DQuat::IDENTITY.slerp(DQuat::from_rotation_arc(DVec3::Y, spot.normal), self.align);
-        DAffine3::from_scale_rotation_translation(DVec3::splat(scale), aligned * tilt * turn, spot.position)
+        let aligned = DQuat::IDENTITY.slerp(DQuat::from_rotation_arc(DVec3::Y, hit.normal), self.align);
+        DAffine3::from_scale_rotation_translation(DVec3::splat(scale), aligned * tilt * turn, hit.position)
     }
 }
 

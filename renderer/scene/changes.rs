@@ -35,8 +35,8 @@ impl Changes {
         }
     }
 
-    /// For one that the GPU's table has.
-    pub fn remove(&mut self, index: u32, bounds: ChangedBox) {
+    /// For one that the GPU's table has, and that is removed or changes within the box.
+    pub fn note(&mut self, index: u32, bounds: ChangedBox) {
         if self.has_room() {
             self.removed.push((index, bounds));
         }

@@ -34,6 +34,18 @@ pub struct LightId(pub(super) Handle);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DecalId(pub(super) Handle);
 
+/// Names a landscape of a renderer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LandscapeId(pub(super) Handle);
+
+/// Names a runtime texture of a renderer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RuntimeTextureId(pub(super) Handle);
+
+/// Names an imprint of a renderer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImprintId(pub(super) Handle);
+
 /// Names an instance of a renderer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InstanceId(pub(super) Handle);
@@ -61,7 +73,18 @@ macro_rules! as_bits {
     )*};
 }
 
-as_bits!(MaterialId, MaterialListId, TextureId, MeshId, InstanceId, LightId, DecalId);
+as_bits!(
+    MaterialId,
+    MaterialListId,
+    TextureId,
+    MeshId,
+    InstanceId,
+    LightId,
+    DecalId,
+    LandscapeId,
+    RuntimeTextureId,
+    ImprintId
+);
 
 /// Counts how often each place has been filled or emptied, so a place is in use while its count is odd.
 pub struct Generations {

@@ -9,6 +9,7 @@ use glam::DAffine3;
 use super::cells::Cells;
 use super::changes::Changes;
 use super::handles::{Generations, InstanceId, MaterialId, MaterialListId, MeshId};
+use super::lightmaps::Lightmaps;
 use super::material_lists::MaterialLists;
 use super::materials::Materials;
 use super::meshes::{Footprint, Meshes};
@@ -103,6 +104,7 @@ pub struct Instances {
     pub moves: Moves,
     pub cells: Cells,
     pub paint: Paint,
+    pub lightmaps: Lightmaps,
     pub poses: Poses,
     pub material_lists: MaterialLists,
     pub limit: u32,
@@ -127,6 +129,7 @@ impl Instances {
             moves: Moves::new(device),
             cells: Cells::new(),
             paint: Paint::new(device.largest_buffer()),
+            lightmaps: Lightmaps::new(),
             poses: Poses::new(),
             material_lists: MaterialLists::new(),
             limit: (device.largest_buffer() / size_of::<InstanceRecord>() as u64).min(MAX_INSTANCES.into()) as u32,
@@ -215,7 +218,7 @@ impl Instances {
         let Footprint { box_center, box_reach, .. } = meshes.entries[mesh as usize].footprint;
         let [center, reach] = self.poses.remove(index).unwrap_or([box_center, box_reach]);
         if !self.table.is_pending(index) {
-            self.changes.remove(index, ChangedBox { center, reach });
+            self.changes.note(index, ChangedBox { center, reach });
         }
         self.table.replace(index, InstanceRecord { mesh: NO_INDEX, ..InstanceRecord::zeroed() });
         self.cells.remove(index);
@@ -224,6 +227,7 @@ impl Instances {
         self.emptied.as_mut().map(|emptied| emptied.insert(index, self.frames + 1));
 
         self.paint.clear(index);
+        self.lightmaps.clear(index, &mut materials.textures);
         match self.materials[index as usize] {
             NO_INDEX => {}
             list if list & ONE_MATERIAL == 0 => {
@@ -237,6 +241,16 @@ impl Instances {
         self.source_triangles -= entry.source_triangles;
         if self.count == 0 {
             self.extent = Extent::EMPTY;
+        }
+        Ok(())
+    }
+
+    /// Says that what it casts has changed within a box on its grid.
+    pub fn disturb(&mut self, id: InstanceId, bounds: ChangedBox) -> Result<()> {
+        let index = self.index_of(id)?;
+        // All the shadows of one that the GPU has yet to see are drawn anyway.
+        if !self.table.is_pending(index) {
+            self.changes.note(index, bounds);
         }
         Ok(())
     }
@@ -255,6 +269,7 @@ impl Instances {
         self.moves.submitted();
         self.cells.submitted();
         self.paint.submitted();
+        self.lightmaps.submitted();
         self.poses.submitted();
     }
 }

@@ -13,8 +13,11 @@ use super::textures::Textures;
 use super::user_shaders::{BoundShader, UserShaders};
 use crate::graph::Table;
 use crate::material::Overrides;
-use crate::shaders::{FUNCTION_OFFSET, FUNCTION_OPACITY, Leeway, MapRecord, MaterialRecord, OffsetRecord, Recipe};
-use crate::{AlphaMode, Error, Material, Result};
+use crate::shaders::{
+    FEATURE_COMPOSED, FEATURE_VARIANT_SHIFT, FUNCTION_OFFSET, FUNCTION_OPACITY, Leeway, MapRecord, MaterialRecord,
+    OffsetRecord, Recipe, TECHNIQUE_ANY, TECHNIQUE_LANDSCAPE,
+};
+use crate::{AlphaMode, Displacement, Error, Material, Result};
 
 pub struct Materials {
     /// A material's handle names its original record.
@@ -44,8 +47,8 @@ struct Entry {
     source: Material,
     parent: Option<(MaterialId, Overrides)>,
     held: Held,
-    /// By role: slots and instances, and decals.
-    uses: [u32; 2],
+    /// By role.
+    uses: [u32; 4],
 }
 
 /// What a material has in the tables besides its original record.
@@ -105,11 +108,30 @@ impl Materials {
     }
 
     pub fn add(&mut self, material: &Material) -> Result<MaterialId> {
-        let compiled = self.compile(material)?;
+        self.compile(material).map(|compiled| self.enter(material, compiled))
+    }
+
+    /// Adds one that stands for all layers of the landscape at `place`, in one of its bins.
+    pub fn add_for_landscape(
+        &mut self,
+        place: u32,
+        bin: u32,
+        displacement: Option<Displacement>,
+    ) -> Result<MaterialId> {
+        let material = Material { displacement, ..Material::default() };
+        let mut compiled = Compiled::new(&material, None, &|map| self.textures.record(map))?;
+        compiled.needs.techniques |= TECHNIQUE_ANY | TECHNIQUE_LANDSCAPE;
+        let record = &mut compiled.layers[0];
+        (record.features, record.landscape) =
+            (record.features | FEATURE_COMPOSED | bin << FEATURE_VARIANT_SHIFT, place);
+        Ok(self.enter(&material, compiled))
+    }
+
+    fn enter(&mut self, material: &Material, compiled: Compiled) -> MaterialId {
         let original = self.records.insert_one(MaterialRecord::zeroed());
         let held = self.hold(original, material, compiled);
-        self.entries.insert(original, Entry { source: material.clone(), parent: None, held, uses: [0; 2] });
-        Ok(MaterialId(self.generations.issue(original)))
+        self.entries.insert(original, Entry { source: material.clone(), parent: None, held, uses: [0; _] });
+        MaterialId(self.generations.issue(original))
     }
 
     /// Changes it and what inherits from it, or after a failure none of them.
@@ -166,8 +188,9 @@ impl Materials {
     pub fn remove(&mut self, id: MaterialId) -> Result<()> {
         let original = self.index_of(id)?;
         let user = match self.entries[&original].uses {
-            [(1..), _] => Some("a mesh or an instance"),
-            [_, (1..)] => Some("a decal"),
+            [(1..), ..] => Some("a mesh or an instance"),
+            [_, (1..), ..] => Some("a decal"),
+            [.., (1..)] => Some("a landscape or an imprint"),
             _ => paired_with(&self.children, original).next().map(|_| "a material instance"),
         };
         if let Some(user) = user {
@@ -246,7 +269,10 @@ impl Materials {
             (self.release(original), self.records[original].leeway, compiled.layers[0].leeway);
         let held = self.hold(original, &source, compiled);
         self.has_other_cutouts |= cutout(&old.source, &old.held) != cutout(&source, &held);
-        for role in [Role::Surface, Role::Decal].into_iter().filter(|&role| old.uses[role as usize] > 0) {
+        for role in [Role::Surface, Role::Decal, Role::Ground, Role::Followed]
+            .into_iter()
+            .filter(|&role| old.uses[role as usize] > 0)
+        {
             self.tally.count(old.held.needs, role, -1);
             self.tally.count(held.needs, role, 1);
         }

@@ -164,6 +164,14 @@ impl Meshes {
         Ok(MeshId(self.generations.issue(index)))
     }
 
+    /// Gives some of a mesh's nodes, by their numbers in it, the bounds and the errors of these.
+    pub fn refit(&mut self, index: u32, nodes: impl Iterator<Item = (u32, Node)>) {
+        for (number, Node { lod_sphere, box_min, parent_error, box_max, .. }) in nodes {
+            let node = self.nodes.edit(self.entries[index as usize].nodes.start + number);
+            *node = Node { lod_sphere, box_min, parent_error, box_max, ..*node };
+        }
+    }
+
     pub fn remove(&mut self, id: MeshId, materials: &mut Materials, streamer: &mut Streamer) -> Result<()> {
         let index = self.index_of(id)?;
         let instances = self.entries[index as usize].instances;

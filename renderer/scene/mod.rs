@@ -1,4 +1,4 @@
-//! What there is to draw: materials, meshes, instances and decals, each in tables on the GPU, and lights.
+//! What there is to draw: materials, meshes, instances, decals and the ground, each in tables on the GPU, and lights.
 //!
 //! The CPU's work in a frame follows what changed, never what exists.
 
@@ -6,8 +6,10 @@ mod cells;
 mod changes;
 mod decals;
 mod deformers;
+mod ground;
 mod handles;
 mod instances;
+mod lightmaps;
 mod lights;
 mod material_lists;
 mod materials;
@@ -28,9 +30,14 @@ mod viewpoint;
 pub(crate) use cells::CellBuffers;
 pub(crate) use changes::ChangeBuffers;
 pub(crate) use decals::DecalBuffers;
-pub use handles::{DecalId, InstanceId, LightId, MaterialId, MaterialListId, MeshId, TextureId};
+pub(crate) use ground::GroundBuffers;
+pub use handles::{
+    DecalId, ImprintId, InstanceId, LandscapeId, LightId, MaterialId, MaterialListId, MeshId, RuntimeTextureId,
+    TextureId,
+};
 pub(crate) use instances::Extent;
 pub use instances::{Instance, MAX_INSTANCES};
+pub(crate) use lightmaps::LightmapBuffers;
 pub(crate) use lights::Lights;
 pub(crate) use moves::MoveBuffers;
 pub(crate) use needs::{Needs, Role, SceneNeeds, Tally, Variant};
@@ -58,6 +65,7 @@ pub struct Scene {
     pub instances: instances::Instances,
     pub lights: lights::Lights,
     pub decals: decals::Decals,
+    pub ground: ground::Ground,
     pub sky: Sky,
     pub planner: Planner,
 }
@@ -79,7 +87,9 @@ pub struct SceneBuffers {
     /// The scene's clock, in seconds.
     pub time: f64,
     pub decals: DecalBuffers,
+    pub ground: GroundBuffers,
     pub paint: PaintBuffers,
+    pub lightmaps: Option<LightmapBuffers>,
     /// Those of `needs`, and that of marks.
     pub scene_traits: u32,
     /// A bit for each kind of bin that may be needed.
@@ -127,6 +137,7 @@ impl Scene {
             instances: instances::Instances::new(device),
             lights: lights::Lights::new(),
             decals: decals::Decals::new(),
+            ground: ground::Ground::new(),
             sky: Sky::default(),
             planner: Planner::new(Streamer::new(device)?)?,
         })
@@ -145,7 +156,7 @@ impl Scene {
 
     /// Records the upload of what has changed. Call [`Self::submitted`] once the graph has been submitted.
     pub fn upload(&mut self, graph: &mut Graph, settings: &Settings) -> Result<SceneBuffers> {
-        let Self { materials, meshes, instances, decals, sky, planner, .. } = self;
+        let Self { materials, meshes, instances, decals, ground, sky, planner, .. } = self;
         instances.moves.update_cells(&mut instances.cells);
         instances.cells.loosen(&instances.poses.reposed);
         if materials.deformers.has_other_leeway {
@@ -170,7 +181,9 @@ impl Scene {
             poses: instances.poses.upload(graph, instance_count)?,
             time: decals.time,
             decals: decals.upload(graph)?,
+            ground: ground.upload(graph)?,
             paint: instances.paint.upload(graph)?,
+            lightmaps: instances.lightmaps.upload(graph)?,
             scene_traits: needs.traits | (has_marks * TRAIT_MARKS),
             scene_kinds: needs.kinds | has_marks << KIND_MARKS,
             disturbs_all_shadows: materials.has_other_cutouts || changes.is_cut_short,
@@ -197,11 +210,12 @@ impl Scene {
     }
 
     pub fn submitted(&mut self) {
-        let Self { materials, meshes, instances, decals, sky, planner, .. } = self;
+        let Self { materials, meshes, instances, decals, ground, sky, planner, .. } = self;
         materials.records.submitted();
         materials.maps.submitted();
         materials.recipes.submitted();
         decals.submitted();
+        ground.submitted();
         materials.offsets.submitted();
         materials.shaders.submitted();
         (materials.has_other_cutouts, materials.deformers.has_other_leeway) = (false, false);

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::user_shaders::ShaderNeeds;
 use crate::AlphaMode;
 use crate::shaders::{
-    DEFORMS_BY_HEIGHT, KIND_BLENDED, KIND_MASKED, KIND_OPAQUE, MAP_COUNT, OFFSET_FUNCTION, OFFSET_HEIGHT, VARIANT_COUNT,
+    DEFORMS_BY_HEIGHT, FUNCTION_SURFACE, KIND_BLENDED, KIND_MASKED, KIND_OPAQUE, MAP_COUNT, OFFSET_FUNCTION,
+    OFFSET_HEIGHT, TECHNIQUE_LANDSCAPE, TECHNIQUE_RUNTIME_MASK, VARIANT_COUNT,
 };
 
 /// Those of one material.
@@ -26,6 +27,9 @@ pub struct Needs {
 pub enum Role {
     Surface,
     Decal,
+    /// As a coat of the ground, or as the material that such a one follows.
+    Ground,
+    Followed,
 }
 
 /// The constants of a shader that composes some materials. They are zero if there are none.
@@ -54,6 +58,8 @@ pub struct SceneNeeds {
     pub composed: Variant,
     pub blended: Variant,
     pub displaced: Variant,
+    /// Of the ground's coats.
+    pub ground: Variant,
     pub deformations: u32,
     pub offsets: u32,
     /// Of the materials whose offsets may sample a map.
@@ -89,9 +95,20 @@ impl Tally {
         self.of_surfaces().any(|needs| needs.shader.timed != 0)
     }
 
+    /// Whether any material's shadow may go by a runtime texture.
+    pub fn has_shadow_from_ground(&self) -> bool {
+        let is_displaced_by_mask =
+            |it: &Needs| it.deformations & DEFORMS_BY_HEIGHT != 0 && it.techniques & TECHNIQUE_RUNTIME_MASK != 0;
+        self.of_surfaces().any(|needs| needs.shader.grounded & !FUNCTION_SURFACE != 0 || is_displaced_by_mask(needs))
+    }
+
     pub fn sum(&self) -> SceneNeeds {
         let mut sum = SceneNeeds { kinds: 1 << KIND_OPAQUE, ..SceneNeeds::default() };
-        for (needs, role) in self.0.keys() {
+        for (needs, role) in self.0.keys().filter(|(_, role)| *role != Role::Followed) {
+            if *role == Role::Ground {
+                sum.ground.join(needs);
+                continue;
+            }
             let (is_plain, is_cut_out) = (needs.techniques == 0, needs.alpha_mode != AlphaMode::Opaque);
             if *role == Role::Decal || is_plain || is_cut_out {
                 sum.traits |= needs.traits;
@@ -113,7 +130,9 @@ impl Tally {
                 sum.has_plain_maps |= !needs.traits.is_multiple_of(1 << MAP_COUNT);
                 continue;
             }
-            sum.variants[(needs.techniques % VARIANT_COUNT) as usize].join(needs);
+            if needs.techniques & TECHNIQUE_LANDSCAPE == 0 {
+                sum.variants[(needs.techniques % VARIANT_COUNT) as usize].join(needs);
+            }
             sum.composed.join(needs);
             if is_blended {
                 sum.blended.join(needs);

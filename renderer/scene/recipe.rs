@@ -10,13 +10,13 @@ use super::user_shaders::{BoundShader, ShaderNeeds};
 use crate::shaders::{
     self, COVERING_ALPHA, DetailRecord, FEATURE_COMPOSED, FEATURE_HAS_MAP_SHIFT, FEATURE_TANGENTS,
     FEATURE_TANGENTS_OF_SECOND_SET, FEATURE_UNLIT, FEATURE_VARIANT_SHIFT, FUNCTION_OFFSET, FUNCTION_OPACITY,
-    FUNCTION_SURFACE, KIND_BLENDED, KIND_MASKED, KIND_OPAQUE, LayerRecord, Leeway, MAP_COUNT, MAP_EXTRA, MAP_METALLIC,
-    MAP_NORMAL, MAP_OCCLUSION, MapRecord, MaskRecord, MaterialRecord, NO_INDEX, OffsetRecord, ParallaxRecord, Recipe,
-    SLOT_COUNT, TRAIT_TRANSLUCENT, VARIANT_COUNT,
+    FUNCTION_SURFACE, GroundBlendRecord, KIND_BLENDED, KIND_MASKED, KIND_OPAQUE, LayerRecord, Leeway, MAP_COUNT,
+    MAP_EXTRA, MAP_METALLIC, MAP_NORMAL, MAP_OCCLUSION, MapRecord, MaskRecord, MaterialRecord, NO_INDEX, OffsetRecord,
+    ParallaxRecord, Recipe, SLOT_COUNT, TRAIT_TRANSLUCENT, VARIANT_COUNT,
 };
 use crate::{
-    AlphaMode, ColorBlend, Detail, Error, LayerBlend, Map, Mask, MaskSource, Material, NormalSpace, Offset, Parallax,
-    ParallaxMode, Result, Space,
+    AlphaMode, ColorBlend, Detail, Error, GroundBlend, LayerBlend, Map, Mask, MaskSource, Material, NormalSpace,
+    Offset, Parallax, ParallaxMode, Result, Space,
 };
 
 /// A material's records. They count their maps from 0 until they are [placed](Self::place).
@@ -128,13 +128,16 @@ fn techniques_of<T>(material: &Material<T>, functions: u32) -> u32 {
         | only_if(material.detail.is_some(), shaders::TECHNIQUE_DETAIL)
         | only_if(material.displacement.is_some(), shaders::TECHNIQUE_DISPLACEMENT)
         | only_if(material.displacement.is_some() && any(Material::has_only_height), shaders::TECHNIQUE_BUMPS)
+        | only_if(material.ground.is_some(), shaders::TECHNIQUE_GROUND_BLEND)
         | only_if(material.variation.is_some(), shaders::TECHNIQUE_VARIATION);
-    let has_mask_map = material.layers.iter().flat_map(|layer| &layer.masks).any(|mask| mask.map().is_some());
+    let masks = || material.layers.iter().flat_map(|layer| &layer.masks);
+    let has_mask_map = masks().any(|mask| mask.map().is_some());
     let has_height_blend = material.layers.iter().any(|layer| layer.blend == LayerBlend::Height);
     let helping = shaders::TECHNIQUE_ANY
         | only_if(is_shaded || material.uv_sets().next().is_some(), shaders::TECHNIQUE_UVS)
         | only_if(any(is_in_object_space), shaders::TECHNIQUE_OBJECT_SPACE)
         | only_if(has_height_blend, shaders::TECHNIQUE_HEIGHT_BLEND)
+        | only_if(masks().any(|mask| matches!(mask.source, MaskSource::Runtime(_))), shaders::TECHNIQUE_RUNTIME_MASK)
         | only_if(has_mask_map, shaders::TECHNIQUE_MASK_MAP);
     only_if(own != 0 || is_shaded, own | helping)
 }
@@ -198,6 +201,11 @@ fn parallax_record(parallax: Parallax) -> ParallaxRecord {
         has_depth_offset: parallax.depth_offset.into(),
         ..ParallaxRecord::zeroed()
     }
+}
+
+fn ground_record(GroundBlend { texture, height_texture, width, noise, normal }: GroundBlend) -> GroundBlendRecord {
+    let (surface, height) = (texture.code(), height_texture.unwrap_or(texture).code());
+    GroundBlendRecord { surface, height, width, noise, normal, ..Zeroable::zeroed() }
 }
 
 impl<T: PartialEq> Compiler<'_, T> {
@@ -297,6 +305,7 @@ impl<T: PartialEq> Compiler<'_, T> {
             parallax: material.parallax.map_or(ParallaxRecord::zeroed(), parallax_record),
             displacement: material.displacement.map_or(Zeroable::zeroed(), displacement_record),
             detail: self.detail(material.detail.as_ref().unwrap_or(&Detail::default()), material)?,
+            ground: material.ground.map_or(Zeroable::zeroed(), ground_record),
             ..Recipe::zeroed()
         };
         recipe.layers[0] = self.projection(material)?;
@@ -358,8 +367,9 @@ impl<T: PartialEq> Compiler<'_, T> {
             MaskSource::Height => (shaders::SOURCE_HEIGHT, 0, Vec3::ZERO),
             MaskSource::Direction(direction) => (shaders::SOURCE_DIRECTION, 0, direction.normalize()),
             MaskSource::Noise(size, seed) => (shaders::SOURCE_NOISE, seed, Vec3::X / size),
+            MaskSource::Runtime(name) => (shaders::SOURCE_RUNTIME, name.code(), Vec3::ZERO),
         };
-        let slope = if mask.invert { -1.0 } else { 1.0 } / mask.falloff.max(1e-9);
+        let slope = mask.slope();
         Ok(MaskRecord { vector, source, index, combine: mask.combine as u32, threshold: mask.threshold, slope })
     }
 

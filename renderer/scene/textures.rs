@@ -19,7 +19,7 @@ struct Entry {
     texture: BakedTexture,
     tiles: Range<u32>,
     first_tile: TileRecord,
-    /// The maps that name it.
+    /// The maps and lightmaps that name it.
     uses: u32,
 }
 
@@ -50,7 +50,7 @@ impl Textures {
     pub fn remove(&mut self, streamer: &mut Streamer, id: TextureId) -> Result<()> {
         let Entry { tiles, uses: 0, .. } = self.entry(id)? else {
             return Err(Error::InvalidArgument(
-                "a material still uses the texture; change or remove that first".into(),
+                "a material or a lightmap still uses the texture; change or remove that first".into(),
             ));
         };
         let tiles = tiles.clone();
@@ -71,7 +71,7 @@ impl Textures {
     /// The texture must exist.
     pub fn count_use(&mut self, id: TextureId, by: i32) {
         let entry = self.generations.index_of(id.0).ok().and_then(|index| self.entries.get_mut(&index));
-        let uses = &mut entry.expect("materials name only textures that exist").uses;
+        let uses = &mut entry.expect("only textures that exist are named").uses;
         *uses = uses.wrapping_add_signed(by);
     }
 

@@ -8,7 +8,7 @@ use glam::UVec4;
 
 use super::needs::{SceneNeeds, Tally};
 use super::textures::{Textures, sampling_traits};
-use crate::glsl::{Code, Link, Uniform};
+use crate::glsl::{Code, Kind, Link, Uniform};
 use crate::gpu::{Buffer, Recompile};
 use crate::graph::{Graph, Table};
 use crate::shaders::{
@@ -27,6 +27,8 @@ pub struct ShaderNeeds {
     /// The `FUNCTION_` bits of those that run, and of those among them that go by the time.
     pub functions: u32,
     pub timed: u32,
+    /// And of those that read a runtime texture.
+    pub grounded: u32,
 }
 
 /// A material's shader, checked against what the material gives it.
@@ -97,7 +99,8 @@ impl UserShaders {
         let words = code.uniforms.iter().map(|it| given.get(&it.name).copied().unwrap_or(Uniform::UNSET)).collect();
         let own = u32::from(code.reads_second_uvs) * (SAMPLE_SECOND_UV_SET << TRAIT_FLAGS_SHIFT);
         let traits = maps.iter().fold(own, |traits, map| traits | sampling_traits(map));
-        let needs = ShaderNeeds { number, functions, timed: code.timed & functions };
+        let grounded = code.uniforms.iter().filter(|it| it.kind == Kind::Runtime).fold(0, |all, it| all | it.readers);
+        let needs = ShaderNeeds { number, functions, timed: code.timed & functions, grounded: grounded & functions };
         Ok(Some(BoundShader { code, needs, traits, maps, words }))
     }
 

@@ -12,6 +12,15 @@ pub struct PageId {
     pub page: u32,
 }
 
+impl PageId {
+    /// Set in the asset of a page that the GPU draws. The scheduler finds room for it, and never has it loaded.
+    pub const DRAWN: u32 = 1 << 31;
+
+    pub fn is_drawn(self) -> bool {
+        self.asset >= Self::DRAWN
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
     Absent,

@@ -24,7 +24,7 @@ use tracing::info_span;
 
 pub use self::geometry::StreamBuffers;
 pub use self::planner::{FinishedFrame, Planner};
-pub use self::texture::TextureBuffers;
+pub use self::texture::{PageDrawing, TextureBuffers};
 use crate::gpu::{Device, TransferQueue};
 use crate::graph::Graph;
 use crate::{Error, Result, Settings, Stats};
@@ -96,7 +96,7 @@ impl Streamer {
     /// Fills in what is known of a frame that was just submitted.
     pub fn describe(&self, stats: &mut Stats) {
         self.geometry.describe(stats);
-        self.textures.describe(&mut stats.textures);
+        self.textures.describe(stats);
     }
 
     pub fn take_errors(&mut self) -> impl Iterator<Item = Error> {

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::catalog::{Catalog, PageId, Presence};
+use super::catalog::{Catalog, PageId, PageState, Presence};
 use super::pressure::GRADES;
 use super::slots::{SLOT_BYTES, Slots};
 use crate::shaders::CENTRALITY_BITS;
@@ -101,7 +101,7 @@ impl<C: Catalog> Scheduler<C> {
                 state.wanted_since = self.round;
             }
             (state.wanted_until, state.priority) = (self.round, priority);
-            if state.presence == Presence::Absent && state.loads != (rest, MOST_LOADS_IN_A_REST) {
+            if is_missing(state, rest) && !id.is_drawn() {
                 missing.push((priority, self.round.wrapping_sub(state.wanted_since), id));
             }
         }
@@ -140,6 +140,11 @@ impl<C: Catalog> Scheduler<C> {
 
     pub fn is_admitted(&mut self, id: PageId) -> bool {
         self.assets.state(id).is_some_and(|state| state.wanted_until == self.round)
+    }
+
+    /// For a page that is drawn: whether it is absent, and may be placed.
+    pub fn is_missing(&mut self, id: PageId) -> bool {
+        self.assets.state(id).is_some_and(|state| is_missing(state, self.rest))
     }
 
     /// Finds a place for a page that has been loaded. One that is no longer admitted takes only free room.
@@ -235,7 +240,7 @@ impl<C: Catalog> Scheduler<C> {
         victim.map(|(id, _)| self.evict(id)).is_some()
     }
 
-    fn evict(&mut self, id: PageId) {
+    pub fn evict(&mut self, id: PageId) {
         self.unplace(id);
         self.evicted_pages += 1;
     }
@@ -254,6 +259,10 @@ impl<C: Catalog> Scheduler<C> {
             self.slots.free(kind, offset);
         }
     }
+}
+
+fn is_missing(state: &PageState, rest: u32) -> bool {
+    state.presence == Presence::Absent && state.loads != (rest, MOST_LOADS_IN_A_REST)
 }
 
 fn is_idle(assets: &mut impl Catalog, (id, last_round): (PageId, u32)) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use grainwork::{BakedMesh, BakedTexture, MaterialCost, Model};
+use grainwork::{BakedMesh, BakedTexture, MaterialCost, Model, ModelLandscape};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
@@ -49,8 +49,11 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
         ("meshes", model.meshes.len() as u64),
         ("materials", model.materials.len() as u64),
         ("textures", model.textures.len() as u64),
+        ("lightmaps", model.lightmaps.len() as u64),
         ("lights", model.lights.len() as u64),
         ("cameras", model.cameras.len() as u64),
+        ("runtime_textures", model.runtime_textures.len() as u64),
+        ("imprints", model.imprints.len() as u64),
     ];
     let costs = summary.material_costs().map_err(|cause| input.failure(cause))?;
     let drawn = Vec::from_iter(
@@ -64,12 +67,15 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
             report[part.replace(' ', "_")] = serde_json::Value::from_iter(figures.iter().copied());
         }
         report["animations"] = clips.map(|(_, clip)| json!({ "name": clip.name, "seconds": clip.seconds() })).collect();
+        report["landscapes"] = model.landscapes.iter().map(landscape_as_json).collect();
         report["material_costs"] = drawn.iter().map(cost_as_json).collect();
         return terminal::print(format_args!("{report:#}"));
     }
     terminal::print(input)?;
-    // Most models have neither, and are spared the rows.
-    let is_shown = |&(name, count): &(&str, u64)| count > 0 || !["points", "lines"].contains(&name);
+    // Most models have none of these, and are spared the rows.
+    let is_shown = |&(name, count): &(&str, u64)| {
+        count > 0 || !["points", "lines", "lightmaps", "runtime_textures", "imprints"].contains(&name)
+    };
     for (name, count) in counts.into_iter().filter(is_shown) {
         terminal::print(format_args!("  {:<18}{}", name.replace('_', " "), HumanCount(count)))?;
     }
@@ -80,6 +86,14 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
             let [x, y, z] = corner.to_array();
             terminal::print(format_args!("  {name:<18}{x:.decimals$}, {y:.decimals$}, {z:.decimals$}"))?;
         }
+    }
+    for (number, ModelLandscape { name, landscape, .. }) in model.landscapes.iter().enumerate() {
+        let (row, name) = (format!("landscape {number}"), terminal::printable(name).replace('\n', "\\n"));
+        let ([columns, rows], [width, length]) = (landscape.heights.size().to_array(), landscape.size.to_array());
+        let layers = landscape.layers.len();
+        terminal::print(format_args!(
+            "  {row:<18}{columns} x {rows} heights over {width} x {length}, {layers} layers  {name}"
+        ))?;
     }
     for (number, clip) in clips {
         let (row, name) = (format!("animation {number}"), terminal::printable(&clip.name).replace('\n', "\\n"));
@@ -95,6 +109,16 @@ pub fn run(input: &Input, detail: Option<f64>, as_json: bool, verify: bool) -> O
         }
     }
     print_costs(&drawn)
+}
+
+fn landscape_as_json(ModelLandscape { name, landscape, .. }: &ModelLandscape) -> serde_json::Value {
+    json!({
+        "name": name,
+        "heights": landscape.heights.size().to_array(),
+        "size": landscape.size.to_array(),
+        "layers": landscape.layers.len(),
+        "texel": landscape.texel,
+    })
 }
 
 /// A material's index, its name and its cost.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use grainwork::{BakeSettings, Packed, Summary};
 
-use crate::arguments::BakeOptions;
+use crate::arguments::{BakeOptions, DrawOptions};
 use crate::demo::{Demo, Tour};
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
@@ -59,6 +59,15 @@ impl Input {
         };
         bar.get().inspect(|bar| bar.finish_and_clear());
         Ok(packed.inspect(|packed| terminal::warn(&packed.pack.model.warnings))?)
+    }
+
+    /// The options' own, with the detail that suits their device unless they name one.
+    pub fn baking_for(&self, options: &DrawOptions) -> BakeOptions {
+        let mut baking = options.baking.clone();
+        if let (Self::Demo(demo), None) = (self, baking.detail) {
+            baking.detail = demo.detail_on(options.device.as_deref());
+        }
+        baking
     }
 
     /// Without its folder.

@@ -7,7 +7,7 @@ use crate::stage::Stage;
 
 /// The figures of a frame that `stage` drew with its present settings.
 pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
-    let Stats { gpu_ms, geometry, streaming, textures, shadows, .. } = stats;
+    let Stats { gpu_ms, geometry, streaming, textures, runtime, shadows, .. } = stats;
     let passes: Map<_, _> = gpu_ms.passes.iter().map(|(name, time)| (name.clone(), json!(time))).collect();
     let kind = |is_sparse: bool| if is_sparse { PoolKind::Sparse } else { PoolKind::Fixed }.name();
     let format = |pool: &TexturePoolStats| {
@@ -28,6 +28,18 @@ pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
         "evicted_pages": textures.evicted_pages,
         "failed_pages": textures.failed_pages,
         "formats": Value::from_iter(textures.pools.iter().map(format)),
+    });
+    let runtime = json!({
+        "drawn_pages": runtime.drawn_pages,
+        "total_drawn_pages": runtime.total_drawn_pages,
+        "draw_ms": runtime.draw_ms,
+        "invalidated_pages": runtime.invalidated_pages,
+        "total_invalidated_pages": runtime.total_invalidated_pages,
+        "pending_pages": runtime.pending_pages,
+        "resident_pages": runtime.resident_pages,
+        "resident_bytes": runtime.resident_bytes,
+        "table_bytes": runtime.table_bytes,
+        "sectors": runtime.sectors,
     });
     let shadows = json!({
         "budget_bytes": shadows.budget_bytes,
@@ -88,6 +100,7 @@ pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
             "failed_pages": streaming.failed_pages,
         },
         "textures": textures,
+        "runtime": runtime,
         "shadows": shadows,
         // JSON has no infinity, so "never" comes out as null.
         "crossover": stats.crossover.map(|at| json!({ "tiled": at.tiled, "hardware": at.hardware })),

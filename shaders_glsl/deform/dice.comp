@@ -47,6 +47,8 @@ Point find_point(Piece piece, Parts parts, uint vertex) {
     return Point(blend(places, weights), normalize_or(direction, vec3(0.0)), blend(uvs, weights), blend(colors, weights), slot);
 }
 
+bool is_landscape(MaterialRecord material) { return uses(TECHNIQUE_LANDSCAPE) && material.features >> FEATURE_VARIANT_SHIFT >= BIN_GENTLE; }
+
 // How far the point is displaced, in steps of the grid.
 float find_lift(uint subject, InstanceRecord instance, Freedom freedom, Point point) {
     MaterialRecord material = materials[material_index(instance, point.slot)];
@@ -60,6 +62,11 @@ float find_lift(uint subject, InstanceRecord instance, Freedom freedom, Point po
     if (strength * displacement.magnitude == 0.0) return 0.0;
 
     float spacing = spacing_at(dicing, pixel);
+    float scale = displacement.magnitude * strength / meshes[instance.mesh].grid.w;
+    if (is_landscape(material)) {
+        Whereabouts at = Whereabouts(instance.cell.xz, in_cell(instance, point.position).xz);
+        return (read_soil(material.landscape, at, spacing, 1u << PLANE_RELIEF, URGENCY).relief - displacement.middle) * scale;
+    }
     vec2 uv_steps = meshes[instance.mesh].uv_rates * (spacing / placement.scale);
     Locus locus;
     locus.recipe = material.recipe, locus.instance = instance_of(subject);
@@ -68,7 +75,7 @@ float find_lift(uint subject, InstanceRecord instance, Freedom freedom, Point po
     locus.normal = normalize_or(point.direction * grid_from_offset(placement.world_from_grid / placement.scale, 1.0), point.direction);
     locus.steps = axes_across(locus.normal) * spacing;
     locus.effort = 1.0, locus.urgency = URGENCY, locus.noise = 0.0;
-    return (find_height(locus, point.color, deforming.paint_count) - displacement.middle) * displacement.magnitude * strength / meshes[instance.mesh].grid.w;
+    return (find_height(locus, point.color, deforming.paint_count) - displacement.middle) * scale;
 }
 
 void dice(uvec2 entry) {
@@ -80,6 +87,7 @@ void dice(uvec2 entry) {
     has_missed_page = false;
     for (uint vertex = gl_LocalInvocationIndex; vertex < vertex_count(piece); vertex += gl_WorkGroupSize.x) {
         Point point = find_point(piece, parts, vertex);
+        if (is_landscape(materials[material_index(instance, 0)])) point.direction = vec3(0.0, 1.0, 0.0);
         vec3 lift = point.direction * find_lift(entry.x, instance, freedom, point), position = point.position + lift;
         positions[vertex] = position;
         shapes[piece.drawn + vertex] = uvec4(floatBitsToUint(position), pack_lift(lift / most_lift(freedom)));

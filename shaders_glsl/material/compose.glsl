@@ -1,18 +1,13 @@
 // From a facet to the surface of a composed material: parallax, then the layers that show, then detail and variation.
 #include "material/surface.glsl"
 #include "material/parallax.glsl"
-#include "material/height.glsl"
+#include "material/coat.glsl"
+#include "material/ground_blend.glsl"
 #ifdef USER_CODE
 #include "material/user_surface.glsl"
 #endif
 
 const uint GLOSS_AND_GLOW_MAPS = 1 << MAP_EMISSIVE | 1 << MAP_SPECULAR | 1 << MAP_SPECULAR_COLOR;
-
-// Whole blocks of 8 x 4 pixels give feedback, so that the other subgroups skip it.
-uint urgency_of(Composing composing, ivec2 pixel) {
-    bool notes = composing.stride != 0 && uvec2(pixel) / uvec2(8, 4) % composing.stride == composing.jitter;
-    return notes ? urgency_at(from_center(drawn_view, pixel)) : NO_INDEX;
-}
 
 // How far the triangle has been displaced, in the world.
 vec3 lift_of(uint triangle_id) {
@@ -48,64 +43,11 @@ Locus find_locus(Composing composing, Facet facet, ivec2 pixel, uvec2 word, vec3
     return locus;
 }
 
-// The slope that a normal map in object or world space gives.
-vec3 direction_slope(Locus locus, uint layer) {
-    vec3 direction = sample_by_uvs(locus, LAYER.direction_map, 1).rgb * 2.0 - 1.0;
-    if (is_in_object_space(LAYER.flags)) {
-        Placement placement = place(drawn_view, instances[locus.instance]);
-        direction = direction * grid_from_world(placement) * placement.scale;
-    }
-    // From behind, the normal has been turned over.
-    direction = normalize_or(dot(direction, locus.normal) < 0.0 ? -direction : direction, locus.normal);
-    return slope_toward(direction, locus.normal) * LAYER.direction_scale;
-}
-
-// What one layer is, or several together.
-struct Coat {
-    vec4 color;
-    // Roughness, metal, occlusion and height.
-    vec4 values;
-    vec3 slope;
-};
-
-struct Gloss {
-    vec3 emissive;
-    // The colour, and the strength.
-    vec4 specular;
-};
-
 // At half precision, what lies below holds few registers while the next layer is sampled.
 uvec2 halved(vec4 values) { return uvec2(packHalf2x16(values.xy), packHalf2x16(values.zw)); }
 vec4 widened(uvec2 halves) { return vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y)); }
 
 float of_layer(uvec2 halves, uint layer) { return unpackHalf2x16((layer < 2 ? halves.x : halves.y) >> layer % 2 * 16).x; }
-
-void add_gloss(Surface part, float weight, inout Gloss sum) {
-    sum.emissive += part.emissive * weight;
-    sum.specular += vec4(part.specular_color, part.specular) * weight;
-}
-
-// Its height is sampled along with its other maps, since a look-up of its own would cost nearly as much as all those.
-Coat sample_layer(Locus locus, uint layer, bool needs_height, out Gloss gloss, inout uint samples) {
-    Reader reader = dithering_reader(SCENE_TRAITS & USUAL_MAPS | (uses(TECHNIQUE_HEIGHT_BLEND) ? EXTRA_MAP : 0), HEIGHT_POOLS, locus.noise);
-    uint sampled = LAYER.sampled & (needs_height ? ~0u : USUAL_MAPS);
-    Coat coat = Coat(vec4(0.0), vec4(0.0), vec3(0.0));
-    gloss = Gloss(vec3(0.0), vec4(0.0));
-    ProjectionWalk walk = begin_projections(locus, layer, true);
-    for (Projection projection; next_projection(locus, layer, walk, projection); samples += bitCount(sampled)) {
-        vec4 texels[SLOT_COUNT] = sample_projected(locus, walk, projection, reader, LAYER.first_map, sampled, true);
-        MaterialRecord material = materials[LAYER.material];
-        if (has_map(sampled, MAP_NORMAL)) add_slope(walk, projection, texels[MAP_NORMAL].xy, mat2(material.normal_axes), coat.slope);
-        if (uses(TECHNIQUE_BUMPS) && (LAYER.flags & LAYER_BUMPS) != 0) add_slope(walk, projection, height_slope(locus, layer, walk, projection), coat.slope), samples += 4;
-        Surface part = textured(material, material.features, texels);
-        coat.color += vec4(part.base_color, layer == 0 ? texels[MAP_BASE_COLOR].a : 1.0) * projection.weight;
-        coat.values += vec4(part.roughness, part.metallic, part.occlusion, texels[MAP_EXTRA].r) * projection.weight;
-        add_gloss(part, projection.weight, gloss);
-    }
-    coat.slope = slope_in_world(locus, walk, coat.slope);
-    if (uses(TECHNIQUE_DIRECTION_MAP) && LAYER.direction_map != NO_INDEX) coat.slope = direction_slope(locus, layer), samples++;
-    return coat;
-}
 
 // Lays each layer that has any mask on those below it. `widening` multiplies the widths of the blends.
 Coat stack_layers(Locus locus, uvec2 masks, float widening, out Gloss gloss, inout uint samples) {
@@ -132,31 +74,6 @@ Coat stack_layers(Locus locus, uvec2 masks, float widening, out Gloss gloss, ino
     return Coat(widened(color), widened(values), widened(slope).xyz);
 }
 
-void add_detail(Locus locus, inout vec3 base_color, inout vec3 normal, inout uint samples) {
-    const uint POOLS = TECHNIQUES >> TECHNIQUE_DETAIL_POOLS_SHIFT & 7;
-    DetailRecord detail = recipes[locus.recipe].detail;
-    float strength = faded(detail.fade, distance_of(locus.position) / locus.effort);
-    if (strength == 0.0) return;
-    Reader reader = dithering_reader((uses(TECHNIQUE_DETAIL_NORMAL) ? 1u << MAP_NORMAL : 0) | (POOLS != 0 ? EXTRA_MAP : 0), POOLS, locus.noise);
-    vec3 color = vec3(0.0), slope = vec3(0.0);
-    ProjectionWalk walk = begin_projections(locus, 0, false);
-    for (Projection projection; next_projection(locus, 0, walk, projection); samples += bitCount(detail.sampled)) {
-        vec4 texels[SLOT_COUNT] = sample_projected(locus, walk, projection, reader, detail.first_map, detail.sampled, false);
-        color += texels[MAP_EXTRA].rgb * projection.weight;
-        add_slope(walk, projection, texels[MAP_NORMAL].xy, mat2(detail.normal_axes), slope);
-    }
-    if ((detail.sampled & reader.slots & EXTRA_MAP) != 0) {
-        if (pool_among(POOLS, maps[detail.first_map + MAP_EXTRA]) != POOL_BC7) color = color.rrr;
-        // So that 128 of 255 changes nothing.
-        vec3 twice = mix(vec3(1.0), color * (255.0 / 128.0), detail.color_strength * strength);
-        base_color = mix(base_color * twice, 1.0 - (1.0 - base_color) * (2.0 - twice), greaterThan(base_color * detail.is_overlay, vec3(0.5)));
-    }
-    if ((detail.sampled & reader.slots & 1u << MAP_NORMAL) != 0) {
-        vec3 fine = normalize(locus.normal + slope_in_world(locus, walk, slope) * strength);
-        normal = blend_normals(detail.normal_blend, locus.normal, normal, fine, strength);
-    }
-}
-
 // `sun` is the share of the sun's light that the relief lets by.
 Surface compose(Composing composing, Facet facet, ivec2 pixel, uvec2 word, vec3 to_eye, out float sun) {
     Locus locus = find_locus(composing, facet, pixel, word, to_eye);
@@ -178,12 +95,13 @@ Surface compose(Composing composing, Facet facet, ivec2 pixel, uvec2 word, vec3 
     Gloss gloss;
     Coat coat = uses(TECHNIQUE_LAYERS) ? stack_layers(locus, halved(masks), variation.y, gloss, samples) : sample_layer(locus, 0, false, gloss, samples);
     vec3 normal = normalize_or(locus.normal + coat.slope, locus.normal), base_color = coat.color.rgb;
-    if (uses(TECHNIQUE_DETAIL)) add_detail(locus, base_color, normal, samples);
+    if (uses(TECHNIQUE_DETAIL)) add_detail(locus, distance_of(locus.position) / locus.effort, base_color, normal, samples);
     color = vec4(base_color, coat.color.a * materials[facet.material].opacity) * widened(tint);
     sun = relief.y;
     Surface surface = Surface(normal, locus.normal, min(color.rgb, 1.0), coat.values.y, coat.values.x, gloss.emissive, coat.values.z, gloss.specular.a,
                               gloss.specular.rgb, color.a, has_trait(TRAIT_TRANSLUCENT) ? materials[facet.material].translucency : 0.0,
                               (facet.features & FEATURE_UNLIT) != 0, (facet.features & FEATURE_NO_DECALS) == 0, relief.x, samples);
+    if (uses(TECHNIQUE_GROUND_BLEND)) blend_into_ground(locus, surface);
 #ifdef USER_CODE
     apply_user_shader(locus, facet, pixel, word.x, to_eye, surface);
 #endif

@@ -1,5 +1,7 @@
 // Where each layer lies: masks, paint, and the blend by height.
 
+#include "material/runtime_texture.glsl"
+
 readonly buffer Paints { PaintRecord paints[]; };
 readonly buffer PaintCells { int paint_cells[]; };
 
@@ -29,10 +31,20 @@ vec3 paint_at(Locus locus, uint paint_count) {
     return clamp(sum * (1.0001 / ((1 << PAINT_BITS - 1) - 1)), -1.0, 1.0);
 }
 
+// Cleared while a mask is being drawn, whose pages are not there yet.
+bool reads_runtime_masks = true;
+
+float runtime_mask(Locus locus, uint name) {
+    Whereabouts at = whereabouts_of(locus.position);
+    uint place = find_runtime(name, at);
+    return reads_runtime_masks && has_plane(place, 1u << PLANE_MASK) ? read_soil(place, at, width_of(locus.steps), 1u << PLANE_MASK, locus.urgency).mask : 0.0;
+}
+
 float mask_value(Locus locus, MaskRecord mask, vec4 color, inout uint samples) {
     if (mask.source == SOURCE_VERTEX_COLOR) return dot(color, vec4(equal(uvec4(mask.index), uvec4(0, 1, 2, 3))));
     if (mask.source == SOURCE_HEIGHT) return from_anchor(locus.position).y + float(anchor().y) * (ANCHOR_CELLS * WORLD_CELL_SIZE);
     if (mask.source == SOURCE_NOISE) return world_noise(locus.position, mask.vector.x, mask.index).x;
+    if (uses(TECHNIQUE_RUNTIME_MASK) && mask.source == SOURCE_RUNTIME) return samples++, runtime_mask(locus, mask.index);
     if (mask.source == SOURCE_DIRECTION || !uses(TECHNIQUE_MASK_MAP)) return dot(locus.normal, mask.vector);
     samples++;
     return sample_by_uvs(locus, mask.index, 7).r;

@@ -10,6 +10,11 @@
 
 #define LAYER recipes[locus.recipe].layers[layer]
 
+// A shader for the ground favours the projection from above by this factor.
+#ifndef UPWARD
+#define UPWARD 1.0
+#endif
+
 const uint HEIGHT_POOLS = TECHNIQUES >> TECHNIQUE_HEIGHT_POOLS_SHIFT & 7;
 // A corner of the honeycomb with less than this share of the strongest one's weight is left out.
 const float HEX_CUTOFF = 0.02;
@@ -57,7 +62,7 @@ ProjectionWalk begin_projections(Locus locus, uint layer, bool may_be_hex) {
         walk.steps = mesh_from_world * locus.steps;
         walk.normal = normalize(locus.normal * placement.world_from_grid / placement.scale);
     }
-    vec3 facing = abs(walk.normal);
+    vec3 facing = abs(walk.normal) * vec3(1.0, UPWARD, 1.0);
     walk.axis_weights = vec3(greaterThanEqual(facing, vec3(max_of(facing) * LAYER.least_facing)));
     if (sum_of(walk.axis_weights) != 1.0) {
         walk.axis_weights = sharpened(facing, LAYER.sharpness, LAYER.cutoff, (flags & LAYER_TWO_PROJECTIONS) != 0 || locus.effort < 1.0);

@@ -39,6 +39,22 @@ struct gw_data_map { uint gw_index; };
 struct gw_normal_map { uint gw_index; };
 struct gw_value_map { uint gw_index; };
 
+// It reads the runtime texture that has its name.
+struct gw_runtime_map { uint gw_name; };
+
+// What a runtime texture holds under a point. The flags say which of the values it has there.
+struct gw_ground {
+    vec3 base_color;
+    vec3 normal;
+    float roughness;
+    float specular;
+    float occlusion;
+    float height;
+    float mask;
+    bool has_color;
+    bool has_height;
+};
+
 float gw_time();
 float gw_cycle(float frequency);
 
@@ -46,6 +62,8 @@ vec4 gw_sample(gw_color_map map, gw_point point);
 vec3 gw_sample(gw_data_map map, gw_point point);
 vec3 gw_sample(gw_normal_map map, gw_point point);
 float gw_sample(gw_value_map map, gw_point point);
+
+gw_ground gw_sample(gw_runtime_map map, gw_point point);
 
 vec4 gw_sample(gw_color_map map, vec2 uv, mat2 steps);
 vec3 gw_sample(gw_data_map map, vec2 uv, mat2 steps);

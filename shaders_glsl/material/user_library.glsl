@@ -4,7 +4,7 @@
 #include "material/surface.glsl"
 #include "material/normal_blend.glsl"
 #include "material/patterns.glsl"
-#include "material/wanted_pages.glsl"
+#include "material/runtime_texture.glsl"
 #include "material/user_interface.glsl"
 
 readonly buffer ShaderValues { uvec4 shader_values[]; };
@@ -74,6 +74,20 @@ SAMPLE_AT_POINT(vec4, gw_color_map)
 SAMPLE_AT_POINT(vec3, gw_data_map)
 SAMPLE_AT_POINT(vec3, gw_normal_map)
 SAMPLE_AT_POINT(float, gw_value_map)
+
+gw_ground gw_sample(gw_runtime_map map, gw_point point) {
+    Whereabouts at = Whereabouts(ivec2(0), finite_or(point.position, vec3(LARGEST_FLOAT)).xz);
+    uint place = find_runtime(map.gw_name, at);
+    Soil soil = BARE;
+    if (place != NO_INDEX) {
+        float width = clamp(finite_or(width_of(point.position_steps), 1e9), 1e-9, 1e9);
+        soil = read_soil(place, at, width, (1u << PLANE_COUNT) - 1, user_call.urgency);
+        if (is_of_landscape(place)) soil.height = read_landscape(place, at, width, user_call.urgency).w + lift_of(place, soil);
+        user_call.samples += bitCount(texturing.runtime[place].planes);
+    }
+    return gw_ground(soil.color, soil.normal, soil.roughness, soil.specular, soil.occlusion, soil.height, soil.mask,
+                     has_plane(place, SURFACE_PLANES | YCOCG_PLANES), is_of_landscape(place) || has_plane(place, 1u << PLANE_HEIGHT));
+}
 
 // The cutoff and the blur are the defaults of a material's own triplanar maps. `PART` has a `texel` and its `axes`.
 #define SUM_OVER_AXES(TEXEL, PART) \

@@ -5,6 +5,12 @@
 // For each block of the directory and each `WANT_`, a bit for each page.
 buffer WantedPages { uint wanted_pages[]; };
 
+// `page` is its place in that block of the directory.
+void want_page(uint block, uint page, uint kind) {
+    uint word = (block * WANT_KINDS + kind) * 2 + page / 32, bit = 1u << page % 32;
+    if ((wanted_pages[word] & bit) == 0) atomicOr(wanted_pages[word], bit);
+}
+
 // For each map from `first_map` on that has a bit in `alike`. They have the footprint's layout. `slots` has all that
 // `alike` can have, and is known when the pipeline is compiled.
 void want(uint slots, uint first_map, uint alike, Footprint footprint, uint kind) {
@@ -29,5 +35,11 @@ void want(uint slots, uint first_map, uint alike, Footprint footprint, uint kind
 
 // `point` is measured from the view's centre.
 uint urgency_at(vec2 point) { return all(lessThan(abs(point), 0.25 * vec2(drawn_view.size))) ? WANT_MIDDLE : WANT_RIM; }
+
+// Whole blocks of 8 x 4 pixels give feedback, so that the other subgroups skip it.
+uint urgency_of(Composing composing, ivec2 pixel) {
+    bool notes = composing.stride != 0 && uvec2(pixel) / uvec2(8, 4) % composing.stride == composing.jitter;
+    return notes ? urgency_at(from_center(drawn_view, pixel)) : NO_INDEX;
+}
 
 #endif

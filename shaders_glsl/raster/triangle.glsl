@@ -77,12 +77,21 @@ float depth_at(DepthPlane plane, ivec2 pixel) {
     return clamp(depth, plane.range.x, plane.range.y);
 }
 
-// One thread walks every pixel of the box. `edges` are those at its first.
+// One thread walks the pixels of the box. `edges` are those at its first.
 void fill_alone(Edges edges, DepthPlane plane, ivec4 pixels, Pen pen) {
+    const int NARROW = 6;
+    int width = pixels.z - pixels.x;
     for (int y = pixels.y; y <= pixels.w; y++) {
-        ivec3 value = edges.value;
+        ivec2 span = ivec2(0, width);
+        // A blade or a twig covers little of its box, so each row of a wide one goes only from edge to edge.
+        if (width >= NARROW) {
+            vec3 crossings = -vec3(edges.value) / vec3(edges.step_x);
+            span.x = int(clamp(max_of(mix(vec3(0.0), crossings, greaterThan(edges.step_x, ivec3(0)))) + 0.99, 0.0, width));
+            span.y = min(int(clamp(min_of(mix(vec3(1e3), crossings, lessThan(edges.step_x, ivec3(0)))) + 1.01, 0.0, 1e3)) - 1, width);
+        }
+        ivec3 value = edges.value + edges.step_x * span.x;
         uint row = pixel_row_index(pen.width, y);
-        for (int x = pixels.x; x <= pixels.z; x++) {
+        for (int x = pixels.x + span.x; x <= pixels.x + span.y; x++) {
             if (is_covered(value)) draw_pixel(pen, ivec2(x, y), row + pixel_column_index(x), depth_at(plane, ivec2(x, y)));
             value += edges.step_x;
         }

@@ -53,7 +53,7 @@ void main() {
         surface.sink = 0.0;
         vec3 position = position_at(pixel, depth);
         if (shading.has_sun_shadow != 0) sun *= shadow_on(surface, 0, position, shading.sun_direction, pixel);
-        color += lit_surface(surface, position, to_eye, pixel, sun) * (surface.alpha * showing);
+        color += lit_surface(surface, position, to_eye, pixel, sun, vec4(0.0)) * (surface.alpha * showing);
         showing *= 1.0 - surface.alpha;
     }
     imageStore(picture, pixel, to_stage(stage, color + texelFetch(opaque, pixel, 0) * showing, pixel));

@@ -90,7 +90,8 @@ vec3 inspect(View view, ivec2 pixel, uvec2 word, Hit hit, Surface surface) {
             return shading.is_linear != 0 ? vec3(surface.samples) : heat_color(log2(max(surface.samples, 1.0)) / log2(float(HOTTEST_SAMPLES)));
         case SHOW_PAGES:
         case SHOW_MIP:
-        case SHOW_TEXTURE_RESIDENCY: return texture_color(open_facet(hit), show, surface.base_color);
+        case SHOW_TEXEL_DENSITY:
+        case SHOW_TEXTURE_RESIDENCY: return texture_color(open_facet(hit), pixel, show, surface.base_color);
         default: return heat_color(float(overdraw[pixel_index(view.size.x, pixel)] - 1) / (OVERDRAW_HOTTEST_WRITES - 1));
     }
 }

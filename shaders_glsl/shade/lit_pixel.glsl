@@ -13,6 +13,17 @@ float ambient_share(ivec2 pixel) {
     return (ambient[pixel.y / 2 * ((drawn_view.size.x + 1) / 2) + pixel.x / 2] >> 8 * (pixel.y % 2 * 2 + pixel.x % 2) & 0xff) / 255.0;
 }
 
+layout(constant_id = 20) const bool HAS_LIGHTMAPS = false;
+
+// From `sample_lightmaps.comp`.
+readonly buffer BakedLight { uvec2 baked_light[]; };
+
+vec4 baked_at(ivec2 pixel) {
+    if (!HAS_LIGHTMAPS) return vec4(0.0);
+    uvec2 halves = baked_light[pixel_index(drawn_view.size.x, pixel)];
+    return vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y));
+}
+
 // These give a colour at STAGE_RADIANCE.
 vec4 lit_background(ivec2 pixel) { return expose(background(pixel_ray(drawn_view, pixel))); }
 
@@ -21,7 +32,7 @@ vec4 lit_pixel(Surface surface, ivec2 pixel, vec3 to_eye) {
     float depth = uintBitsToFloat(word_at(pixel).y);
     // Only haze needs it otherwise, which only a perspective view has.
     vec3 position = HAS_LIGHTS ? position_at(pixel, depth) : to_eye * (drawn_view.near / (depth * dot(to_eye, shading.forward)));
-    return lit_surface(surface, position, to_eye, pixel, sun_share(pixel));
+    return lit_surface(surface, position, to_eye, pixel, sun_share(pixel), baked_at(pixel));
 }
 
 vec4 lit_pixel(ivec2 pixel, uvec2 word) {

@@ -6,6 +6,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
+uniform sampler2DArray bc6h_pool;
 writeonly uniform image2D picture;
 
 layout(push_constant) uniform Constants {
@@ -22,11 +23,12 @@ vec4 pool_color(ivec2 pixel) {
     if (square.x >= size.x / layer_pixels || max(cell.x, cell.y) >= across) return vec4(0.0);
 
     uint layer = square.y * (size.x / layer_pixels) + square.x;
-    for (uint pool = POOL_BC7; pool <= POOL_R16; pool++) {
+    for (uint pool = POOL_BC7; pool < POOL_FORMATS; pool++) {
         uint layers = divide_up(texturing.used_slots[pool], across * across);
         if (layer < layers) {
             if ((layer * across + cell.y) * across + cell.x >= texturing.used_slots[pool]) return vec4(vec3(0.1), 1.0);
-            vec3 color = read_pool(pool, vec3(texel * texturing.pool_texel, layer)).rgb;
+            vec3 at = vec3(texel * texturing.pool_texel, layer);
+            vec3 color = pool == POOL_BC6H ? sqrt(min(textureLod(bc6h_pool, at, 0.0).rgb, 1.0)) : read_pool(pool, at).rgb;
             return vec4(color.rg, pool == POOL_BC5 ? 1.0 : color.b, 1.0);
         }
         layer -= layers;

@@ -117,6 +117,7 @@ const uint SHOW_SHADOW_PAGES = 20;
 const uint SHOW_AMBIENT_OCCLUSION = 21;
 const uint SHOW_LIGHTS = 22;
 const uint SHOW_COST = 23;
+const uint SHOW_TEXEL_DENSITY = 24;
 
 // The density view runs from triangles of this many pixels down to triangles of one.
 const uint DENSITY_COLDEST_PIXELS = 1024;
@@ -126,6 +127,8 @@ const uint OVERDRAW_HOTTEST_WRITES = 8;
 const uint RESIDENCY_HOTTEST_RATIO = 16;
 // The mip view runs from level 0 up to this one.
 const uint HOTTEST_MIP = 10;
+// The view of texel density runs from one texel in a unit up to this many.
+const uint HOTTEST_TEXELS = 1024;
 // The view of lights runs up to this many in a tile.
 const uint HOTTEST_LIGHTS = 16;
 // The cost view runs from one sample up to this many.

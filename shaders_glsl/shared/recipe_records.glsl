@@ -25,6 +25,13 @@ const uint TECHNIQUE_DETAIL_POOLS_SHIFT = 16;
 const uint TECHNIQUE_DISPLACEMENT = 1 << 19;
 // A displaced layer has a height map and no normal map.
 const uint TECHNIQUE_BUMPS = 1 << 20;
+const uint TECHNIQUE_GROUND_BLEND = 1 << 21;
+const uint TECHNIQUE_RUNTIME_MASK = 1 << 22;
+// It stands for all layers of a landscape. Those have two bins after the variants': for gentle and for steep triangles.
+const uint TECHNIQUE_LANDSCAPE = 1 << 23;
+const uint BIN_GENTLE = 32;
+const uint BIN_STEEP = 33;
+const uint SURFACE_BINS = 34;
 
 const uint MOST_MATERIAL_LAYERS = 4;
 const uint MOST_MASKS = 4;
@@ -34,6 +41,7 @@ const uint SOURCE_MAP = 1;
 const uint SOURCE_HEIGHT = 2;
 const uint SOURCE_DIRECTION = 3;
 const uint SOURCE_NOISE = 4;
+const uint SOURCE_RUNTIME = 5;
 
 // In the order of `Combine`, `ParallaxMode` and `NormalBlend`.
 const uint COMBINE_MULTIPLY = 0;
@@ -50,7 +58,7 @@ struct MaskRecord {
     // A unit direction; or in x, the cells of noise in a unit.
     vec3 vector;
     uint source;
-    // A channel, an index into the map table, or a seed.
+    // A channel, an index into the map table, a seed, or the name of a runtime texture.
     uint index;
     uint combine;
     float threshold;
@@ -134,6 +142,17 @@ struct DetailRecord {
     uint reserved;
 };
 
+struct GroundBlendRecord {
+    // The names of two runtime textures.
+    uint surface;
+    uint height;
+    // Zero without a blend.
+    float width;
+    float noise;
+    float normal;
+    uvec3 reserved;
+};
+
 struct Recipe {
     uint layer_count;
     // Set unless a mask reads the vertex colours.
@@ -146,6 +165,7 @@ struct Recipe {
     ParallaxRecord parallax;
     DisplacementRecord displacement;
     DetailRecord detail;
+    GroundBlendRecord ground;
     LayerRecord layers[MOST_MATERIAL_LAYERS];
 };
 

@@ -147,7 +147,9 @@ struct MaterialRecord {
     uint shader;
     // The first of a run has that of the whole run.
     Leeway leeway;
-    uvec3 reserved;
+    // For a landscape's, the place of its runtime texture.
+    uint landscape;
+    uvec2 reserved;
     WindRecord wind;
 };
 

@@ -12,12 +12,14 @@ const uint BLOCK_PAGES = 64;
 const uint PLACE_BITS = 10;
 const uint MOST_POOL_LAYERS = 2048;
 
-// The views of the pools. The first four are in the order of `PageFormat`.
+// The views of the pools. The first POOL_FORMATS are in the order of `PageFormat`.
 const uint POOL_BC7 = 0;
 const uint POOL_BC5 = 1;
 const uint POOL_BC4 = 2;
 const uint POOL_R16 = 3;
-const uint POOL_BC7_SRGB = 4;
+const uint POOL_BC6H = 4;
+const uint POOL_BC7_SRGB = 5;
+const uint POOL_FORMATS = 5;
 
 // A texture, or one image of a UDIM set.
 struct TileRecord {
@@ -81,6 +83,68 @@ struct MapRecord {
     TileRecord tile;
 };
 
+// A runtime texture has some of these planes. A page is drawn in all of them at once.
+const uint PLANE_COLOR = 0;
+const uint PLANE_NORMAL = 1;
+// Roughness, and specular strength.
+const uint PLANE_GLOSS = 2;
+// The layers' height, for displacement.
+const uint PLANE_RELIEF = 3;
+const uint PLANE_LUMA = 4;
+const uint PLANE_CHROMA = 5;
+const uint PLANE_MASK = 6;
+const uint PLANE_HEIGHT = 7;
+const uint PLANE_COUNT = 8;
+// The `POOL_` of each, in four bits.
+const uint PLANE_POOLS = 0x32122110;
+
+const uint MOST_RUNTIME_TEXTURES = 16;
+// Set in a leaf's entry while its page is out of date, or may have been drawn from sources that were too coarse.
+const uint PAGE_UNSURE = 0x80000000;
+// A sector is 4 x 4 pages of the base's finest level. Its word is `first entry of the directory | levels << 24`.
+const uint SECTOR_SHIFT = 2;
+const uint SECTOR_LEVELS_SHIFT = 24;
+
+// A virtual texture of 16 bits in which each 2 x 2 texels are four words about one point of a landscape. Level n has
+// every 2^n-th point.
+struct GroundMapRecord {
+    // Its size is zero if there is none.
+    TileRecord tile;
+    // Its points in a unit of the world, and the last of them.
+    vec2 rate;
+    vec2 last;
+};
+
+// Its pages form a quadtree, whose one page at depth 0 is pinned. Down to `base_depth`, the directory has all its blocks,
+// depth by depth. Below that, each sector has as many depths there as it needs. An entry names the leaf of the first
+// plane, and those of the others follow it.
+struct RuntimeRecord {
+    // Its least x and z.
+    ivec2 cell;
+    vec2 offset;
+    // Zero in a free place.
+    vec2 size;
+    // Its finest texels in a unit; and in a cell, with 32 bits of fraction.
+    float rate;
+    uint name;
+    uvec2 cell_rate;
+    uint first_block;
+    // Its row of the level table, which has the word of each sector.
+    uint first_sector;
+    uint depth;
+    uint base_depth;
+    uint page_shift;
+    uint border;
+    // A bit for each.
+    uint planes;
+    // The y of a height of 0, and what one of 1 adds to that in PLANE_HEIGHT. The same for PLANE_RELIEF.
+    vec2 heights;
+    vec2 relief;
+    uvec3 reserved;
+    // For a landscape's own: the two halves of a height, and the normal's x and z.
+    GroundMapRecord shape;
+};
+
 struct TextureSetup {
     // One over the side of the pools' layers.
     float pool_texel;
@@ -89,17 +153,21 @@ struct TextureSetup {
     float pool_bias;
     float anisotropy;
     // For the view of the pools.
-    uvec4 used_slots;
+    uint used_slots[POOL_FORMATS];
     uint slot_side;
     uint slots_across;
-    uvec2 reserved;
+    // One more than the last place in use.
+    uint runtime_count;
+    RuntimeRecord runtime[MOST_RUNTIME_TEXTURES];
 };
 
 // Why a page is wanted, from the most to the least urgent.
 const uint WANT_MIDDLE = 0;
 const uint WANT_RIM = 1;
 const uint WANT_AHEAD = 2;
-const uint WANT_KINDS = 3;
+// A page of a runtime texture has been drawn from it. That happens in one frame, so the wish holds for some more.
+const uint WANT_SOURCE = 3;
+const uint WANT_KINDS = 4;
 
 // A block of which pages were wanted, with a bit for each.
 struct TextureReport {

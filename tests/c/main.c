@@ -54,10 +54,12 @@ int main(int count, char **arguments) {
     RUN(test_textures());
     RUN(test_instances_and_figures());
     RUN(test_lights());
+    RUN(test_lightmaps());
     RUN(test_materials());
     RUN(test_shaders());
     RUN(test_deformation());
     RUN(test_decals_and_paint());
+    RUN(test_landscapes());
     RUN(test_normal_baking());
     RUN(test_bad_input());
     RUN(test_host_images());

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use grainwork::{
     AlphaMode, AntiAliasing, Casting, ColorBlend, Combine, DecalMode, LayerBlend, NormalBlend, NormalSpace, Output,
-    ParallaxMode, PoolKind, Quality, RasterMode, Show, Space, Technique, TextureUsage, ToneMapper, UpAxis, Wrap,
+    ParallaxMode, PoolKind, Quality, RasterMode, RuntimeContent, Show, Space, Technique, TextureUsage, ToneMapper,
+    UpAxis, Wrap,
 };
 
-const FILES: [&str; 24] = [
+const FILES: [&str; 30] = [
     "error",
     "vulkan",
     "renderer",
@@ -20,16 +21,22 @@ const FILES: [&str; 24] = [
     "normal_baking",
     "techniques",
     "deformation",
+    "runtime_textures",
     "material",
     "layers",
     "shaders",
     "cost",
     "instances",
     "paint",
+    "lightmaps",
     "lights",
     "decals",
+    "landscapes",
+    "landscape_maps",
+    "imprints",
     "pack_parts",
     "models",
+    "grounds",
     "animation",
     "frames",
     "stats",
@@ -94,6 +101,7 @@ fn its_enums_count_as_the_named_values_do() {
         ("GW_ALPHA_", names(AlphaMode::ALL)),
         ("GW_CASTING_", names(Casting::ALL)),
         ("GW_NORMAL_SPACE_", names(NormalSpace::ALL)),
+        ("GW_RUNTIME_", names(RuntimeContent::ALL)),
         ("GW_WRAP_", names(Wrap::ALL)),
         ("GW_UP_", [vec!["DEFAULT".to_owned()], names(UpAxis::ALL)].concat()),
     ] {

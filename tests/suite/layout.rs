@@ -53,7 +53,7 @@ fn modules_import_only_in_the_direction_of_the_data() {
         "environment",
     ];
     let outside = ["ash", "winit", "ash_window", "clap", "egui"];
-    let allowed: [(&str, &[&str]); 22] = [
+    let allowed: [(&str, &[&str]); 24] = [
         ("scratch", &[]),
         ("import", &["scratch", "rows"]),
         ("bake", &["scratch", "rows", "pack"]),
@@ -75,6 +75,9 @@ fn modules_import_only_in_the_direction_of_the_data() {
         ("passes/effects", &["ash", "gpu", "graph", "scene", "passes"]),
         ("passes/compose", &["ash", "gpu", "graph", "stream", "scene", "passes"]),
         ("passes/deform", &["graph", "stream", "scene", "passes"]),
+        ("passes/ground", &["gpu", "graph", "stream", "scene", "passes"]),
+        // It has a module of its own by the name of a pass.
+        ("landscape", &["pack", "raster"]),
         ("passes/overlay", &["gpu", "graph"]),
         ("passes/feedback", &["gpu", "graph", "stream", "scene", "passes"]),
         ("passes/shade", &["gpu", "graph", "stream", "environment", "scene", "passes"]),
@@ -101,7 +104,7 @@ fn modules_import_only_in_the_direction_of_the_data() {
 fn shader_passes_include_only_their_own_and_the_shared_files() {
     for pass in [
         "place", "overlay", "cull", "raster", "shadow", "effects", "shade", "feedback", "output", "compose", "deform",
-        "material", "shared",
+        "ground", "material", "shared",
     ] {
         for file in sources(&root().join("shaders_glsl").join(pass)) {
             for included in

@@ -13,6 +13,8 @@ mod scene_decals;
 mod scene_file;
 mod scene_groups;
 mod scene_includes;
+mod scene_landscapes;
+mod scene_lightmaps;
 mod scene_lights;
 mod scene_paint;
 mod scene_scatter;

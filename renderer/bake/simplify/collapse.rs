@@ -45,8 +45,7 @@ pub struct Collapsed {
 /// With `thinning`, whole pieces go too where that is cheaper, and the others keep a few triangles.
 pub fn collapse(
     patch: &Patch,
-    triangles: &[[u32; 3]],
-    fans: &Fans,
+    (triangles, fans): (&[[u32; 3]], &Fans),
     target: usize,
     streams: Streams,
     grid: &Grid,

@@ -19,7 +19,7 @@ use super::weld::{Fans, Welder};
 pub fn simplify(patch: &Patch, target: usize, streams: Streams, grid: &Grid, rigging: &Rigging) -> (Patch, f32) {
     let triangles = patch.point_triangles();
     let fans = Fans::new(patch.points.len(), &triangles);
-    let mut collapsed = collapse::collapse(patch, &triangles, &fans, target, streams, grid, rigging, None);
+    let mut collapsed = collapse::collapse(patch, (&triangles, &fans), target, streams, grid, rigging, None);
     islands::confine(patch, &mut collapsed, streams.uvs);
     let deviation = deviation::deviation(patch, &triangles, &fans, &collapsed, streams, rigging, false);
     (finish(&collapsed.patch, target), deviation)

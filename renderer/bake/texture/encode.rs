@@ -1,10 +1,11 @@
-//! Compresses texels into blocks: BC7 through Basis Universal's `bc7f`, and BC4 and BC5 here.
+//! Compresses texels into blocks: BC7 through Basis Universal's `bc7f`, BC6H through `bc6h`, and BC4 and BC5 here.
 
 use ctt_bc7f::bindings::cPackBC7FlagDefault;
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::texel::Stored;
+use super::bc6h;
+use super::texel::{Stored, light_of};
 use crate::pack::{BLOCK_SIDE, PageFormat};
 
 /// A strip that is wider is shared among threads. No page is, so making one never waits for rayon's pool.
@@ -23,6 +24,7 @@ pub fn encode_strip(format: PageFormat, rows: [&[Stored]; 4]) -> Vec<u8> {
         },
         PageFormat::Bc5 => encode_channels::<2>,
         PageFormat::Bc4 => encode_channels::<1>,
+        PageFormat::Bc6h => encode_light,
         PageFormat::R16 => return rows.into_iter().flatten().flat_map(|texel| [texel[0], texel[1]]).collect(),
     };
     let [first, second, third, fourth] = rows.map(|row| row.as_chunks::<4>().0);
@@ -37,6 +39,12 @@ pub fn encode_strip(format: PageFormat, rows: [&[Stored]; 4]) -> Vec<u8> {
         tasks.for_each(|(blocks, output)| encode_blocks(blocks, output));
     }
     output
+}
+
+fn encode_light(blocks: &[[Stored; 16]], output: &mut [u8]) {
+    for (block, output) in blocks.iter().zip(output.as_chunks_mut::<16>().0) {
+        *output = bc6h::encode_block(&block.map(light_of));
+    }
 }
 
 /// A BC5 block is two BC4 blocks.

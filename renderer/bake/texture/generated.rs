@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2};
 
 use super::encode::encode_strip;
-use super::texel::{Stored, byte_of, stored_height};
+use super::texel::{Stored, byte_of, stored_height, stored_light};
 use crate::pack::{BLOCK_SIDE, PageAddress, PageFormat, TexturePages, Tile, TileLayout};
 use crate::{BakedTexture, Paging, Result, TextureUsage};
 
@@ -35,7 +35,7 @@ impl BakedTexture {
     ///
     /// `producer` fills a region row by row, on many threads at once, and should always give a texel the same value.
     /// Values run from 0 to 1 and are stored as they are: sRGB for a colour, `normal / 2 + 0.5` for a normal, and in
-    /// red for a mask or a height. Filtering the coarser levels is its own work.
+    /// red for a mask or a height. A lightmap's are linear, and may exceed 1. Filtering the coarser levels is its own work.
     pub fn generated(
         size: UVec2,
         usage: TextureUsage,
@@ -56,6 +56,7 @@ impl TexturePages for GeneratedPages {
         (self.producer)(TexelRegion { level, level_size: self.layout.level_size(level), corner, size }, &mut texels);
         let store = |[red, green, blue, alpha]: [f32; 4]| match self.usage {
             TextureUsage::Height => stored_height(red),
+            TextureUsage::Lightmap => stored_light([red, green, blue, alpha]),
             TextureUsage::Color => [byte_of(red), byte_of(green), byte_of(blue), byte_of(alpha)],
             _ => [byte_of(red), byte_of(green), byte_of(blue), 255],
         };

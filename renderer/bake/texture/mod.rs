@@ -5,6 +5,7 @@
 //! where a band ends or on which thread has it, so the bytes are always the same.
 
 mod alpha;
+mod bc6h;
 mod coarse;
 mod encode;
 mod generated;

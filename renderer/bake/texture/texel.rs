@@ -7,14 +7,16 @@
 //! | Normal | The mean of unit vectors, which is shorter the more they differ | x and y of its direction |
 //! | Mask | The value, in x | The same |
 //! | Height | The value, in x | Its low byte and its high byte |
+//! | Lightmap | Linear light, also above 1 | Three mantissas under one exponent |
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use glam::{Vec3A, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 
 use super::Recipe;
 use crate::rows::Texels;
+use crate::shared_exponent::{LARGEST_VALUE, from_word, to_word};
 use crate::{Alpha, TextureUsage};
 
 pub type Stored = [u8; 4];
@@ -49,6 +51,19 @@ pub fn stored_height(share: f32) -> Stored {
     u32::from((share * 65535.0 + 0.5) as u16).to_le_bytes()
 }
 
+/// What is negative or NaN is no light.
+fn usable_light([red, green, blue, _]: [f32; 4]) -> Vec3 {
+    Vec3::new(red, green, blue).map(|value| if value > 0.0 { value.min(LARGEST_VALUE) } else { 0.0 })
+}
+
+pub fn stored_light(texel: [f32; 4]) -> Stored {
+    to_word(usable_light(texel)).to_le_bytes()
+}
+
+pub fn light_of(texel: Stored) -> Vec3 {
+    from_word(u32::from_le_bytes(texel))
+}
+
 /// A `range` of `texels` as they are stored, from 0 to 1.
 pub fn shares(texels: &Texels, range: Range<usize>) -> Vec<Vec4> {
     match texels {
@@ -64,8 +79,13 @@ pub fn shares(texels: &Texels, range: Range<usize>) -> Vec<Vec4> {
 /// The linear form of a `range` of `texels`.
 pub fn linear_row(texels: &Texels, range: Range<usize>, recipe: &Recipe) -> Vec<Vec4> {
     let mut row: Vec<Vec4> = match (texels, recipe.usage) {
-        (Texels::Bytes(all), TextureUsage::Color) => decode_srgb(&all[range], &*LINEAR_OF_BYTE),
-        (Texels::Words(all), TextureUsage::Color) => decode_srgb(&all[range], &LINEAR_OF_WORD),
+        (Texels::Bytes(all), TextureUsage::Color | TextureUsage::Lightmap) => {
+            decode_srgb(&all[range], &*LINEAR_OF_BYTE)
+        }
+        (Texels::Words(all), TextureUsage::Color | TextureUsage::Lightmap) => decode_srgb(&all[range], &LINEAR_OF_WORD),
+        (Texels::Floats(all), TextureUsage::Lightmap) => {
+            all[range].iter().map(|&texel| usable_light(texel).extend(1.0)).collect()
+        }
         _ => shares(texels, range),
     };
     let texels = row.iter_mut();
@@ -74,6 +94,7 @@ pub fn linear_row(texels: &Texels, range: Range<usize>, recipe: &Recipe) -> Vec<
         (TextureUsage::Color | TextureUsage::Data, _) => texels.for_each(|texel| *texel = texel.with_w(1.0) * texel.w),
         (TextureUsage::Normal, _) => texels.for_each(|texel| *texel = unit_normal(*texel).extend(0.0)),
         (TextureUsage::Mask | TextureUsage::Height, _) => texels.for_each(|texel| texel.x = texel[recipe.channel]),
+        (TextureUsage::Lightmap, _) => {}
     }
     row
 }
@@ -112,5 +133,6 @@ pub fn stored_row(row: &[Vec4], usage: TextureUsage) -> Vec<Stored> {
         }
         TextureUsage::Mask => texels.map(|texel| [byte_of(texel.x), 0, 0, 0]).collect(),
         TextureUsage::Height => texels.map(|texel| stored_height(texel.x)).collect(),
+        TextureUsage::Lightmap => texels.map(|texel| stored_light(texel.to_array())).collect(),
     }
 }

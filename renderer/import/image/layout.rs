@@ -15,14 +15,20 @@ pub(super) enum Sample {
     BigEndianWord,
     Half,
     Float,
+    /// As in surveys. These become floats of the same value.
+    SignedWord,
+    Long,
+    SignedLong,
+    Double,
 }
 
 impl Sample {
     pub fn bytes(self) -> usize {
         match self {
             Self::Byte => 1,
-            Self::Word | Self::BigEndianWord | Self::Half => 2,
-            Self::Float => 4,
+            Self::Word | Self::BigEndianWord | Self::Half | Self::SignedWord => 2,
+            Self::Float | Self::Long | Self::SignedLong => 4,
+            Self::Double => 8,
         }
     }
 }
@@ -64,7 +70,7 @@ impl Layout {
         match self.sample {
             Sample::Byte => Texels::Bytes(Vec::with_capacity(capacity)),
             Sample::Word | Sample::BigEndianWord => Texels::Words(Vec::with_capacity(capacity)),
-            Sample::Half | Sample::Float => Texels::Floats(Vec::with_capacity(capacity)),
+            _ => Texels::Floats(Vec::with_capacity(capacity)),
         }
     }
 
@@ -75,6 +81,10 @@ impl Layout {
             (Texels::Words(texels), Sample::BigEndianWord) => self.widen(bytes, u16::from_be, u16::MAX, texels),
             (Texels::Words(texels), _) => self.widen(bytes, identity, u16::MAX, texels),
             (Texels::Floats(texels), Sample::Half) => self.widen(bytes, half_to_float, 1.0, texels),
+            (Texels::Floats(texels), Sample::SignedWord) => self.widen(bytes, |it: i16| f32::from(it), 1.0, texels),
+            (Texels::Floats(texels), Sample::Long) => self.widen(bytes, |it: u32| it as f32, 1.0, texels),
+            (Texels::Floats(texels), Sample::SignedLong) => self.widen(bytes, |it: i32| it as f32, 1.0, texels),
+            (Texels::Floats(texels), Sample::Double) => self.widen(bytes, |it: f64| it as f32, 1.0, texels),
             (Texels::Floats(texels), _) => self.widen(bytes, identity, 1.0, texels),
         }
     }

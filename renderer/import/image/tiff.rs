@@ -21,6 +21,7 @@ const UNCOMPRESSED: u16 = 1;
 const JPEG: u16 = 7;
 const PLANAR: u16 = 2;
 const UNSIGNED: u16 = 1;
+const SIGNED: u16 = 2;
 const FLOAT: u16 = 3;
 
 /// Above what LZW and deflate can reach.
@@ -71,6 +72,10 @@ pub(super) fn header(mut stream: Stream) -> Decoded<Header> {
         (UNSIGNED, 8) => Sample::Byte,
         (UNSIGNED, 1 | 2 | 4) if samples == 1 => Sample::Byte,
         (UNSIGNED, 16) => Sample::Word,
+        (UNSIGNED, 32) => Sample::Long,
+        (SIGNED, 16) => Sample::SignedWord,
+        (SIGNED, 32) => Sample::SignedLong,
+        (FLOAT, 64) => Sample::Double,
         (FLOAT, 16) => Sample::Half,
         (FLOAT, 32) => Sample::Float,
         _ => return Err(format!("these {bits}-bit samples are not read; save it as 16-bit unsigned or float").into()),

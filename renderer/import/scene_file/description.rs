@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::ground::GroundPlan;
 use super::material::{self, NamedMaterial};
 use super::placement::{Placement, Subject};
 use super::value::{Table, Value};
@@ -14,6 +15,7 @@ pub(super) struct Description {
     pub models: Vec<NamedModel>,
     pub materials: Vec<NamedMaterial>,
     pub decal_kinds: Vec<DecalKind>,
+    pub ground: GroundPlan,
     /// The named groups, and last the scene itself.
     pub groups: Vec<Contents>,
     /// The indices of the groups that are placed, each after those that it places, and last that of the scene.
@@ -50,12 +52,20 @@ pub(super) struct Names<'a> {
     pub models: Vec<&'a str>,
     pub materials: Vec<&'a str>,
     pub groups: Vec<&'a str>,
+    pub landscapes: Vec<&'a str>,
+    /// For each landscape, once those are read.
+    pub layers: Vec<Vec<String>>,
 }
 
 impl Names<'_> {
     /// An index into [`Description::materials`].
     pub fn material(&self, value: Value) -> Parsed<usize> {
         value.choice("material", self.materials.iter().copied())
+    }
+
+    /// An index into the scene's own landscapes.
+    pub fn landscape(&self, value: Value) -> Parsed<usize> {
+        value.choice("landscape", self.landscapes.iter().copied())
     }
 }
 
@@ -64,8 +74,13 @@ impl Description {
     pub fn read(scene: &Table, folder: &Path) -> Parsed<Self> {
         let entries = |key| scene.read(key, Value::entries).map(Option::unwrap_or_default);
         let names_in = |key| entries(key).map(|entries| Vec::from_iter(entries.iter().map(|entry| entry.key)));
-        let names =
-            Names { models: names_in("models")?, materials: names_in("materials")?, groups: names_in("groups")? };
+        let mut names = Names {
+            models: names_in("models")?,
+            materials: names_in("materials")?,
+            groups: names_in("groups")?,
+            landscapes: names_in("landscapes")?,
+            layers: Vec::new(),
+        };
         let models = entries("models")?.into_iter().map(named_model).collect::<Parsed<_>>()?;
         let mut materials = material::read_all(&entries("materials")?, folder)?;
         let (camera, settings) = (scene.read("camera", picture::camera)?, picture::settings(scene)?);
@@ -73,17 +88,24 @@ impl Description {
         let baking = scene.read("bake", baking::of_scene)?.unwrap_or_default();
         let decal_kinds = entries("decal_kinds")?.into_iter().map(|value| decals::kind(value, &names));
         let decal_kinds = decal_kinds.collect::<Parsed<Vec<_>>>()?;
+        let ground = GroundPlan::read(scene, &names)?;
+        names.layers = ground.layer_names();
 
         let mut groups = Vec::new();
         for value in entries("groups")? {
             let contents = Contents::read(&value.table(&["instances", "decals", "lights"])?, &names, &decal_kinds)?;
+            if let Some(placement) = contents.placements.iter().find(|placement| placement.needs_landscape()) {
+                let cause = "a group may be placed anywhere, so only the scene's own instances can lie on a landscape";
+                return Err(Fault::on_line(placement.offset, cause));
+            }
             groups.push(Contents { name: value.key.into(), offset: value.offset, ..contents });
         }
         groups.push(Contents::read(scene, &names, &decal_kinds)?);
         let order = placing_order(&groups)?;
         let decals = groups.iter().flat_map(|group| &group.decals).chain(decal_kinds.iter().map(|kind| &kind.decal));
         decals.for_each(|decal| materials[decal.material].keep_alpha());
-        Ok(Self { models, materials, decal_kinds, groups, order, camera, settings, panorama, baking })
+        ground.imprinted().for_each(|(_, material)| materials[material].keep_alpha());
+        Ok(Self { models, materials, decal_kinds, ground, groups, order, camera, settings, panorama, baking })
     }
 
     /// For each model, what the materials that any placement lays on it need, besides `outer`.
@@ -93,10 +115,16 @@ impl Description {
             for placement in &self.groups[group].placements {
                 let mut needs = of_groups[group];
                 placement.materials().for_each(|index| needs.add(&self.materials[index].material));
+                needs.has_lightmap |= placement.lightmap.is_some();
                 match placement.subject {
                     Subject::Model(model) => of_models[model].join(needs),
                     Subject::Group(inner) => of_groups[inner].join(needs),
                 }
+            }
+        }
+        for (model, material) in self.ground.imprinted() {
+            if let Some(model) = model {
+                of_models[model].add(&self.materials[material].material);
             }
         }
         of_models
@@ -114,7 +142,9 @@ impl Contents {
             lights::read(value, &mut contents.lights)?;
         }
         for value in table.read("instances", Value::tables)?.unwrap_or_default() {
-            copies = contents.placements.push_mut(Placement::read(value, names)?).add_instances(copies, 1)?;
+            for placement in Placement::read_variants(value, names)? {
+                copies = contents.placements.push_mut(placement).add_instances(copies, 1)?;
+            }
         }
         for value in table.read("decals", Value::tables)?.unwrap_or_default() {
             decals::read(value, names, kinds, &mut contents.decals)?;

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use super::animation::Troupe;
+use super::ground::Ground;
 use super::placement::{Placement, check_total};
 use super::slots::{Look, Replacements};
-use super::{decals, lights};
+use super::{decals, lightmaps, lights};
 use crate::import::fault::Parsed;
-use crate::{BakeSettings, Dab, Decal, InstanceOrigin, Light, MAX_PAINTED_INSTANCES, ModelInstance};
+use crate::{BakeSettings, Dab, Decal, InstanceOrigin, Light, Lightmap, MAX_PAINTED_INSTANCES, ModelInstance};
 
 /// Its indices are those of the whole model.
 #[derive(Default)]
@@ -22,8 +23,10 @@ pub(super) struct Group {
     pub troupe: Troupe,
     pub lights: Vec<Light>,
     pub decals: Vec<Decal<usize>>,
+    pub ground: Ground,
     /// By instance.
     pub paint: BTreeMap<usize, Vec<Dab>>,
+    pub lightmaps: BTreeMap<usize, Lightmap<usize>>,
     pub looks: OnceLock<BTreeSet<Look>>,
 }
 
@@ -35,6 +38,8 @@ pub(super) struct Placed {
     pub replacements: Replacements,
     /// The instances that earlier placements of its group make.
     pub first_instance: usize,
+    /// The same for earlier tables, since one with variants makes several placements.
+    pub first_of_table: usize,
     /// The same for actors.
     pub first_actor: usize,
     /// An index into the model's placements, if it is among them.
@@ -52,10 +57,16 @@ impl Group {
         let scene_from_model = |copy: u32| placement.scene_from_copy(copy) * upright;
         lights::place(&mut self.lights, &inner.lights, copies, scene_from_model, offset)?;
         decals::place(&mut self.decals, &inner.decals, copies, scene_from_model, offset)?;
+        self.ground.place(&inner.ground, copies, scene_from_model, offset)?;
         self.check_paint(inner.paint.len() as u128 * copies, offset)?;
         for (index, dabs) in &inner.paint {
             let painted = (placed.first_instance + index..self.count).step_by(inner.count);
             self.paint.extend(painted.map(|instance| (instance, dabs.clone())));
+        }
+        lightmaps::check_count(self.lightmaps.len() as u128 + inner.lightmaps.len() as u128 * copies, offset)?;
+        for (index, &lightmap) in &inner.lightmaps {
+            let lit = (placed.first_instance + index..self.count).step_by(inner.count);
+            self.lightmaps.extend(lit.map(|instance| (instance, lightmap)));
         }
         self.placed.push(placed);
         Ok(())
@@ -86,7 +97,8 @@ impl Group {
         let mut inner = group.instance(index % group.count, groups);
         placed.upright.orient_instance(&mut inner);
         let Look { mesh, material, material_list } = placed.replacements.applied_to(Look::of(&inner));
-        let origin = placed.origin.map(|placement| InstanceOrigin { placement, index: index as u32 });
+        let in_table = (placed.first_instance - placed.first_of_table + index) as u32;
+        let origin = placed.origin.map(|placement| InstanceOrigin { placement, index: in_table });
         ModelInstance {
             mesh,
             transform: placement.scene_from_copy((index / group.count) as u32) * inner.transform,

@@ -25,7 +25,7 @@ enum Merge {
     Not,
 }
 
-const KEYS: [(&str, Merge); 14] = [
+const KEYS: [(&str, Merge); 17] = [
     ("include", Merge::Not),
     ("models", Merge::Names),
     ("materials", Merge::Names),
@@ -33,6 +33,9 @@ const KEYS: [(&str, Merge); 14] = [
     ("instances", Merge::Lists),
     ("decal_kinds", Merge::Names),
     ("decals", Merge::Lists),
+    ("landscapes", Merge::Names),
+    ("runtime_textures", Merge::Names),
+    ("imprints", Merge::Lists),
     ("lights", Merge::Names),
     ("camera", Merge::Whole),
     ("sun", Merge::Names),

@@ -7,8 +7,10 @@ mod animation;
 mod baking;
 mod decals;
 mod description;
+mod ground;
 mod group;
 mod includes;
+mod lightmaps;
 mod lights;
 mod material;
 mod paint_key;
@@ -22,6 +24,7 @@ mod wind;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -30,10 +33,11 @@ use super::text::Text;
 use super::textures::Textures;
 use super::{Format, LoadFile, LoadSurface, PaintFile, Request, file};
 use crate::{
-    BakeSettings, Decal, DecalKind, Environment, Error, MAX_DECALS, Model, ModelMaterial, ModelPaint, ModelTexture,
-    Result, Texture,
+    BakeSettings, Decal, DecalKind, Environment, Error, MAX_DECALS, Model, ModelLandscape, ModelMaterial, ModelPaint,
+    ModelTexture, Result, Texture, TextureName,
 };
 use description::{Contents, Description};
+use ground::Ground;
 use group::{Group, Placed};
 use includes::{Sources, Texts};
 use material::NamedMaterial;
@@ -57,8 +61,11 @@ struct Loader<'a, 'b, M, T> {
     /// The scene files being read, outermost first.
     open_files: Vec<PathBuf>,
     known_lists: KnownLists,
+    /// The runtime textures that are drawn into or read, each with the place that does so.
+    wanted_textures: Vec<(TextureName, String)>,
     /// The groups of which a warning has said that wind takes them apart.
     parted_groups: HashSet<usize>,
+    lightmap_images: lightmaps::KnownImages,
 }
 
 /// A scene file that is being read.
@@ -73,6 +80,8 @@ struct Reading<'a> {
     groups: Vec<Option<usize>>,
     /// For each of its models, placed or not, its path and its settings.
     files: Vec<(PathBuf, BakeSettings)>,
+    /// Its own.
+    landscapes: Vec<Arc<ModelLandscape>>,
 }
 
 impl Reading<'_> {
@@ -103,12 +112,14 @@ pub(super) fn load<M, T: From<Texture>>(
         groups_of_file: HashMap::new(),
         open_files: Vec::new(),
         known_lists: KnownLists::new(),
+        wanted_textures: Vec::new(),
         parted_groups: HashSet::new(),
+        lightmap_images: HashMap::new(),
     };
     let (root, settings) = loader.load_scene(path, request)?;
-    let Loader { model, groups, .. } = loader;
-    if root.count == 0 {
-        let cause = "nothing is placed; add an [[instances]] table that names a model";
+    let Loader { mut model, groups, wanted_textures, .. } = loader;
+    if root.count == 0 && root.ground.landscapes.is_empty() {
+        let cause = "nothing is placed; add an [[instances]] table that names a model, or a landscape";
         return Err(Fault::new("whole file", cause).in_file(path, &[]));
     }
     let instances: Vec<_> = (0..root.count).into_par_iter().map(|index| root.instance(index, &groups)).collect();
@@ -117,9 +128,13 @@ pub(super) fn load<M, T: From<Texture>>(
     if !transforms.all(|transform| transform.is_finite()) {
         return Err(Fault::new("instances", "positions or scales multiply to infinity").in_file(path, &[]));
     }
+    model.warnings.extend(ground::unknown_textures(&wanted_textures, &root.ground));
+    let Ground { landscapes, textures, imprints } = root.ground;
+    (model.landscapes, model.runtime_textures, model.imprints) = (landscapes, textures, imprints);
     // Without seeds, decals would vary by what else a renderer has been given.
     let decals = (0..).zip(root.decals).map(|(index, decal)| Decal { seed: decal.seed.or(Some(index)), ..decal });
     let paint = root.paint.into_iter().map(|(instance, dabs)| ModelPaint::new(instance, dabs)).collect();
+    let model = Model { lightmaps: root.lightmaps, ..model };
     Ok((Model { instances, actors, lights: root.lights, decals: decals.collect(), paint, ..model }, settings))
 }
 
@@ -152,23 +167,40 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         let kinds = description.decal_kinds.iter().filter(|_| is_outermost).map(|DecalKind { decal, .. }| decal);
         let decals = description.placed_groups().flat_map(|group| &group.decals).chain(kinds);
         let of_decals = HashSet::<usize>::from_iter(decals.map(|decal| decal.material));
-        let placed = HashSet::from_iter(placements().flat_map(Placement::materials).chain(of_decals.clone()));
-        let subjects = Vec::from_iter(placements().map(|placement| placement.subject));
-        let grounds = Vec::from_iter(placements().filter_map(|placement| Some(placement.scattered.as_ref()?.over)));
-        let Description { models, materials, mut groups, order, baking: own_table, .. } = description;
+        let placed = placements().flat_map(Placement::materials).chain(description.ground.materials());
+        let placed = HashSet::<usize>::from_iter(placed.chain(of_decals.clone()));
+        let imprinted = description.ground.imprinted().filter_map(|(model, _)| model.map(Subject::Model));
+        let subjects = Vec::from_iter(placements().map(|placement| placement.subject).chain(imprinted));
+        let grounds = Vec::from_iter(placements().filter_map(|placement| placement.scattered.as_ref()?.subject()));
+        let Description { models, materials, mut groups, order, baking: own_table, ground: plan, .. } = description;
+        for (_, named) in materials.iter().enumerate().filter(|(index, _)| placed.contains(index)) {
+            let place = || format!("{}: material '{}'", path.display(), named.name);
+            self.wanted_textures.extend(ground::read_by(&named.material).into_iter().map(|name| (name, place())));
+        }
         for (_, named) in materials.iter().enumerate().filter(|(at, it)| placed.contains(at) && it.has_idle_offset()) {
             let cause = "moves nothing; give it wind, waves or a height, or the material a shader";
             self.model.warnings.push(format!("{}: the offset of '{}' {cause}", path.display(), named.name));
         }
         self.add_materials(materials, &placed, folder);
+        let landscapes = self.read_landscapes(&plan, path, first_material).map_err(|fault| sources.error(fault))?;
+        if let Some(camera) = self.model.cameras.first_mut().filter(|_| is_outermost) {
+            plan.stand(camera, &landscapes).map_err(|fault| sources.error(fault))?;
+        }
 
         self.open_files.push(file::identity(path));
         let tables = own_table.or(&request.inherited);
         let baking = request.or(&tables);
         let (unmade_models, unmade_groups) = (vec![None; models.len()], vec![None; groups.len()]);
         let files = models.iter().map(|named| (folder.join(&named.path), named.baking.or(&baking))).collect();
-        let mut reading =
-            Reading { sources, folder, first_material, models: unmade_models, groups: unmade_groups, files };
+        let mut reading = Reading {
+            sources,
+            folder,
+            first_material,
+            models: unmade_models,
+            groups: unmade_groups,
+            files,
+            landscapes,
+        };
         for subject in subjects {
             let Subject::Model(model) = subject else { continue };
             if reading.models[model].is_some() {
@@ -194,7 +226,8 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
             self.groups.push(group.map_err(|fault| sources.error(fault))?);
             reading.groups[index] = Some(self.groups.len() - 1);
         }
-        let scene = self.gather(scene, &reading, is_outermost).map_err(|fault| sources.error(fault))?;
+        let mut scene = self.gather(scene, &reading, is_outermost).map_err(|fault| sources.error(fault))?;
+        self.add_ground(&mut scene, &plan, &reading).map_err(|fault| sources.error(fault))?;
 
         // An included file is a library, of which a scene takes what it needs.
         let is_used = |model: usize| reading.models[model].is_some() || grounds.contains(&Subject::Model(model));
@@ -220,10 +253,11 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
     /// Makes a named group or a scene, once all that it places is made. `is_root` if nothing places it.
     fn gather(&mut self, contents: Contents, reading: &Reading, is_root: bool) -> Parsed<Group> {
         let Contents { mut placements, lights, decals, offset, .. } = contents;
+        placements.iter_mut().for_each(|it| it.ground = it.on.map(|index| reading.landscapes[index].clone()));
         self.scatter(&mut placements, reading)?;
         let mut whole = Group { lights, ..Group::default() };
-        let mut last_offset = offset;
-        for placement in placements {
+        let (mut last_offset, mut first_of_table, mut origin) = (offset, 0, None);
+        for mut placement in placements {
             let (group, upright) = reading.made(placement.subject);
             let Self { model, groups, known_lists, parted_groups, .. } = self;
             let looks = || groups[group].looks(groups);
@@ -233,20 +267,27 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
                 model.warnings.push(format!("{}: line {}: {}", at.file.display(), at.line, wind::COMES_APART));
             }
             let paint = placement.paint.as_ref().map(|(name, offset)| (reading.folder.join(name), *offset));
-            let origin = (is_root || paint.is_some()).then(|| {
-                let paint = paint.clone().map(|(path, _)| path);
-                model.placements.push(reading.sources.placement_at(placement.offset, paint));
-                model.placements.len() as u32 - 1
-            });
-            let first_instance = whole.count;
+            let (first_instance, variant, lightmap) = (whole.count, placement.variant, placement.lightmap.take());
+            if variant.number == 0 {
+                first_of_table = first_instance;
+                origin = (is_root || paint.is_some()).then(|| {
+                    let paint = paint.clone().map(|(path, _)| path);
+                    model.placements.push(reading.sources.placement_at(placement.offset, paint));
+                    model.placements.len() as u32 - 1
+                });
+            }
             last_offset = if groups[group].decals.is_empty() { last_offset } else { placement.offset };
             let first_actor = whole.troupe.add(&placement, &groups[group].troupe, &model.armatures)?;
             whole.place(
-                Placed { placement, group, upright, replacements, first_instance, first_actor, origin },
+                Placed { placement, group, upright, replacements, first_instance, first_of_table, first_actor, origin },
                 groups,
             )?;
-            if let Some((path, offset)) = paint {
-                self.add_paint(&mut whole, first_instance, &path, offset)?;
+            if let Some(key) = lightmap.filter(|_| variant.number + 1 == variant.count) {
+                let images = (&mut self.model.textures, &mut self.lightmap_images);
+                key.apply(first_of_table..whole.count, &mut whole.lightmaps, reading.folder, images)?;
+            }
+            if let Some((path, offset)) = paint.filter(|_| variant.number + 1 == variant.count) {
+                self.add_paint(&mut whole, first_of_table, &path, offset)?;
             }
         }
         // Its own decals come last, and so lie on those of what it places.
@@ -340,11 +381,13 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         }
         model.material_lists.iter_mut().flatten().for_each(|material| *material += first_material);
         model.decals.iter_mut().for_each(|decal| decal.material += first_material);
+        let ground = Ground::take(&mut model, first_mesh, first_material);
         let first_texture = self.model.textures.len();
         for ModelMaterial { material, parent, .. } in &mut model.materials {
             *parent = parent.map(|parent| first_material + parent);
             *material = material.with_textures(|&texture| Some(first_texture + texture));
         }
+        model.lightmaps.values_mut().for_each(|lightmap| lightmap.texture += first_texture);
         self.model.textures.append(&mut model.textures);
         self.model.meshes.append(&mut model.meshes);
         self.model.materials.append(&mut model.materials);
@@ -354,9 +397,11 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         self.model.armatures.append(&mut model.armatures);
         Group {
             troupe,
+            ground,
             count: model.instances.len(),
             instances: model.instances,
             lights: model.lights,
+            lightmaps: model.lightmaps,
             decals: model.decals,
             paint: model.paint.into_iter().map(|paint| (paint.instance, paint.dabs)).collect(),
             ..Group::default()

@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub(super) fn camera(value: Value) -> Parsed<Camera> {
-    let table = value.table(&["eye", "target", "fov", "ortho", "near"])?;
+    let table = value.table(&["eye", "target", "fov", "ortho", "near", "on"])?;
     if let (Some(_), Some(ortho)) = (table.get("fov"), table.get("ortho")) {
         return Err(ortho.fault("a camera has either 'fov' or 'ortho', not both"));
     }
@@ -103,11 +103,19 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
         "tile",
         "point_size",
         "line_width",
+        "landscape_cache",
+        "runtime_pages",
+        "runtime_refresh",
+        "runtime_pool",
     ];
     let table = value.table(&keys)?;
     // It comes first, so that the other keys override it wherever they stand.
     if let Some(entry) = table.get("quality") {
         settings.set_quality(entry.named("quality", Quality::ALL, Quality::name)?);
+    }
+    // So does this, because it limits the pages that are refreshed.
+    if let Some(entry) = table.get("runtime_pages") {
+        settings.runtime_pages = entry.whole(1..=1024)?;
     }
     table.apply(settings, Settings::check, |settings, entry| {
         match entry.key {
@@ -125,7 +133,10 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
             "unlit" => settings.unlit = entry.switch()?,
             "anisotropy" => settings.anisotropy = entry.whole(1..=16)?,
             "mip_bias" => settings.mip_bias = entry.number()? as f32,
-            "quality" => {}
+            "quality" | "runtime_pages" => {}
+            "landscape_cache" => settings.landscape_cache = entry.switch()?,
+            "runtime_refresh" => settings.runtime_refresh = entry.whole(0..=1024)?,
+            "runtime_pool" => settings.runtime_pool = bytes(entry)?,
             "material_quality" => settings.material_quality = entry.named("quality", Quality::ALL, Quality::name)?,
             "shadows" => settings.shadows = entry.switch()?,
             "shadow_texel" => settings.shadow_texel = entry.number()? as f32,
@@ -145,9 +156,6 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
 
 fn read_streaming(value: Value, settings: &mut Settings) -> Parsed<()> {
     let keys = ["geometry_pool", "texture_pool", "shadow_pool", "pools", "upload_budget", "prefetch", "feedback"];
-    let bytes = |entry: Value| {
-        entry.number_if("a number of MiB above zero", |mib| mib > 0.0).map(|mib| (mib * 1048576.0) as u64)
-    };
     value.table(&keys)?.apply(settings, Settings::check, |settings, entry| {
         match entry.key {
             "geometry_pool" => settings.geometry_pool = Some(bytes(entry)?),
@@ -161,6 +169,10 @@ fn read_streaming(value: Value, settings: &mut Settings) -> Parsed<()> {
         }
         Ok(())
     })
+}
+
+fn bytes(value: Value) -> Parsed<u64> {
+    value.number_if("a number of MiB above zero", |mib| mib > 0.0).map(|mib| (mib * 1048576.0) as u64)
 }
 
 fn crossover(value: Value) -> Parsed<Crossover> {

@@ -1,21 +1,25 @@
 //! One `[[instances]]` table.
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot};
+use std::sync::Arc;
+
+use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3Swizzles};
 
 use super::animation::Cue;
 use super::description::Names;
+use super::lightmaps::LightmapKey;
 use super::repeat::Repeat;
 use super::scatter::Scattered;
-use super::value::Value;
-use crate::Casting;
+use super::value::{Table, Value, unknown};
 use crate::bounds::WORLD_LIMIT;
 use crate::import::MAX_INSTANCES;
 use crate::import::fault::{Fault, Parsed};
+use crate::{Casting, ModelLandscape};
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 16] = [
     "model",
     "group",
     "position",
+    "on",
     "rotation",
     "scale",
     "material",
@@ -25,6 +29,7 @@ const KEYS: [&str; 14] = [
     "shadow",
     "receives_decals",
     "paint",
+    "lightmap",
     "repeat",
     "scatter",
 ];
@@ -39,6 +44,10 @@ pub(super) enum Subject {
 /// Its materials are indices into those of the description.
 pub(super) struct Placement {
     pub subject: Subject,
+    pub variant: Variant,
+    /// The landscape that its y counts from, as an index; and itself, once it is read.
+    pub on: Option<usize>,
+    pub ground: Option<Arc<ModelLandscape>>,
     pub material: Option<usize>,
     pub overrides: Vec<Override>,
     pub draw_distance: f32,
@@ -47,11 +56,20 @@ pub(super) struct Placement {
     pub receives_decals: Option<bool>,
     /// Its path, and where that is written, in bytes.
     pub paint: Option<(String, usize)>,
+    pub lightmap: Option<LightmapKey>,
     pub repeat: Repeat,
     pub scattered: Option<Scattered>,
     /// Where it is written, in bytes.
     pub offset: usize,
     transform: DAffine3,
+}
+
+/// Which it is of the placements that one table makes. They follow each other, and share the copies of one scatter.
+#[derive(Clone, Copy)]
+pub(super) struct Variant {
+    pub number: usize,
+    pub count: usize,
+    pub weight: f64,
 }
 
 /// One entry of `materials`.
@@ -63,17 +81,37 @@ pub(super) struct Override {
 }
 
 impl Placement {
-    pub fn read(value: Value, names: &Names) -> Parsed<Self> {
+    /// One for each model or group that the table chooses from.
+    pub fn read_variants(value: Value, names: &Names) -> Parsed<Vec<Self>> {
         let table = value.table(&KEYS)?;
-        let subject = match (table.get("model"), table.get("group")) {
-            (Some(model), None) => Subject::Model(model.choice("model", names.models.iter().copied())?),
-            (None, Some(group)) => Subject::Group(group.choice("group", names.groups.iter().copied())?),
+        let (entry, known, subject) = match (table.get("model"), table.get("group")) {
+            (Some(model), None) => (model, &names.models, Subject::Model as fn(usize) -> Subject),
+            (None, Some(group)) => (group, &names.groups, Subject::Group as fn(usize) -> Subject),
             (Some(_), Some(group)) => return Err(group.fault("an instance has either 'model' or 'group', not both")),
             (None, None) => return Err(value.fault("'instances' needs the key 'model', or 'group'")),
         };
+        let variants = variants(entry, known)?;
+        if variants.len() > 1 && table.get("scatter").is_none() {
+            return Err(entry.fault(format!("only a 'scatter' chooses among several of '{}'", entry.key)));
+        }
+        if let (Some(on), Some(_)) = (table.get("on"), table.get("scatter")) {
+            return Err(on.fault("an instance has either 'on' or 'scatter', whose copies lie on their surface already"));
+        }
+        let mut placements = Vec::new();
+        for (number, &(index, weight)) in variants.iter().enumerate() {
+            let variant = Variant { number, count: variants.len(), weight };
+            placements.push(Self::read(value, &table, names, subject(index), variant)?);
+        }
+        Ok(placements)
+    }
+
+    fn read(value: Value, table: &Table, names: &Names, subject: Subject, variant: Variant) -> Parsed<Self> {
         let distance = |value: Value| value.number_if("above zero", |number| number as f32 > 0.0);
         Ok(Self {
             subject,
+            variant,
+            on: table.read("on", |value| names.landscape(value))?,
+            ground: None,
             material: table.read("material", |value| names.material(value))?,
             overrides: table.read("materials", |value| overrides(value, names))?.unwrap_or_default(),
             draw_distance: table.read("draw_distance", distance)?.unwrap_or(f64::INFINITY) as f32,
@@ -81,15 +119,16 @@ impl Placement {
             shadow: table.read("shadow", casting)?,
             receives_decals: table.read("receives_decals", Value::switch)?,
             paint: table.read("paint", |value| Ok((value.path()?, value.offset)))?,
-            repeat: Repeat::of(&table)?,
-            scattered: Scattered::of(&table, names)?,
+            lightmap: table.read("lightmap", LightmapKey::read)?,
+            repeat: Repeat::of(table)?,
+            scattered: Scattered::of(table, names)?,
             offset: value.offset,
-            transform: DAffine3::from_scale_rotation_translation(
-                table.read("scale", scale)?.unwrap_or(DVec3::ONE),
-                table.read("rotation", rotation)?.unwrap_or_default(),
-                table.read("position", Value::point)?.unwrap_or_default(),
-            ),
+            transform: transform(table)?,
         })
+    }
+
+    pub fn needs_landscape(&self) -> bool {
+        self.on.is_some() || self.scattered.as_ref().is_some_and(|scattered| scattered.subject().is_none())
     }
 
     /// All that it lays on its subject.
@@ -110,7 +149,12 @@ impl Placement {
     pub fn scene_from_copy(&self, copy: u32) -> DAffine3 {
         match &self.scattered {
             Some(scattered) => scattered.copies[copy as usize] * self.transform,
-            None => DAffine3 { translation: self.transform.translation + self.repeat.shift(copy), ..self.transform },
+            None => {
+                let mut translation = self.transform.translation + self.repeat.shift(copy);
+                let below = translation.xz();
+                translation.y += self.ground.as_ref().map_or(0.0, |named| named.landscape.height_at(below));
+                DAffine3 { translation, ..self.transform }
+            }
         }
     }
 }
@@ -123,6 +167,32 @@ pub(super) fn check_total(total: u128, limit: u32, things: &str, offset: usize) 
         }
         false => Ok(()),
     }
+}
+
+/// What the keys `scale`, `rotation` and `position` come to.
+pub(super) fn transform(table: &Table) -> Parsed<DAffine3> {
+    Ok(DAffine3::from_scale_rotation_translation(
+        table.read("scale", scale)?.unwrap_or(DVec3::ONE),
+        table.read("rotation", rotation)?.unwrap_or_default(),
+        table.read("position", Value::point)?.unwrap_or_default(),
+    ))
+}
+
+/// A name, a list of names, or a table of their weights. Each is given as its place among `known`, with its weight.
+fn variants(value: Value, known: &[&str]) -> Parsed<Vec<(usize, f64)>> {
+    let mut variants = Vec::new();
+    if value.is_table() {
+        for entry in value.entries()? {
+            let index = known.iter().position(|name| *name == entry.key);
+            let index = index.ok_or_else(|| entry.fault(unknown(value.key, entry.key, known.iter().copied())))?;
+            variants.push((index, entry.number_if("a weight above zero", |weight| weight > 0.0 && weight <= 1e18)?));
+        }
+    } else {
+        for item in value.items().unwrap_or_else(|| vec![value]) {
+            variants.push((item.choice(value.key, known.iter().copied())?, 1.0));
+        }
+    }
+    if variants.is_empty() { Err(value.must_be("one name or more")) } else { Ok(variants) }
 }
 
 /// Degrees about X, then Y, then Z.

@@ -12,7 +12,7 @@ use crate::import::fault::{Fault, Parsed};
 use crate::import::{Format, MAX_INSTANCES, file};
 use crate::{Error, ImageSource, Scatter, ScatterAmount, ScatterMask};
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 18] = [
     "over",
     "count",
     "density",
@@ -23,6 +23,9 @@ const KEYS: [&str; 15] = [
     "tilt",
     "slope",
     "height",
+    "x",
+    "z",
+    "layer",
     "spacing",
     "vertex_color",
     "map",
@@ -31,8 +34,15 @@ const KEYS: [&str; 15] = [
 ];
 const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
 
+#[derive(Clone, Copy)]
+enum Over {
+    Placed(Subject),
+    /// An index into the scene's own.
+    Landscape(usize),
+}
+
 pub(super) struct Scattered {
-    pub over: Subject,
+    over: Over,
     scatter: Scatter,
     has_seed: bool,
     /// Its path, and the channel.
@@ -53,6 +63,11 @@ impl Scattered {
         placement.read("scatter", |value| Self::read(value, names))
     }
 
+    /// What it lies on, unless that is a landscape.
+    pub fn subject(&self) -> Option<Subject> {
+        if let Over::Placed(subject) = self.over { Some(subject) } else { None }
+    }
+
     fn read(value: Value, names: &Names) -> Parsed<Self> {
         let table = value.table(&KEYS)?;
         let either = |first: &str, second: &str| match table.get(first).and(table.get(second)) {
@@ -60,12 +75,14 @@ impl Scattered {
             None => Ok(table.get(first).or(table.get(second))),
         };
         either("count", "density")?.ok_or_else(|| value.fault("'scatter' needs the key 'count', or 'density'"))?;
-        if let (Some(invert), None) = (table.get("invert"), either("vertex_color", "map")?) {
-            return Err(invert.fault("'invert' needs a 'vertex_color' or a 'map'"));
+        let mask = either("vertex_color", "map")?.or(either("vertex_color", "layer")?).or(either("map", "layer")?);
+        if let (Some(invert), None) = (table.get("invert"), mask) {
+            return Err(invert.fault("'invert' needs a 'vertex_color' or a 'map', or a 'layer'"));
         }
         if let (Some(channel), None) = (table.get("channel"), table.get("map")) {
             return Err(channel.fault("'channel' needs a 'map'"));
         }
+        let over = over(table.require("over")?, names)?;
         let mut scatter = Scatter::new(ScatterAmount::Count(0));
         table.apply(&mut scatter, Scatter::check, |scatter, entry| {
             match entry.key {
@@ -77,7 +94,10 @@ impl Scattered {
                 "align" => scatter.align = entry.switch().map(f64::from).or_else(|_| entry.number())?,
                 "tilt" => scatter.tilt = entry.number()?,
                 "slope" => scatter.slope = entry.list(Value::number)?,
-                "height" => scatter.height = entry.list(|end| end.number_if("a number", |number| !number.is_nan()))?,
+                "height" => scatter.height = limits(entry)?,
+                "x" => scatter.x = limits(entry)?,
+                "z" => scatter.z = limits(entry)?,
+                "layer" => scatter.mask = Some(ScatterMask::Layer(layer(entry, over, names)?)),
                 "spacing" => scatter.spacing = entry.number()?,
                 "vertex_color" => scatter.mask = Some(ScatterMask::VertexColor(channel(entry)?)),
                 "invert" => scatter.invert_mask = entry.switch()?,
@@ -86,19 +106,37 @@ impl Scattered {
             Ok(())
         })?;
         let map = table.read("map", |path| Ok((path.path()?, table.read("channel", channel)?.unwrap_or(0))))?;
-        let (over, has_seed) = (subject(table.require("over")?, names)?, table.get("seed").is_some());
+        let has_seed = table.get("seed").is_some();
         Ok(Self { over, scatter, has_seed, map, offset: value.offset, copies: Vec::new() })
     }
 }
 
-fn subject(value: Value, Names { models, groups, .. }: &Names) -> Parsed<Subject> {
-    match value.choice("model or group", models.iter().chain(groups).copied())? {
-        index if index >= models.len() => Ok(Subject::Group(index - models.len())),
-        index if groups.contains(&models[index]) => {
-            Err(value.fault("both a model and a group have this name; rename one"))
-        }
-        index => Ok(Subject::Model(index)),
+fn over(value: Value, Names { models, groups, landscapes, .. }: &Names) -> Parsed<Over> {
+    let (all, name) = (models.iter().chain(groups).chain(landscapes).copied(), value.text()?);
+    let index = value.choice("model, group or landscape", all.clone())?;
+    if all.filter(|other| *other == name).count() > 1 {
+        return Err(value.fault("more than one model, group or landscape has this name; rename one"));
     }
+    Ok(match index.checked_sub(models.len()) {
+        None => Over::Placed(Subject::Model(index)),
+        Some(group) if group < groups.len() => Over::Placed(Subject::Group(group)),
+        Some(past) => Over::Landscape(past - groups.len()),
+    })
+}
+
+/// Its name, or its number from 0.
+fn layer(value: Value, over: Over, names: &Names) -> Parsed<usize> {
+    let Over::Landscape(landscape) = over else { return Err(value.fault("'layer' is for a scatter over a landscape")) };
+    let layers = &names.layers[landscape];
+    match value.text() {
+        Ok(_) => value.choice("layer", layers.iter().map(String::as_str)),
+        Err(_) => Ok(value.whole(0..=layers.len() as u32 - 1)? as usize),
+    }
+}
+
+/// They may be infinite.
+fn limits(value: Value) -> Parsed<[f64; 2]> {
+    value.list(|end| end.number_if("a number", |number| !number.is_nan()))
 }
 
 fn range_or_number(value: Value) -> Parsed<[f64; 2]> {
@@ -119,18 +157,23 @@ impl<M, T> Loader<'_, '_, M, T> {
         let sizes = Vec::from_iter(placements.iter().map(|it| self.groups[reading.made(it.subject).0].count));
         let mut total =
             placements.iter().zip(&sizes).try_fold(0, |total, (it, &size)| it.add_instances(total, size))?;
-        for (index, size) in sizes.into_iter().enumerate() {
+        let tables = Vec::from_iter((0..placements.len()).filter(|&index| placements[index].variant.number == 0));
+        for (number, index) in tables.into_iter().enumerate() {
+            let variants = index..index + placements[index].variant.count;
             let Some(scattered) = &placements[index].scattered else { continue };
             let at_its_line = |error: Error| match error {
                 Error::BadFile { .. } => error.into(),
                 error => Fault::on_line(scattered.offset, error.to_string()),
             };
-            let parts = self.surface(placements, index, reading)?;
+            let parts = match scattered.over {
+                Over::Placed(subject) => self.surface(placements, index, subject, reading)?,
+                Over::Landscape(_) => Vec::new(),
+            };
             for &(file, ..) in &parts {
                 self.read_surface(file).map_err(at_its_line)?;
             }
             let mut scatter = scattered.scatter.clone();
-            scatter.seed = if scattered.has_seed { scatter.seed } else { index as u32 };
+            scatter.seed = if scattered.has_seed { scatter.seed } else { number as u32 };
             if let Some((name, channel)) = &scattered.map {
                 let path = self.model.scene_files.push_mut(file::find(reading.folder, name));
                 scatter.mask = Some(ScatterMask::Map(ImageSource::File(path.clone()), *channel));
@@ -138,22 +181,35 @@ impl<M, T> Loader<'_, '_, M, T> {
             let part =
                 |&(file, mesh, transform): &Part| Some((&self.surfaces[&file].meshes.get(mesh)?.mesh, transform));
             let surface = Vec::from_iter(parts.iter().filter_map(part));
-            let room = (MAX_INSTANCES - total) / size.max(1);
-            let (copies, wanted) = scatter.up_to(room as u64, &surface).map_err(at_its_line)?;
+            let room = (MAX_INSTANCES - total) / sizes[variants.clone()].iter().copied().fold(1, usize::max);
+            let scattering = match scattered.over {
+                Over::Placed(_) => scatter.up_to(room as u64, &surface),
+                Over::Landscape(own) => scatter.over_landscape_up_to(room as u64, &reading.landscapes[own].landscape),
+            };
+            let (copies, wanted) = scattering.map_err(at_its_line)?;
             if wanted > copies.len() as u64 {
                 let place = reading.sources.placement_at(scattered.offset, None);
                 let cause = format!("only {} of {wanted} scattered copies found room", copies.len());
                 self.model.warnings.push(format!("{}: line {}: {cause}", place.file.display(), place.line));
             }
-            total += copies.len() * size;
-            placements[index].scattered.as_mut().expect("it was just read").copies = copies;
+            let weights = Vec::from_iter(placements[variants.clone()].iter().map(|it| it.variant.weight));
+            for (variant, copies) in variants.zip(scatter.deal(copies, &weights)) {
+                total += copies.len() * sizes[variant];
+                placements[variant].scattered.as_mut().expect("its table has a scatter").copies = copies;
+            }
         }
         Ok(())
     }
 
     /// What the placement at `index` is scattered over.
-    fn surface(&mut self, placements: &[Placement], index: usize, reading: &Reading) -> Parsed<Vec<Part>> {
-        let &Scattered { over, offset, .. } = placements[index].scattered.as_ref().expect("it is scattered");
+    fn surface(
+        &mut self,
+        placements: &[Placement],
+        index: usize,
+        over: Subject,
+        reading: &Reading,
+    ) -> Parsed<Vec<Part>> {
+        let &Scattered { offset, .. } = placements[index].scattered.as_ref().expect("it is scattered");
         let (mut parts, mut is_placed) = (Vec::new(), false);
         for (other, placement) in
             placements.iter().enumerate().filter(|(other, it)| *other != index && it.subject == over)

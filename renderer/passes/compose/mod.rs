@@ -3,15 +3,15 @@
 use ash::vk::Format;
 use glam::UVec2;
 
-use super::{Inputs, SurfaceBuffers};
+use super::{Inputs, SurfaceBins, SurfaceBuffers};
 use crate::Result;
 use crate::gpu::Buffer;
 use crate::graph::{Account, Canvas, Graph, PersistentBuffers};
-use crate::scene::{DecalBuffers, PaintBuffers, SceneBuffers, Variant};
+use crate::scene::{DecalBuffers, GroundBuffers, PaintBuffers, SceneBuffers, Variant};
 use crate::shaders::compose::{BinDecals, Classify, Compose, ListDecals};
 use crate::shaders::{
     Composing, DECAL_TILE_HEIGHT, DECAL_TILE_WIDTH, DECALS_IN_A_WORD, PlacedDecal, SHADING_TILE_HEIGHT,
-    SHADING_TILE_WIDTH, TECHNIQUE_PARALLAX, TRAIT_MARKS, VARIANT_COUNT, VariantBin,
+    SHADING_TILE_WIDTH, SURFACE_BINS, TECHNIQUE_PARALLAX, TRAIT_MARKS, VariantBin,
 };
 use crate::stream::TextureBuffers;
 
@@ -74,29 +74,35 @@ pub fn bin_decals(graph: &mut Graph, inputs: &Inputs) -> Result<()> {
     graph.dispatch_over(ListDecals { drawn_view, shading_setup, decal_tiles }, tiles_over(inputs.size, [DECAL_TILE_WIDTH, DECAL_TILE_HEIGHT]))
 }
 
-/// Sorts the tiles by the variants that they show, and runs each variant over its own.
+/// Sorts the tiles by the variants and the landscapes that they show.
 #[rustfmt::skip]
-pub fn compose(graph: &mut Graph, buffers: &mut PersistentBuffers, inputs: &Inputs, visible: Buffer) -> Result<()> {
-    let Inputs { views: drawn_view, shading_setup, visibility, texture_settings, wanted_pages, scene, surfaces, .. } = *inputs;
-    let SurfaceBuffers { has_composed, composing, dithers_mips, composed_bits, composed, composed_more, reliefs: new_reliefs, .. } = surfaces;
-    let SceneBuffers { instances, meshes, materials, maps, recipes, paint: PaintBuffers { paints, paint_cells, .. }, .. } = scene;
-    let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = scene.textures;
-    let (clusters, cluster_words, shapes, deformations) = (scene.stream.clusters, scene.stream.clusters, inputs.shaping.shapes, scene.deformations);
-    if !has_composed {
-        return Ok(());
-    }
-
+pub fn classify(graph: &mut Graph, buffers: &mut PersistentBuffers, inputs: &Inputs, visible: Buffer) -> Result<SurfaceBins> {
+    let Inputs { views: drawn_view, visibility, scene, surfaces: SurfaceBuffers { composed_bits, .. }, .. } = *inputs;
+    let SceneBuffers { instances, materials, deformations, ground: GroundBuffers { has_landscapes, .. }, .. } = scene;
+    let (clusters, cluster_words, shapes) = (scene.stream.clusters, scene.stream.clusters, inputs.shaping.shapes);
     graph.pass(c"classify materials", Account::Shading);
     let grid = tiles_over(inputs.size, [SHADING_TILE_WIDTH, SHADING_TILE_HEIGHT]);
     let tile_count = grid.element_product();
-    let bins = buffers.cleared(graph, "variant bins", size_of::<[VariantBin; VARIANT_COUNT as usize]>() as u64)?;
-    let binned_tiles = buffers.get(graph, "binned tiles", 4 * u64::from(VARIANT_COUNT * tile_count))?;
+    let variant_bins = buffers.cleared(graph, "variant bins", size_of::<[VariantBin; SURFACE_BINS as usize]>() as u64)?;
+    let binned_tiles = buffers.get(graph, "binned tiles", 4 * u64::from(SURFACE_BINS * tile_count))?;
+    let ground_bits = buffers.get(graph, "ground pixels", u64::from(has_landscapes) * 8 * u64::from(SHADING_TILE_HEIGHT * tile_count))?;
     let program = Classify {
         drawn_view, instances, materials, clusters, cluster_words, shapes, deformations, visible, visibility, composed_bits, binned_tiles,
-        variant_bins: bins, scene_traits: scene.scene_traits & TRAIT_MARKS,
+        variant_bins, ground_bits, has_landscapes, scene_traits: scene.scene_traits & TRAIT_MARKS,
     };
     graph.dispatch(program, grid)?;
+    Ok(SurfaceBins { variant_bins, binned_tiles, ground_bits, tile_count })
+}
 
+/// Runs each variant over its own tiles.
+#[rustfmt::skip]
+pub fn compose(graph: &mut Graph, inputs: &Inputs, sorted: SurfaceBins, visible: Buffer) -> Result<()> {
+    let Inputs { views: drawn_view, shading_setup, visibility, texture_settings, wanted_pages, scene, surfaces, .. } = *inputs;
+    let SurfaceBuffers { composing, dithers_mips, composed_bits, composed, composed_more, reliefs: new_reliefs, .. } = surfaces;
+    let SceneBuffers { instances, meshes, materials, maps, recipes, paint: PaintBuffers { paints, paint_cells, .. }, .. } = scene;
+    let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = scene.textures;
+    let (clusters, cluster_words, shapes, deformations) = (scene.stream.clusters, scene.stream.clusters, inputs.shaping.shapes, scene.deformations);
+    let SurfaceBins { variant_bins: bins, binned_tiles, tile_count, .. } = sorted;
     graph.pass(c"compose materials", Account::Shading);
     for (bin, Variant { traits, techniques, user_code }) in scene.needs.variants.into_iter().enumerate().filter(|(_, it)| it.techniques != 0) {
         let program = Compose {

@@ -36,9 +36,9 @@ pub struct ListRoom {
     slots: u32,
     /// How much more coarsely patches are diced, because those two may not grow.
     pub dicing_steps: u32,
-    /// One more than the most steps that have overflowed, and what a frame has then used at that, or 0. A step finer
-    /// can take any amount more, so it is not tried again until the use has halved.
-    fewest_steps: (u32, u64),
+    /// One more than the most steps that have overflowed, and the largest share of the limit that a frame has then used
+    /// at that, or 0. A step finer can take any amount more, so it is not tried again until that share has halved.
+    fewest_steps: (u32, f32),
 }
 
 /// The sizes of all lists. Those of cells and instances hold all there are, and the rest follow `room`.
@@ -55,7 +55,8 @@ pub struct ListSizes {
 }
 
 impl ListRoom {
-    pub const FIRST: Self = Self { entries: FIRST_CAPACITY, slots: FIRST_SLOTS, dicing_steps: 0, fewest_steps: (0, 0) };
+    pub const FIRST: Self =
+        Self { entries: FIRST_CAPACITY, slots: FIRST_SLOTS, dicing_steps: 0, fewest_steps: (0, 0.0) };
 
     fn within(self, most: Self) -> Self {
         Self {
@@ -195,16 +196,17 @@ impl ListSizes {
         let has_room = state.drawn_rung == 0 && entries <= most.entries / 3 && slots <= most.slots / 3;
         if is_stuck {
             wanted.dicing_steps = wanted.dicing_steps.max(room.dicing_steps + 1 + 2 * state.is_undiced);
-            wanted.fewest_steps = (wanted.fewest_steps.0.max(room.dicing_steps + 1).min(most.dicing_steps), 0);
-        } else if has_room && wanted.dicing_steps.min(most.dicing_steps) == room.dicing_steps {
-            let ((fewest, most_used), used) = (&mut wanted.fewest_steps, u64::from(entries) + u64::from(slots));
+            wanted.fewest_steps = (wanted.fewest_steps.0.max(room.dicing_steps + 1).min(most.dicing_steps), 0.0);
+        } else if wanted.dicing_steps.min(most.dicing_steps) == room.dicing_steps {
+            let (fewest, most_used) = &mut wanted.fewest_steps;
+            let used = entries as f32 / most.entries.max(1) as f32 + slots as f32 / most.slots.max(1) as f32;
             if *fewest >= room.dicing_steps {
                 *most_used = used.max(*most_used);
-                if 2 * used < *most_used || used == 0 {
-                    (*fewest, *most_used) = (0, 0);
+                if 2.0 * used <= *most_used {
+                    (*fewest, *most_used) = (0, 0.0);
                 }
             }
-            wanted.dicing_steps = room.dicing_steps.saturating_sub(u32::from(*fewest < room.dicing_steps));
+            wanted.dicing_steps = room.dicing_steps.saturating_sub((has_room && *fewest < room.dicing_steps).into());
         }
         let next = wanted.within(most);
         let has_grown = next.entries > room.entries || next.slots > room.slots;
@@ -261,9 +263,9 @@ mod tests {
         assert_eq!(frame(&state).1.dicing_steps, 1);
         (state.drawn_rung, state.overflowed, state.slot_counts[0]) = (0, 0, 600_000);
         assert!(matches!(frame(&state), (false, ListRoom { dicing_steps: 1, .. })));
-        state.slot_counts[0] = 300_000;
+        state.slot_counts[0] = 320_000;
         assert!(matches!(frame(&state), (false, ListRoom { dicing_steps: 1, .. })), "that step has just overflowed");
-        state.slot_counts[0] = 100_000;
+        state.slot_counts[0] = 290_000;
         assert!(matches!(frame(&state), (true, ListRoom { dicing_steps: 0, .. })));
     }
 

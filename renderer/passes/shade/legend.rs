@@ -9,8 +9,8 @@ use super::Panel;
 use crate::Show;
 use crate::shaders::{
     DENSITY_COLDEST_PIXELS, GLYPH_HEIGHT, GLYPH_WIDTH, Glyph, HOTTEST_LIGHTS, HOTTEST_MIP, HOTTEST_SAMPLES,
-    OVERDRAW_HOTTEST_WRITES, PALETTE_AXIS, PALETTE_GREY, PALETTE_HEAT, PALETTE_PATH, PALETTE_RESIDENCY, PATH_HARDWARE,
-    PATH_SMALL, PATH_TILED, RESIDENCY_HOTTEST_RATIO, Shading,
+    HOTTEST_TEXELS, OVERDRAW_HOTTEST_WRITES, PALETTE_AXIS, PALETTE_GREY, PALETTE_HEAT, PALETTE_PATH, PALETTE_RESIDENCY,
+    PATH_HARDWARE, PATH_SMALL, PATH_TILED, RESIDENCY_HOTTEST_RATIO, Shading,
 };
 
 /// A ramp has as many of these cells as there is room for.
@@ -69,6 +69,7 @@ fn lines(show: Show, shading: &Shading, cells: u16) -> (&'static str, Vec<Cell>)
         Show::Occlusion => ("Occlusion", share()),
         Show::Pages => ("Page borders by mip", heat("0", &format!("{HOTTEST_MIP}+"))),
         Show::Mip => ("Resident mip", heat("0", &format!("{HOTTEST_MIP}+"))),
+        Show::TexelDensity => ("Texels in a unit", heat("1", &format!("{HOTTEST_TEXELS}+"))),
         Show::Shadow => ("Sunlight", share()),
         Show::ShadowPages => ("Shadow pages", text(" green cached, red drawn now ")),
         Show::AmbientOcclusion => ("Ambient occlusion", share()),

@@ -1,6 +1,7 @@
 //! From the visibility buffer to the picture: the lit view, the inspection views and their legends.
 
 mod legend;
+mod lightmaps;
 
 use glam::UVec2;
 
@@ -65,13 +66,14 @@ fn shader_constant(show: Show) -> u32 {
         Show::Lights => shaders::SHOW_LIGHTS,
         Show::Cost => shaders::SHOW_COST,
         Show::Mip => shaders::SHOW_MIP,
+        Show::TexelDensity => shaders::SHOW_TEXEL_DENSITY,
         Show::TextureResidency => shaders::SHOW_TEXTURE_RESIDENCY,
     }
 }
 
 /// The side of the largest squares of which the picture holds one for each layer that is in use.
 fn layer_pixels(setup: &TextureSetup, size: UVec2) -> i32 {
-    let layers = setup.used_slots.map(|slots| slots.div_ceil(setup.slots_across.pow(2))).element_sum();
+    let layers = setup.used_slots.iter().map(|slots| slots.div_ceil(setup.slots_across.pow(2))).sum::<u32>();
     (2..=size.min_element()).rfind(|&side| (size / side).element_product() >= layers).unwrap_or(2) as i32
 }
 
@@ -81,6 +83,7 @@ pub struct Shade {
     lights: Buffer,
     light_tiles: Buffer,
     light_count: u32,
+    baked_light: Buffer,
     glyphs: Buffer,
     glyph_count: u32,
     glyph_scale: u32,
@@ -113,6 +116,7 @@ macro_rules! lighting_opaque {
         let SurfaceBuffers { has_composed, composed_bits, composed, composed_more, reliefs, has_decals, decals, decal_tiles, .. } = surfaces;
         lighting!($program {
             visibility, sun_mask, ambient, panorama, has_composed, composed_bits, composed, composed_more, reliefs, has_decals, decals, decal_tiles,
+            baked_light: $shade.baked_light, has_lightmaps: $inputs.scene.lightmaps.is_some(),
             dithers_mips: has_decals && surfaces.dithers_mips, $($more)*
         }, $shade, $inputs, $visible)
     }};
@@ -143,6 +147,7 @@ impl Shade {
             lights: buffers.upload(graph, "lights", lights)?,
             light_tiles: buffers.get(graph, "light tiles", tile_bytes)?,
             light_count,
+            baked_light: lightmaps::baked_light_buffer(graph, buffers, inputs)?,
             glyphs: buffers.upload(graph, "legend glyphs", &glyphs)?,
             glyph_count: glyphs.len() as u32,
             glyph_scale,
@@ -175,9 +180,9 @@ impl Shade {
                 graph.dispatch(lighting_opaque!(LitTiles { scene_traits, picture, stage }, self, inputs, visible), (size + tile - 1) / tile)
             }
             [Panel { show: Show::Pools, .. }] => {
-                let TextureBuffers { bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = textures;
+                let TextureBuffers { bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, bc6h_pool, .. } = textures;
                 let program = Pools {
-                    picture, scene_traits, texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
+                    picture, scene_traits, texture_settings, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, bc6h_pool,
                     size: size.as_ivec2(), deformations: 0,
                     layer_pixels: layer_pixels(&textures.setup, size),
                 };

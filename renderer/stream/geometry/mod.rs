@@ -9,11 +9,13 @@ mod residency;
 #[cfg(all(test, feature = "bake"))]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use self::plan::Plan;
 use self::pool::Pool;
+use super::catalog::{Catalog, PageId, Presence};
 use super::loader::{Load, Loader};
 use super::reports::ReportRing;
 use super::slots::SLOT_BYTES;
@@ -47,12 +49,14 @@ pub struct GeometryStream {
     last_change: u64,
     /// In bytes, as the last frame had it.
     budget: u64,
+    /// Pages that have changed since they were loaded, or while they were.
+    outdated: BTreeSet<PageId>,
 }
 
 impl GeometryStream {
     pub(super) fn new(device: &Arc<Device>) -> Result<Self> {
-        let (loader, reports) = Default::default();
-        Ok(Self { loader, plan: Plan::new(), pool: Pool::new(device)?, reports, last_change: 0, budget: 0 })
+        let (loader, reports, outdated) = Default::default();
+        Ok(Self { loader, plan: Plan::new(), pool: Pool::new(device)?, reports, last_change: 0, budget: 0, outdated })
     }
 
     /// `pinned` are the mesh's last pages. Returns its ranges of the page table and of the group table.
@@ -64,6 +68,16 @@ impl GeometryStream {
     pub fn remove(&mut self, index: u32) {
         self.loader.recall(|id| id.asset == index, |id, presence| self.plan.scheduler.abandon(id, presence));
         self.plan.remove(index);
+    }
+
+    pub fn mesh(&self, index: u32) -> Option<&BakedMesh> {
+        self.plan.scheduler.assets.get(index).map(|asset| &asset.mesh)
+    }
+
+    /// Has the next frame make these pages of a generated mesh anew, all at once so that no crack opens.
+    pub fn refresh(&mut self, index: u32, pages: impl Iterator<Item = u32>) {
+        let serial = self.plan.scheduler.assets.get(index).map_or(0, |asset| asset.serial);
+        self.outdated.extend(pages.map(|page| PageId { asset: index, serial, page }));
     }
 
     /// Each mesh whose usable groups have changed, and the error above which all are usable.
@@ -110,6 +124,7 @@ impl GeometryStream {
         });
         frame.graph.upload_pieces(self.pool.handle(), &Vec::from_iter(pinned))?;
         copies.iter().for_each(|copies| frame.graph.copy(copies));
+        self.rewrite(frame)?;
         self.loader.send(frame.transfers.as_deref_mut())?;
 
         let assets = &mut self.plan.scheduler.assets;
@@ -167,6 +182,24 @@ impl GeometryStream {
 
     pub(super) fn collect(&mut self) {
         self.loader.collect(|id, presence| self.plan.scheduler.abandon(id, presence));
+    }
+
+    /// Writes the outdated pages that are resident. One that is still on its way waits until it is.
+    fn rewrite(&mut self, frame: &mut Recording) -> Result<()> {
+        let (assets, mut pages) = (&mut self.plan.scheduler.assets, Vec::new());
+        for id in std::mem::take(&mut self.outdated) {
+            match assets.state(id).map(|state| state.presence).zip(assets.asset_of(id)) {
+                Some((Presence::Resident(offset), asset)) => {
+                    pages.push((offset, asset.mesh.page(id.page)?));
+                    assets.changed.insert(id.asset);
+                }
+                Some((Presence::Loading, _)) => _ = self.outdated.insert(id),
+                _ => {}
+            }
+        }
+        frame
+            .graph
+            .upload_pieces(self.pool.handle(), &Vec::from_iter(pages.iter().map(|(at, page)| (*at, page.bytes()))))
     }
 
     fn used_bytes(&self) -> u64 {

@@ -9,15 +9,62 @@ use glam::UVec2;
 
 use super::tiles::{BLOCK_ACROSS, Tile};
 use crate::pack::{PageAddress, PageFormat};
-use crate::shaders::{BLOCK_PAGES, CENTRALITY_BITS, GRADE_DRAWN, TextureReport, WANT_KINDS};
+use crate::shaders::{BLOCK_PAGES, CENTRALITY_BITS, GRADE_DRAWN, TextureReport, WANT_KINDS, WANT_SOURCE};
 use crate::stream::catalog::PageId;
 use crate::stream::scheduler::Wanted;
 
 /// The priority of each `WANT_`.
 const PRIORITIES: [u16; WANT_KINDS as usize] = {
     let drawn = (GRADE_DRAWN << CENTRALITY_BITS) as u16;
-    [drawn + 2, drawn + 1, 1]
+    [drawn + 2, drawn + 1, 1, drawn + 1]
 };
+
+/// Zero for the pages that are not wanted.
+pub fn priorities_of(report: &TextureReport) -> [u16; BLOCK_PAGES as usize] {
+    let mut priorities = [0; _];
+    for (mut pages, priority) in report.pages.into_iter().zip(PRIORITIES) {
+        while pages != 0 {
+            let own = &mut priorities[pages.trailing_zeros() as usize];
+            (*own, pages) = (priority.max(*own), pages & (pages - 1));
+        }
+    }
+    priorities
+}
+
+/// The pages that runtime pages were drawn from. They stay wanted for a while, until they have had time to arrive.
+#[derive(Default)]
+pub struct Sources {
+    /// By block: those of this period, and of the last.
+    periods: [BTreeMap<u32, u64>; 2],
+    rounds: u32,
+}
+
+impl Sources {
+    /// A period lasts so many rounds; or while pages are loading, up to so many.
+    const ROUNDS: [u32; 2] = [16, 1024];
+
+    /// Takes in a frame's reports, and returns them with all the sources that are held.
+    pub fn join(&mut self, reports: &[TextureReport], is_loading: bool) -> Vec<TextureReport> {
+        const KIND: usize = WANT_SOURCE as usize;
+        self.rounds += 1;
+        if self.rounds > Self::ROUNDS[usize::from(is_loading)] {
+            (self.periods, self.rounds) = ([BTreeMap::new(), std::mem::take(&mut self.periods[0])], 0);
+        }
+        for report in reports.iter().filter(|report| report.pages[KIND] != 0) {
+            *self.periods[0].entry(report.block).or_default() |= report.pages[KIND];
+        }
+        let mut held = self.periods[1].clone();
+        self.periods[0].iter().for_each(|(&block, pages)| *held.entry(block).or_default() |= pages);
+        let mut joined = reports.to_vec();
+        joined.iter_mut().for_each(|report| report.pages[KIND] = held.remove(&report.block).unwrap_or(0));
+        joined.extend(held.into_iter().map(|(block, pages)| TextureReport {
+            pages: [0, 0, 0, pages],
+            block,
+            reserved: 0,
+        }));
+        joined
+    }
+}
 
 /// Each page once, by format. `owner_of` gives the last tile that starts at or before a block, and its index.
 pub fn pages<'a>(
@@ -26,11 +73,9 @@ pub fn pages<'a>(
 ) -> [Wanted; PageFormat::ALL.len()] {
     let mut blocks: BTreeMap<u32, Box<[u16; BLOCK_PAGES as usize]>> = BTreeMap::new();
     for report in reports {
-        let priority = |page: usize| {
-            let kind = report.pages.iter().position(|pages| pages >> page & 1 == 1);
-            kind.map_or(0, |kind| PRIORITIES[kind])
-        };
-        blocks.insert(report.block, Box::new(std::array::from_fn(priority)));
+        if owner_of(report.block).is_some_and(|(_, tile)| report.block - tile.first_block < tile.block_count()) {
+            blocks.insert(report.block, Box::new(priorities_of(report)));
+        }
     }
 
     // Coarser levels come later in the directory, so one sweep passes every priority on.

@@ -30,7 +30,8 @@ impl Lane {
     pub fn claim(&self, grid: Grid) -> Claim {
         let Scheduler { assets, slots, .. } = &self.scheduler;
         let layers = |slots: u64| slots.div_ceil(grid.slots_a_layer());
-        let (least, most) = (layers(assets.pinned_slots()), layers(assets.pinned_slots() + assets.streamed_pages));
+        let least = layers(assets.pinned_slots());
+        let most = layers(assets.pinned_slots() + assets.streamed_pages + assets.sheets.allowance);
         let needed = layers((slots.overhead() + self.admitted).div_ceil(SLOT_BYTES)).clamp(least, most);
         Claim { layer_bytes: grid.layer_bytes(self.format), least, needed, most }
     }
@@ -69,7 +70,7 @@ impl Lane {
         copies: &mut Vec<ImageCopies>,
     ) -> Result<()> {
         self.pool.prepare(graph, grid, self.used_layers(grid), &plan.moves)?;
-        for (id, offset) in plan.pinned {
+        for (id, offset) in plan.pinned.into_iter().filter(|(id, _)| !id.is_drawn()) {
             let from =
                 graph.stage(self.scheduler.assets.tile_of(id).expect("it was just placed").pinned_bytes(id.page))?;
             self.add_copy(copies, grid, id, from, offset);

@@ -1,40 +1,47 @@
 //! Streams the pages of textures. A frame reports blocks of the page `table`, and `demand` turns those into pages.
-//! Each format has a `lane`, with its `tiles` and its `pool`, and all lanes have `shares` of one budget.
+//! Each format has a `lane`, with its `tiles` and its `pool`, and all lanes have `shares` of one budget. The pages of
+//! `runtime` textures lie there too, as `sheets`.
 
 mod demand;
 mod lane;
 mod plan;
 mod pool;
+mod runtime;
 mod shares;
+mod sheets;
 mod table;
 #[cfg(all(test, feature = "bake"))]
 mod tests;
 mod tiles;
 
+use std::collections::BTreeSet;
 use std::iter::repeat_n;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::{UVec2, UVec4};
+use glam::{DVec2, UVec2};
 
+use self::demand::Sources;
 use self::lane::Lane;
 use self::pool::Grid;
+pub use self::runtime::PageDrawing;
+use self::runtime::Runtime;
 use self::table::PageTable;
 use self::tiles::Tile;
-use super::catalog::{PageId, Presence};
+use super::catalog::{Catalog, PageId, Presence};
 use super::loader::{Load, Loader};
 use super::pressure::Pressure;
 use super::reports::ReportRing;
 use super::{Recording, default_budget, pool_too_small};
 use crate::gpu::{Buffer, Device, Image};
-use crate::pack::{PageFormat, TileLayout};
-use crate::shaders::{MOST_POOL_LAYERS, MOST_TEXTURE_REPORTS, TextureReport, TextureSetup, TileRecord};
-use crate::{BakedTexture, Error, Paging, Result, Settings};
+use crate::pack::{PageAddress, PageFormat, TileLayout};
+use crate::shaders::{MOST_POOL_LAYERS, MOST_TEXTURE_REPORTS, RuntimeRecord, TextureReport, TextureSetup, TileRecord};
+use crate::{BakedTexture, Error, Paging, Result, RuntimeTexture, Settings};
 
 /// Levels of up to so many texels a side are pinned, and so are all levels of an image that fits one page.
 const TAIL_SIDE: u32 = 32;
 const FIRST_UDIM: u32 = 1001;
-/// Of the directory. Feedback takes 24 bytes for each, and any device has buffers of 128 MiB.
+/// Of the directory. Feedback takes 32 bytes for each, and any device has buffers of 128 MiB.
 const MOST_BLOCKS: u32 = 1 << 22;
 
 type Lanes = [Lane; PageFormat::ALL.len()];
@@ -51,6 +58,7 @@ pub struct TextureBuffers {
     pub bc5_pool: Image,
     pub bc4_pool: Image,
     pub r16_pool: Image,
+    pub bc6h_pool: Image,
     pub setup: TextureSetup,
     /// This frame's own, in the CPU's memory.
     pub texture_reports: Buffer,
@@ -77,6 +85,12 @@ pub struct TextureStream {
     bias: u32,
     /// The shares of the pixels that frames in a row have looked at without asking for anything.
     quiet_share: f32,
+    runtime: Runtime,
+    sources: Sources,
+    /// Pages that have changed since they were loaded, or while they were.
+    outdated: BTreeSet<PageId>,
+    /// What the frame that is being recorded has to draw before it reads any page.
+    pub drawing: Option<PageDrawing>,
 }
 
 impl TextureStream {
@@ -94,6 +108,10 @@ impl TextureStream {
             last_change: 0,
             bias: 0,
             quiet_share: 0.0,
+            runtime: Runtime::default(),
+            sources: Sources::default(),
+            outdated: BTreeSet::new(),
+            drawing: None,
         }
     }
 
@@ -116,9 +134,7 @@ impl TextureStream {
         };
         let tiles = (0..texture.tiles().len()).map(read).collect::<Result<Vec<Tile>>>()?;
         if self.table.directory.end() + tiles.iter().map(Tile::block_count).sum::<u32>() > MOST_BLOCKS {
-            return Err(Error::LimitExceeded(format!(
-                "all textures together may have {MOST_BLOCKS} blocks of 8 x 8 pages"
-            )));
+            return Err(too_many_blocks());
         }
 
         let place = |index: usize| texture.tiles()[index].udim.map_or(0, |number| number - FIRST_UDIM);
@@ -153,8 +169,39 @@ impl TextureStream {
         }
     }
 
+    /// Has the next frame make these pages of a generated texture anew. `index` is its place in the tile table.
+    pub fn refresh(&mut self, index: u32, pages: &[PageAddress]) -> Result<()> {
+        let Some(tile) = self.lanes.iter_mut().find_map(|lane| lane.scheduler.assets.get_mut(index)) else {
+            return Ok(());
+        };
+        self.outdated.extend(pages.iter().map(|&page| PageId {
+            asset: index,
+            serial: tile.serial,
+            page: tile.number(page),
+        }));
+        pages.iter().try_for_each(|&page| tile.refresh(page))
+    }
+
+    /// `record` has all but its addresses.
+    pub fn add_runtime(&mut self, place: usize, texture: &RuntimeTexture, record: RuntimeRecord) -> Result<()> {
+        self.runtime.add(place, texture, record, (&mut self.lanes, &mut self.table))
+    }
+
+    pub fn remove_runtime(&mut self, place: usize) {
+        self.runtime.remove(place, &mut self.lanes, &mut self.table);
+    }
+
+    /// Has the pages between two corners drawn again, in the runtime textures that have a bit in `places`.
+    pub fn invalidate(&mut self, places: u32, region: [DVec2; 2]) {
+        self.runtime.invalidate(places, region);
+    }
+
+    fn slot_side(&self) -> u32 {
+        self.largest_page.0.max(self.runtime.largest_side()).max(Paging::default().side())
+    }
+
     pub(super) fn set_budget(&mut self, device: &Device, settings: &Settings) -> Result<()> {
-        let slot_side = self.largest_page.0.max(Paging::default().side());
+        let slot_side = self.slot_side();
         let needed_at = |budget: u64| -> u64 {
             let claims = self.lanes.iter().map(|lane| lane.claim(Grid::new(slot_side, budget)));
             claims.map(|claim| claim.least * claim.layer_bytes).sum()
@@ -175,7 +222,7 @@ impl TextureStream {
 
     pub(super) fn update(&mut self, frame: &mut Recording) -> Result<TextureBuffers> {
         let device = frame.graph.device().clone();
-        let grid = Grid::new(self.largest_page.0.max(Paging::default().side()), self.budget);
+        let grid = Grid::new(self.slot_side(), self.budget);
         if std::mem::replace(&mut self.grid, grid) != grid || frame.follows_failure {
             for lane in &mut self.lanes {
                 lane.scheduler.empty_pool();
@@ -186,17 +233,24 @@ impl TextureStream {
         let (page_bytes, upload_budget) = (self.largest_page.1.max(1), frame.settings.upload_budget);
         self.loader.prepare(&device, Load { page_bytes, pages, pool_budget: self.budget, upload_budget })?;
         self.collect();
+        self.runtime.set_allowances(frame.settings.runtime_pool, &mut self.lanes);
+        // Pages that were drawn under a bias have had blurred sources.
+        if self.pressure.raised_by() < self.bias {
+            self.runtime.invalidate(u32::MAX, [DVec2::NEG_INFINITY, DVec2::INFINITY]);
+        }
         self.place_pages(frame)?;
         self.loader.send(frame.transfers.as_deref_mut())?;
 
         let changed_lanes = self.lanes.iter_mut().map(|lane| lane.write_changes(grid, &mut self.table));
         let has_changes = changed_lanes.filter(|&has_changes| has_changes).count() > 0;
+        let has_changes = self.runtime.write_changes(&mut self.lanes, grid, &mut self.table) || has_changes;
         if std::mem::replace(&mut self.bias, self.pressure.raised_by()) != self.bias || has_changes {
             self.last_change = frame.number;
         }
-        let block_count = if pages > 0 { self.table.directory.end() } else { 0 };
+        let (runtime, runtime_count) = self.runtime.records();
+        let block_count = if pages > 0 || runtime_count > 0 { self.table.directory.end() } else { 0 };
         let (reports, graph) = (block_count.min(MOST_TEXTURE_REPORTS), &mut *frame.graph);
-        let [bc7, bc5, bc4, r16] = self.lanes.each_ref().map(|lane| lane.pool.image());
+        let [bc7, bc5, bc4, r16, bc6h] = self.lanes.each_ref().map(|lane| lane.pool.image());
         Ok(TextureBuffers {
             tiles: self.table.tiles.upload(graph)?,
             tile_levels: self.table.levels.upload(graph)?,
@@ -207,15 +261,17 @@ impl TextureStream {
             bc5_pool: bc5.handle(),
             bc4_pool: bc4.handle(),
             r16_pool: r16.handle(),
+            bc6h_pool: bc6h.handle(),
             setup: TextureSetup {
                 pool_texel: 1.0 / grid.layer_side as f32,
                 mip_bias: frame.settings.mip_bias,
                 pool_bias: self.bias as f32,
                 anisotropy: frame.settings.anisotropy as f32,
-                used_slots: UVec4::from(self.lanes.each_ref().map(|lane| lane.scheduler.slots.end())),
+                used_slots: self.lanes.each_ref().map(|lane| lane.scheduler.slots.end()),
                 slot_side: grid.slot_side,
                 slots_across: grid.slots_across(),
-                reserved: UVec2::ZERO,
+                runtime_count,
+                runtime,
             },
             texture_reports: self.reports.buffer::<TextureReport>(&device, "texture reports", frame.number, reports)?,
             block_count,
@@ -244,9 +300,37 @@ impl TextureStream {
                 Some(lane.add_copy(&mut copies, grid, id, (slot.for_frames(), slot.offset), place.start))
             });
             self.loader.copied(frame.number, slot, bytes.unwrap_or(0));
+            self.runtime.last_arrival = frame.number;
         }
+        let mut blank = Vec::new();
+        for (lane, plan) in lanes.iter_mut().zip(&rearrangements) {
+            let drawn = plan.pinned.iter().filter(|(id, _)| id.is_drawn());
+            blank.extend(drawn.filter_map(|(id, _)| Some(lane.scheduler.assets.sheets.get(*id)?.block)));
+        }
+        let is_loading = self.loader.loading > 0 || lanes.iter().any(|lane| lane.scheduler.missing_count() > 0);
+        self.drawing = self.runtime.choose(frame, (lanes, grid), &blank, is_loading)?;
         for (lane, rearrangement) in lanes.iter_mut().zip(rearrangements) {
             lane.carry_out(frame.graph, grid, rearrangement, &mut copies)?;
+        }
+        copies.iter().for_each(|copies| frame.graph.copy_to_image(copies));
+        self.rewrite(frame)
+    }
+
+    /// Writes the outdated pages that are resident. One that is still on its way waits until it is.
+    fn rewrite(&mut self, frame: &mut Recording) -> Result<()> {
+        let mut copies = Vec::new();
+        for id in std::mem::take(&mut self.outdated) {
+            let Some(lane) = lane_of(&mut self.lanes, id) else { continue };
+            let tiles = &mut lane.scheduler.assets;
+            match tiles.state(id).map(|state| state.presence).zip(tiles.tile_of(id)) {
+                Some((Presence::Resident(offset), tile)) => {
+                    let from = frame.graph.stage(&tile.texture.page(tile.index, tile.address(id.page))?)?;
+                    lane.add_copy(&mut copies, self.grid, id, from, offset);
+                    self.last_change = frame.number;
+                }
+                Some((Presence::Loading, _)) => _ = self.outdated.insert(id),
+                _ => {}
+            }
         }
         copies.iter().for_each(|copies| frame.graph.copy_to_image(copies));
         Ok(())
@@ -264,6 +348,10 @@ impl TextureStream {
     pub(super) fn collect(&mut self) {
         self.loader.collect(|id, presence| abandon(&mut self.lanes, id, presence));
     }
+}
+
+fn too_many_blocks() -> Error {
+    Error::LimitExceeded(format!("all textures together may have {MOST_BLOCKS} blocks of 8 x 8 pages"))
 }
 
 fn first_level_of_tail(layout: &TileLayout) -> u32 {

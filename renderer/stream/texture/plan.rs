@@ -5,7 +5,7 @@ use crate::shaders::{CENTRALITY_BITS, GRADE_DRAWN, MOST_TEXTURE_REPORTS};
 use crate::stream::FinishedFrame;
 use crate::stream::pressure::GRADES;
 use crate::stream::workers::Producer;
-use crate::{TexturePoolStats, TextureStats};
+use crate::{Stats, TexturePoolStats};
 
 impl TextureStream {
     /// Starts a round in every lane, from the reports of frame `number`. One mip bias holds for all of them.
@@ -13,12 +13,17 @@ impl TextureStream {
         // What has not begun takes its turn by the new priorities, if it is still wanted.
         self.loader.recall(|_| true, |id, presence| abandon(&mut self.lanes, id, presence));
         self.collect();
+        self.runtime.confirm(number);
+        let is_loading = self.missing_count() + self.loader.loading > 0;
         let (grid, lanes, figures) = (self.grid, &mut self.lanes, &mut frame.stats.textures);
         let reports = self.reports.read(number, frame.texture_report_count.min(MOST_TEXTURE_REPORTS));
-        let mut wanted = demand::pages(reports, |block| {
+        let reports = self.sources.join(reports, is_loading);
+        let mut wanted = demand::pages(&reports, |block| {
             let (index, format) = self.table.owner_of(block)?;
             Some((index, lanes[format as usize].scheduler.assets.get(index)?))
         });
+
+        self.runtime.follow(&reports, &mut wanted, lanes, &mut self.table);
 
         let (mut bytes_by_grade, mut overhead, mut weights) = ([0; GRADES], 0, Vec::new());
         for (lane, wanted) in lanes.iter_mut().zip(&mut wanted) {
@@ -38,12 +43,16 @@ impl TextureStream {
             lane.scheduler.admit(wanted, floor, frame.rest);
             lane.scheduler.assets.sweep(lane.scheduler.round);
         }
+        self.runtime.admit(floor, lanes, &mut self.table);
+        frame.stats.runtime.pending_pages = self.runtime.pending(lanes);
         self.loader.frame_finished(number);
         self.dispatch();
 
         figures.pending_pages = (self.missing_count() + self.loader.loading) as u64;
         figures.failed_pages = self.loader.failed_pages;
         let is_quiet = figures.pending_pages == 0
+            && frame.stats.runtime.pending_pages == 0
+            && !self.runtime.is_busy()
             && self.last_change <= number
             && self.pressure.is_steady
             && self.bias == self.pressure.raised_by();
@@ -64,8 +73,9 @@ impl TextureStream {
         });
     }
 
-    pub(in crate::stream) fn describe(&self, figures: &mut TextureStats) {
-        for (lane, format) in self.lanes.iter().zip(["bc7", "bc5", "bc4", "r16"]) {
+    pub(in crate::stream) fn describe(&self, Stats { textures: figures, runtime, .. }: &mut Stats) {
+        *runtime = self.runtime.describe(&self.lanes);
+        for (lane, format) in self.lanes.iter().zip(["bc7", "bc5", "bc4", "r16", "bc6h"]) {
             let bytes = u64::from(lane.pool.layers()) * self.grid.layer_bytes(lane.format);
             let resident_bytes = lane.scheduler.assets.resident_bytes;
             figures.pools.push(TexturePoolStats { format, bytes, resident_bytes });

@@ -129,6 +129,7 @@ impl Pool {
             PageFormat::Bc5 => ("BC5 texture pool", &[Format::BC5_UNORM_BLOCK]),
             PageFormat::Bc4 => ("BC4 texture pool", &[Format::BC4_UNORM_BLOCK]),
             PageFormat::R16 => ("R16 texture pool", &[Format::R16_UNORM]),
+            PageFormat::Bc6h => ("BC6H texture pool", &[Format::BC6H_UFLOAT_BLOCK]),
         };
         let shape = |side: u32, layers: u32| ImageShape { size: UVec2::splat(side), layers, levels: 1, formats };
         if kind == PoolKind::Sparse

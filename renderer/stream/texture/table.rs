@@ -11,8 +11,8 @@ use crate::graph::Table;
 use crate::pack::{BLOCK_SIDE, PageFormat};
 use crate::shaders::{BLOCK_PAGES, PLACE_BITS, TileRecord};
 
-type Leaf = [u32; BLOCK_PAGES as usize];
-const EMPTY: Leaf = [0; _];
+pub type Leaf = [u32; BLOCK_PAGES as usize];
+pub const EMPTY: Leaf = [0; _];
 
 pub struct PageTable {
     pub tiles: Table<TileRecord>,
@@ -21,6 +21,11 @@ pub struct PageTable {
     pub leaves: Table<Leaf>,
     /// By its first entry of the directory, each tile's index and format.
     owners: BTreeMap<u32, (u32, PageFormat)>,
+}
+
+/// For a page whose own texels start there, inside its border.
+pub fn entry_of(texel: UVec3) -> u32 {
+    (texel.x / BLOCK_SIDE) | (texel.y / BLOCK_SIDE) << PLACE_BITS | texel.z << (2 * PLACE_BITS)
 }
 
 impl PageTable {
@@ -65,8 +70,7 @@ impl PageTable {
 
     /// `texels` is where the page's own start, inside its border. A block has a leaf for as long as it has a page.
     pub fn set(&mut self, block: u32, page: u32, texels: Option<UVec3>) {
-        let entry =
-            texels.map_or(0, |at| (at.x / BLOCK_SIDE) | (at.y / BLOCK_SIDE) << PLACE_BITS | at.z << (2 * PLACE_BITS));
+        let entry = texels.map_or(0, entry_of);
         if self.directory[block] == 0 {
             *self.directory.edit(block) = self.leaves.insert_one(EMPTY);
         }

@@ -5,6 +5,7 @@
 
 use glam::UVec2;
 
+use super::sheets::Sheets;
 use crate::BakedTexture;
 use crate::pack::{BLOCK_SIDE, PageAddress, TileLayout};
 use crate::shaders::{BLOCK_PAGES, BLOCK_SHIFT};
@@ -51,6 +52,7 @@ pub struct Tiles {
     pub resident_bytes: u64,
     /// In order, for the page table.
     pub changes: Vec<Change>,
+    pub sheets: Sheets,
     blocks_with_states: usize,
     blocks_after_sweep: usize,
 }
@@ -91,8 +93,20 @@ impl Tile {
     }
 
     pub fn pinned_bytes(&self, page: u32) -> &[u8] {
-        let index = self.layout.index_of(self.address(page)) - self.layout.pages_before(self.first_pinned_level);
-        &self.pinned[index as usize]
+        &self.pinned[self.pinned_index(self.address(page))]
+    }
+
+    /// Reads a page anew if it is pinned.
+    pub fn refresh(&mut self, page: PageAddress) -> crate::Result<()> {
+        if page.level >= self.first_pinned_level {
+            let index = self.pinned_index(page);
+            self.pinned[index] = self.texture.page(self.index, page)?;
+        }
+        Ok(())
+    }
+
+    fn pinned_index(&self, page: PageAddress) -> usize {
+        (self.layout.index_of(page) - self.layout.pages_before(self.first_pinned_level)) as usize
     }
 
     fn pinned_pages(&self) -> impl Iterator<Item = PageAddress> + use<> {
@@ -155,6 +169,10 @@ impl Tiles {
         self.list.get(index as usize)?.as_deref()
     }
 
+    pub fn get_mut(&mut self, index: u32) -> Option<&mut Tile> {
+        self.list.get_mut(index as usize)?.as_deref_mut()
+    }
+
     pub fn tile_of(&self, id: PageId) -> Option<&Tile> {
         self.get(id.asset).filter(|tile| tile.serial == id.serial)
     }
@@ -175,6 +193,9 @@ impl Tiles {
 
 impl Catalog for Tiles {
     fn state(&mut self, id: PageId) -> Option<&mut PageState> {
+        if id.is_drawn() {
+            return Some(&mut self.sheets.get(id)?.states[id.page as usize]);
+        }
         let tile = self.list.get_mut(id.asset as usize)?.as_mut().filter(|tile| tile.serial == id.serial)?;
         let block = id.page / BLOCK_PAGES;
         if tile.states[block as usize].is_none() {
@@ -188,7 +209,14 @@ impl Catalog for Tiles {
         let state = self.state(id)?;
         let (was_resident, before) = (state.is_resident(), std::mem::replace(&mut state.presence, presence));
         let (sign, kind) = (i64::from(state.is_resident()) - i64::from(was_resident), state.kind);
-        if was_resident || sign != 0 {
+        if id.is_drawn() {
+            let sheet = self.sheets.get(id)?;
+            let (block, bytes) = (sheet.block, sign * sheet.page_bytes as i64);
+            self.sheets.changes.push((block, id.page));
+            self.sheets.resident_bytes = self.sheets.resident_bytes.wrapping_add_signed(bytes);
+            self.resident_pages = self.resident_pages.wrapping_add_signed(sign);
+            self.resident_bytes = self.resident_bytes.wrapping_add_signed(bytes);
+        } else if was_resident || sign != 0 {
             let tile = self.tile_of(id)?;
             let (block, bytes) =
                 (tile.first_block + id.page / BLOCK_PAGES, tile.texture.format().bytes(tile.extent_of(id.page)));
@@ -203,11 +231,16 @@ impl Catalog for Tiles {
     }
 
     fn pages_of(&self, asset: u32) -> impl Iterator<Item = (PageId, &PageState)> {
-        self.get(asset).into_iter().flat_map(move |tile| {
+        let read = self.get(asset).into_iter().flat_map(move |tile| {
             let blocks = (0..).step_by(BLOCK_PAGES as usize).zip(&tile.states);
             let pages = blocks.filter_map(|(first, states)| Some((first..).zip(states.as_deref()?))).flatten();
             pages.map(move |(page, state)| (PageId { asset, serial: tile.serial, page }, state))
-        })
+        });
+        read.chain(self.sheets.pages_of(asset))
+    }
+
+    fn all_pages(&self) -> impl Iterator<Item = (PageId, &PageState)> {
+        (0..self.asset_end()).chain(self.sheets.assets()).flat_map(|asset| self.pages_of(asset))
     }
 
     fn asset_end(&self) -> u32 {

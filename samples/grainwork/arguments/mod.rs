@@ -15,15 +15,15 @@ pub use self::baking::{BakeOptions, FallbackOptions};
 pub use self::normals::NormalOptions;
 use self::picture::PictureOptions;
 pub use self::values::crossover;
-use self::values::{bytes, detail, input, named, point, seconds};
+use self::values::{bytes, detail, input, named, point, seconds, switch};
 use crate::demo::Demo;
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 
 const INPUT_HELP: &str =
     "A model (glTF, GLB, FBX, OBJ, PLY, STL), a .grain pack, a .toml scene, a folder of maps, or demo:NAME";
-const DETAIL_HELP: &str = "Millions of triangles in a demo's sculpture, figure or tree, or of texels in its maps [default: 2; 0.25 for a figure, 0.1 for a tree]";
-const FIXED_VIEW: [&str; 7] = ["frames", "moving", "walking", "moving_sun", "suite", "eye", "target"];
+const FIXED_VIEW: [&str; 8] = ["frames", "moving", "walking", "on_foot", "moving_sun", "suite", "eye", "target"];
+const DETAIL_HELP: &str = "Millions of triangles in a demo's sculpture, figure or tree, or of texels in its maps; all of the valley grows with it [default: 2; 0.25 for a figure, 0.1 for a tree]";
 
 /// Draws scenes of billions of triangles at a cost set by the pixels on screen
 #[derive(Parser)]
@@ -38,7 +38,7 @@ pub enum Command {
     /// Show a built-in scene: in a window, or as a picture with -o or without a display
     Demo {
         /// Which one
-        #[arg(default_value = "statues", value_parser = Demo::named)]
+        #[arg(default_value = "valley", value_parser = Demo::named)]
         name: Demo,
         /// Write a .png or .exr picture instead of opening a window
         #[arg(short, long, value_name = "FILE")]
@@ -120,13 +120,16 @@ pub struct BenchOptions {
     /// Walk forward and back over 4 units, at 1.4 units in 60 frames, and look from side to side
     #[arg(long, conflicts_with = "moving")]
     pub walking: bool,
+    /// Walk straight on over a landscape, 1.7 above it and at 1.5 units in 60 frames, and look ahead and down
+    #[arg(long, conflicts_with_all = ["moving", "walking"])]
+    pub on_foot: bool,
     /// Turn the sun a little about Y in every frame
     #[arg(long)]
     pub moving_sun: bool,
     /// Follow the [[keys]] of a TOML file in real time, and also report the 99th percentile and the worst frame
     #[arg(long, value_name = "FILE.toml", group = "route", conflicts_with_all = FIXED_VIEW)]
     pub path: Option<PathBuf>,
-    /// The same along a built-in path: a low circle over the input, in ten seconds
+    /// The same along a built-in path: a low circle over the input or an arc over its landscape, in ten seconds
     #[arg(long, group = "route", conflicts_with_all = FIXED_VIEW)]
     pub flight: bool,
     /// Frames a second along a path
@@ -137,7 +140,7 @@ pub struct BenchOptions {
     pub announce: bool,
     /// Run the standard workloads, on grids of 23 x 23 and 1000 x 1000 copies, at 3840x2160, without lights,
     /// decals, paint, shadows, ambient occlusion and anti-aliasing
-    #[arg(long, conflicts_with_all = ["moving", "walking", "moving_sun", "aa", "grid", "paint", "eye", "target", "ortho", "camera"])]
+    #[arg(long, conflicts_with_all = ["moving", "walking", "on_foot", "moving_sun", "aa", "grid", "paint", "eye", "target", "ortho", "camera"])]
     pub suite: bool,
 }
 
@@ -225,6 +228,18 @@ pub struct StreamingOptions {
     /// The same for shadow pages; a view that needs more has coarser shadows [default: 512]
     #[arg(long, value_name = "MIB", value_parser = bytes)]
     pub shadow_pool: Option<u64>,
+    /// What the pages of runtime textures keep of the texture pools [default: 224]
+    #[arg(long, value_name = "MIB", value_parser = bytes)]
+    pub runtime_pool: Option<u64>,
+    /// The most pages of runtime textures that a frame draws, 1 to 1024 [default: 64]
+    #[arg(long, value_name = "N")]
+    pub runtime_pages: Option<u32>,
+    /// How many of those a frame spends on drawing pages in use again, oldest first [default: 0]
+    #[arg(long, value_name = "N")]
+    pub runtime_refresh: Option<u32>,
+    /// Read landscapes from their runtime textures; `off` works their layers out for every pixel [default: on]
+    #[arg(long, value_name = "STATE", ignore_case = true, value_parser = switch())]
+    pub landscape_cache: Option<bool>,
     /// How pool memory is bound [default: fixed]
     #[arg(long, value_name = "KIND", ignore_case = true, value_parser = named(PoolKind::ALL, PoolKind::name))]
     pub pools: Option<PoolKind>,
@@ -278,6 +293,10 @@ impl DrawOptions {
         settings.geometry_pool = streaming.geometry_pool.or(settings.geometry_pool);
         settings.texture_pool = streaming.texture_pool.or(settings.texture_pool);
         settings.shadow_pool = streaming.shadow_pool.or(settings.shadow_pool);
+        settings.runtime_pool = streaming.runtime_pool.unwrap_or(settings.runtime_pool);
+        settings.runtime_pages = streaming.runtime_pages.unwrap_or(settings.runtime_pages);
+        settings.runtime_refresh = streaming.runtime_refresh.unwrap_or(settings.runtime_refresh);
+        settings.landscape_cache = streaming.landscape_cache.unwrap_or(settings.landscape_cache);
         settings.feedback = streaming.feedback.unwrap_or(settings.feedback);
         settings.pools = streaming.pools.unwrap_or(settings.pools);
         settings.upload_budget = streaming.upload_budget.unwrap_or(settings.upload_budget);

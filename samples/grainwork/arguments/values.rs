@@ -20,6 +20,10 @@ where
     PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|name| name.parse::<T>())
 }
 
+pub fn switch() -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new(["on", "off"]).map(|word: String| word.eq_ignore_ascii_case("on"))
+}
+
 /// A plain number is in MiB.
 pub fn bytes(text: &str) -> Result<u64, &'static str> {
     let parsed = parse_size::Config::new().with_binary().with_default_factor(1 << 20).parse_size(text);

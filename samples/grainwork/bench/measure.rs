@@ -51,7 +51,7 @@ pub fn warm_up(stage: &mut Stage) -> Outcome<u64> {
 }
 
 /// The median of each figure over `frames` frames, of which there is at least one.
-pub fn medians(stage: &mut Stage, frames: u32, motion: Motion) -> Outcome<Stats> {
+pub fn medians(stage: &mut Stage, frames: u32, motion: Motion<'_>) -> Outcome<Stats> {
     let (submitted, sun, time) = (warm_up(stage)?, stage.settings.sun_direction, stage.renderer.time());
     // Figures arrive some frames late, so the first few still belong to the warm-up.
     let (mut samples, mut newest, mut step) = (Vec::new(), submitted, 0);
@@ -102,6 +102,10 @@ pub fn median_of_each(samples: &[Stats]) -> Stats {
     result.geometry.deformed_clusters = count(|stats| stats.geometry.deformed_clusters);
     result.geometry.patches = count(|stats| stats.geometry.patches);
     result.geometry.blended_fragments = count(|stats| stats.geometry.blended_fragments);
+    result.runtime.draw_ms = median(&|stats| stats.runtime.draw_ms);
+    result.runtime.drawn_pages = count(|stats| stats.runtime.drawn_pages);
+    result.runtime.invalidated_pages = count(|stats| stats.runtime.invalidated_pages);
+    result.runtime.pending_pages = count(|stats| stats.runtime.pending_pages);
     result.shadows.cached_pages = count(|stats| stats.shadows.cached_pages);
     result.shadows.drawn_pages = count(|stats| stats.shadows.drawn_pages);
     result.shadows.pending_pages = count(|stats| stats.shadows.pending_pages);

@@ -2,6 +2,7 @@
 
 mod measure;
 mod motion;
+mod overland;
 mod path;
 mod suite;
 
@@ -9,6 +10,7 @@ use grainwork::{CameraPath, Stats};
 use indicatif::{HumanBytes, HumanCount};
 
 use self::motion::Motion;
+use self::overland::Hike;
 use crate::arguments::{BenchOptions, DrawOptions};
 use crate::failure::Outcome;
 use crate::input::Input;
@@ -23,7 +25,14 @@ pub fn run(input: &Input, bench: &BenchOptions, options: &DrawOptions) -> Outcom
     let mut stage = Stage::offscreen(input, options, None)?;
     let journey =
         (path.is_some() || bench.flight).then(|| path::follow(&mut stage, path.as_ref(), bench)).transpose()?;
-    let motion = Motion { sways: bench.moving, walks: bench.walking, turns_sun: bench.moving_sun };
+    let mut hike = None;
+    if bench.on_foot {
+        let refusal = || input.failure("it has no landscape for --on-foot; --walking needs none");
+        let walk = Hike::new(&stage, overland::landscape_of(&stage).ok_or_else(refusal)?)?;
+        (stage.viewpoint.camera, stage.is_cut) = (walk.camera(0), true);
+        hike = Some(walk);
+    }
+    let motion = Motion { hike: hike.as_ref(), sways: bench.moving, walks: bench.walking, turns_sun: bench.moving_sun };
     let (medians, frames) = match &journey {
         Some(journey) => (measure::median_of_each(&journey.frames), journey.frames.len() as u32),
         None => (measure::medians(&mut stage, bench.frames, motion)?, bench.frames),
@@ -60,7 +69,7 @@ fn heading(stage: &Stage, frames: u32) -> String {
 }
 
 fn table(stats: &Stats, posing_ms: Option<f64>) -> String {
-    let Stats { gpu_ms, geometry, streaming, textures, shadows, .. } = stats;
+    let Stats { gpu_ms, geometry, streaming, textures, runtime, shadows, .. } = stats;
     let time = |name: &str, time: f64| format!("{name:<28}{time:>18.3} ms");
     let count = |name: &str, count: u64| format!("{name:<28}{:>18}", HumanCount(count).to_string());
     let bytes = |name: &str, bytes: u64| format!("{name:<28}{:>18}", HumanBytes(bytes).to_string());
@@ -71,6 +80,7 @@ fn table(stats: &Stats, posing_ms: Option<f64>) -> String {
         time("    hardware raster", gpu_ms.raster_hardware),
         time("  shadows", gpu_ms.shadows),
         time("  shading", gpu_ms.shading),
+        time("    runtime pages", runtime.draw_ms),
         time("  effects", gpu_ms.effects),
         time("CPU", stats.cpu_ms),
         posing_ms.map_or(String::new(), |posing_ms| time("  and for poses", posing_ms) + "\n"),
@@ -97,6 +107,11 @@ fn table(stats: &Stats, posing_ms: Option<f64>) -> String {
         format!("{:<28}{:>18}", "  mip bias forced by them", textures.mip_bias),
         count("  pages requested", textures.requested_pages),
         count("  pages evicted", textures.evicted_pages),
+        bytes("Runtime pages", runtime.resident_bytes),
+        bytes("  their tables", runtime.table_bytes),
+        count("  drawn in a frame", runtime.drawn_pages),
+        count("  drawn in all", runtime.total_drawn_pages),
+        count("  invalidated in all", runtime.total_invalidated_pages),
         count("Lights with shadows", shadows.lights.into()),
         count("  left out", shadows.lights_left_out.into()),
         count("Shadow pages, cached", shadows.cached_pages),

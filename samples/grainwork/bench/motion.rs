@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use grainwork::Camera;
 use grainwork::glam::{DQuat, DVec3, Quat, Vec3};
 
+use super::overland::Hike;
 use crate::stage::Viewpoint;
 
 /// The frames in one round of the swaying camera.
@@ -19,15 +20,17 @@ const GLANCE_FRAMES: f64 = 360.0;
 const SUN_PACE: f64 = 0.05;
 
 #[derive(Clone, Copy, Default)]
-pub struct Motion {
+pub struct Motion<'a> {
+    pub hike: Option<&'a Hike>,
     pub sways: bool,
     pub walks: bool,
     pub turns_sun: bool,
 }
 
-impl Motion {
+impl Motion<'_> {
     pub fn camera(self, viewpoint: &Viewpoint, step: u32) -> Camera {
         match self {
+            Self { hike: Some(hike), .. } => hike.camera(step),
             Self { walks: true, .. } => walked(viewpoint.camera, step),
             Self { sways: true, .. } => swayed(viewpoint, step),
             _ => viewpoint.camera,
@@ -51,11 +54,15 @@ fn swayed(viewpoint: &Viewpoint, step: u32) -> Camera {
     camera
 }
 
+/// The level unit vector along which a camera walks. One that looks straight down walks toward the top of its picture.
+pub fn level_heading(camera: &Camera) -> DVec3 {
+    let ahead = Some(camera.forward().with_y(0.0)).filter(|level| level.length() > 1e-6);
+    ahead.unwrap_or(camera.orientation * DVec3::Y).normalize()
+}
+
 /// The camera goes forward and back at its own height.
 fn walked(mut camera: Camera, step: u32) -> Camera {
-    // One that looks straight down walks toward the top of its picture.
-    let level = |direction: DVec3| Some(direction.with_y(0.0)).filter(|level| level.length() > 1e-6);
-    let ahead = level(camera.forward()).unwrap_or(camera.orientation * DVec3::Y).normalize();
+    let ahead = level_heading(&camera);
     let round = f64::from(step) * WALKING_PACE % (2.0 * WALK_LENGTH);
     camera.position += ahead * (WALK_LENGTH - (round - WALK_LENGTH).abs());
     let glance = (f64::from(step) / GLANCE_FRAMES * TAU).sin() * GLANCE_ANGLE.to_radians();

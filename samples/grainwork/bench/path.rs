@@ -7,7 +7,7 @@ use grainwork::glam::{DVec3, Vec3Swizzles};
 use grainwork::{Bounds, Camera, CameraPath, Stats};
 use serde_json::{Value, json};
 
-use super::measure;
+use super::{measure, overland};
 use crate::arguments::BenchOptions;
 use crate::failure::Outcome;
 use crate::stage::Stage;
@@ -39,8 +39,12 @@ fn flight(bounds: &Bounds, time: f64) -> (DVec3, DVec3) {
 /// Starts settled, and then draws each frame at its time without waiting for anything. Without a path, it flies.
 pub fn follow(stage: &mut Stage, path: Option<&CameraPath>, options: &BenchOptions) -> Outcome<Journey> {
     let (lens, bounds, rate) = (stage.viewpoint.camera, stage.outline.bounds, f64::from(options.rate));
-    let tour = stage.tour;
-    let built_in = |time: f64| tour.map_or_else(|| flight(&bounds, time), |tour| (tour.eye_and_target)(time));
+    let (tour, landscape) = (stage.tour, overland::landscape_of(stage).cloned());
+    let built_in = |time: f64| match (tour, &landscape) {
+        (Some(tour), _) => (tour.eye_and_target)(time),
+        (None, Some(landscape)) => overland::flight(landscape, FLIGHT_SECONDS, FLIGHT_PITCH, time),
+        (None, None) => flight(&bounds, time),
+    };
     let camera_at = |time: f64| -> Outcome<Camera> {
         let (eye, target) = path.map_or_else(|| built_in(time), |path| path.at(time));
         let mut camera = Camera::look_at(eye, target)?;
@@ -88,9 +92,10 @@ impl Journey {
         [values.len() / 2, values.len() * 99 / 100, values.len() - 1].map(|index| values[index])
     }
 
-    fn spreads(&self) -> [(&'static str, &'static str, [f64; 3]); 3] {
+    fn spreads(&self) -> [(&'static str, &'static str, [f64; 3]); 4] {
         [
             ("gpu_ms", "GPU frame, ms", self.spread(|stats| stats.gpu_ms.frame)),
+            ("runtime_draw_ms", "Runtime pages, ms", self.spread(|stats| stats.runtime.draw_ms)),
             ("cpu_ms", "CPU, ms", self.spread(|stats| stats.cpu_ms)),
             (
                 "uploaded_mib",

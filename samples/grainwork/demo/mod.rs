@@ -13,16 +13,21 @@ mod props;
 mod sheet;
 mod statues;
 mod swatch;
+mod valley;
 mod wall;
 
 use grainwork::glam::DVec3;
-use grainwork::{BakeSettings, BakedMesh, BakedTexture, Model, Result};
+use grainwork::{BakeSettings, BakedMesh, BakedTexture, DeviceInfo, Model, Result};
+
+use self::valley::Layering;
 
 /// Millions of triangles or texels, which a desktop bakes in a few seconds.
 const DEFAULT_DETAIL: f64 = 2.0;
 
 #[derive(Clone, Copy)]
 pub enum Demo {
+    /// A landscape with woods, rocks, a road and statues.
+    Valley,
     /// Thousands of sculptures on plinths, in a terraced bowl.
     Statues,
     /// One sculpture alone, as a subject for `--grid` and for benchmarks.
@@ -41,6 +46,8 @@ pub enum Demo {
     Characters,
     /// Trees and grass in the wind.
     Forest,
+    /// The valley's landscape alone, for benchmarks.
+    Terrain(Layering),
 }
 
 /// A flight through a demo, which the viewer starts with and `bench --flight` follows.
@@ -54,7 +61,8 @@ pub struct Tour {
 }
 
 impl Demo {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 13] = [
+        Self::Valley,
         Self::Statues,
         Self::Sculpture,
         Self::Planet,
@@ -64,10 +72,14 @@ impl Demo {
         Self::Displacement,
         Self::Forest,
         Self::Characters,
+        Self::Terrain(Layering::Four),
+        Self::Terrain(Layering::Sixteen),
+        Self::Terrain(Layering::Overlapping),
     ];
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Valley => "valley",
             Self::Statues => "statues",
             Self::Sculpture => "sculpture",
             Self::Planet => "planet",
@@ -77,6 +89,9 @@ impl Demo {
             Self::Displacement => "displacement",
             Self::Characters => "characters",
             Self::Forest => "forest",
+            Self::Terrain(Layering::Four) => "terrain-4",
+            Self::Terrain(Layering::Sixteen) => "terrain-16",
+            Self::Terrain(Layering::Overlapping) => "terrain-overlap",
         }
     }
 
@@ -86,9 +101,12 @@ impl Demo {
     }
 
     /// `detail` is the triangles of the sculpture, the planet, a tree or a figure, or the texels of a surface's map, in millions.
+    /// All parts of the valley grow with it.
     pub fn generate(self, detail: Option<f64>) -> Model {
         let count = (detail.unwrap_or(DEFAULT_DETAIL) * 1e6) as f32;
         match self {
+            Self::Valley => valley::valley(detail.unwrap_or(DEFAULT_DETAIL)),
+            Self::Terrain(layering) => valley::terrain(detail.unwrap_or(DEFAULT_DETAIL), layering),
             Self::Statues => statues::field(count),
             Self::Sculpture => statues::sculpture(count),
             Self::Planet => planet::globe(count),
@@ -101,12 +119,32 @@ impl Demo {
         }
     }
 
+    /// A lower detail than its default, if it needs one on the device that `--device` chooses.
+    pub fn detail_on(self, device: Option<&str>) -> Option<f64> {
+        (matches!(self, Self::Valley | Self::Terrain(_)) && is_software(device)).then_some(valley::SOFTWARE_DETAIL)
+    }
+
     /// Adds the textures that need no bake to what [`Self::generate`] gave.
     pub fn add_textures(self, model: &mut Model<BakedMesh, BakedTexture>, settings: &BakeSettings) -> Result<()> {
         if let Self::Planet = self { planet::add_textures(model, settings) } else { Ok(()) }
     }
 
     pub fn tour(self) -> Option<Tour> {
-        matches!(self, Self::Planet).then_some(planet::DESCENT)
+        match self {
+            Self::Valley => Some(valley::FLIGHT),
+            Self::Planet => Some(planet::DESCENT),
+            _ => None,
+        }
     }
+}
+
+/// Whether no GPU answers to this name or index. Where one does, the renderer prefers it to a driver on the CPU.
+fn is_software(wanted: Option<&str>) -> bool {
+    let devices = grainwork::devices().unwrap_or_default();
+    let wanted = wanted.unwrap_or_default().trim().to_lowercase();
+    let is_wanted = |device: &DeviceInfo| match wanted.parse::<usize>() {
+        Ok(index) if index < devices.len() => device.index == index,
+        _ => device.name.to_lowercase().contains(&wanted),
+    };
+    !devices.iter().any(|device| device.kind != "cpu" && device.missing.is_empty() && is_wanted(device))
 }

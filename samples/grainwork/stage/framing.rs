@@ -3,8 +3,8 @@
 use grainwork::glam::{DAffine3, DVec2, DVec3, UVec2, UVec3, Vec3Swizzles};
 use grainwork::{BakedMesh, BakedTexture, Bounds, Camera, Model, Projection};
 
-use super::Grid;
 use super::sweep::Sweep;
+use super::{Grid, terrain};
 use crate::arguments::CameraOptions;
 use crate::failure::Outcome;
 
@@ -19,6 +19,8 @@ const MOST_POINTS: usize = 1 << 19;
 pub struct Outline {
     pub bounds: Bounds,
     points: Vec<DVec3>,
+    /// Whether it has a landscape, which is seen best from above.
+    has_ground: bool,
 }
 
 /// A camera, and how far ahead of it the point of interest lies.
@@ -38,11 +40,15 @@ impl Outline {
             |index: u32| bounds.min + bounds.size() * UVec3::new(index % 2, index / 2 % 2, index / 4).as_dvec3();
         // The copies inside a grid are never what touches the edge of the picture.
         let copies = grid.map_or_else(|| vec![DAffine3::IDENTITY], Grid::outer_copies);
-        let points = sweep.points(MOST_POINTS / copies.len()).map_or_else(
+        let mut points: Vec<DVec3> = sweep.points(MOST_POINTS / copies.len()).map_or_else(
             || (0..8).map(corner).collect(),
             |points| copies.iter().flat_map(|copy| points.iter().map(|&point| copy.transform_point3(point))).collect(),
         );
-        Self { bounds, points }
+        let ground = terrain::outline(&model.landscapes);
+        let bounds = ground.iter().fold(bounds, |all, &point| all.union(Bounds::of_point(point)));
+        let has_ground = !ground.is_empty();
+        points.extend(ground);
+        Self { bounds, points, has_ground }
     }
 
     /// The length of the box's diagonal, or 1 if the scene has no size.
@@ -54,11 +60,11 @@ impl Outline {
     fn best_side(&self) -> DVec3 {
         let size = self.bounds.size();
         let is_thin = |side: f64, others: DVec2| side <= 0.1 * others.min_element();
-        if is_thin(size.z, size.xy()) {
+        if !self.has_ground && is_thin(size.z, size.xy()) {
             DVec3::Z
-        } else if is_thin(size.x, size.yz()) {
+        } else if !self.has_ground && is_thin(size.x, size.yz()) {
             DVec3::X
-        } else if is_thin(size.y, size.xz()) {
+        } else if self.has_ground || is_thin(size.y, size.xz()) {
             DVec3::new(0.25, 0.9, 1.0)
         } else if size.z > 1.5 * size.x {
             DVec3::new(1.0, 0.35, 0.4)

@@ -78,8 +78,13 @@ pub fn is_copied(light: &Light) -> bool {
     light.kind != LightKind::Directional
 }
 
-/// Fails if `side` x `side` copies of a model have more lights, decals or paint than a scene holds.
+/// Fails if `side` x `side` copies of a model have more lights, decals or paint than a scene holds, or if it has ground.
 pub fn check_contents<M, T>(side: u32, model: &Model<M, T>) -> Result<(), String> {
+    if !(model.landscapes.is_empty() && model.runtime_textures.is_empty() && model.imprints.is_empty()) {
+        return Err(
+            "--grid scales and turns its copies, which landscapes, runtime textures and imprints cannot be".into()
+        );
+    }
     let lights = model.lights.iter().filter(|light| is_copied(light)).count();
     for (things, limit, once, copied, remedy) in [
         ("lights", MAX_LIGHTS, model.lights.len() - lights, lights, "--no-lights leaves them out"),

@@ -9,6 +9,7 @@ mod plan;
 mod remembered;
 mod scenery;
 mod sweep;
+pub mod terrain;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -71,7 +72,7 @@ pub fn check_options(options: &DrawOptions) -> Outcome {
     options.check()?;
     options.baking.settings(None)?;
     options.stats.as_deref().map_or(Ok(()), output::check_writable)?;
-    // Any input has at least one instance, so this much is known without reading it.
+    // Any input for a grid has at least one instance, so this much is known without reading it.
     options.grid.map_or(Ok(()), |side| grid::check_room(side, 1, MAX_INSTANCES))
 }
 
@@ -155,6 +156,11 @@ impl Stage {
         renderer.set_environment(model.environment.as_ref());
         self.outline = Outline::of(model, grid.as_ref());
         self.viewpoint = Viewpoint::choose(&options.camera, plan.camera, &self.outline, self.settings.size)?;
+        if plan.camera.is_some() && options.camera.eye.or(options.camera.target).is_none() {
+            // Speeds follow this distance, and the middle of a landscape may be hours away on foot.
+            let ahead = terrain::distance_ahead(&model.landscapes, &self.viewpoint.camera, self.outline.extent());
+            self.viewpoint.distance = ahead.unwrap_or(self.viewpoint.distance);
+        }
         (self.grid, self.tour, self.air) = (grid, input.tour().filter(|_| grid.is_none()), 1.0);
         self.is_cut = true;
         // Occlusion culling goes by the frame before. With one, later figures and the overdraw view are a running scene's.
@@ -205,7 +211,7 @@ impl Stage {
 
     pub fn draw_view(&mut self, view: View) -> grainwork::Result<()> {
         let draw = || self.renderer.render_views(&[view]);
-        match self.capture.as_mut().filter(|_| !self.scenery.placed().is_empty()) {
+        match self.capture.as_mut().filter(|_| !self.scenery.is_empty()) {
             Some(capture) => capture.around_frame(draw),
             None => draw(),
         }

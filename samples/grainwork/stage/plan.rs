@@ -28,7 +28,7 @@ impl Plan {
         let start = Instant::now();
         let sky = options.picture.sky.as_ref().map(Environment::load).transpose()?;
         let paint = options.paint.as_ref().map(|path| PaintFile::load(path).map(|file| (path, file))).transpose()?;
-        let mut packed = input.pack(&options.baking, &options.baking.settings(None)?, progress)?;
+        let mut packed = input.pack(&input.baking_for(options), &options.baking.settings(None)?, progress)?;
         packed.pack.model.environment = sky.or(packed.pack.model.environment.take());
         if options.no_lights {
             packed.pack.model.lights.clear();
@@ -41,7 +41,7 @@ impl Plan {
         }
         paint.into_iter().for_each(|(path, file)| add_paint(&mut packed.pack.model, path, file));
         let model = &packed.pack.model;
-        if model.instances.is_empty() {
+        if model.instances.is_empty() && model.landscapes.is_empty() {
             return Err(input.failure("it has no triangles to draw"));
         }
         let grid = options.grid.map(|side| {

@@ -1,9 +1,9 @@
-//! Puts a model's textures, materials, meshes, instances, paint, lights and decals into a renderer.
+//! Puts a model's textures, materials, meshes, instances, paint, lights, decals and ground into a renderer.
 
-use grainwork::glam::DAffine3;
+use grainwork::glam::{DAffine3, DVec3};
 use grainwork::{
-    Actor, BakedMesh, BakedTexture, Decal, DecalId, DecalKind, InstanceId, LightId, LoadedModel, MaterialId, Model,
-    Renderer, Residency, Result,
+    Actor, BakedMesh, BakedTexture, Decal, DecalId, DecalKind, InstanceId, LandscapeId, LightId, LoadedModel,
+    MaterialId, Model, PlacedGround, Renderer, Residency, Result,
 };
 
 use super::{Grid, grid};
@@ -25,6 +25,7 @@ pub struct Scenery {
     pub moves_with_time: bool,
     lights: Vec<LightId>,
     decals: Vec<DecalId>,
+    ground: PlacedGround,
     /// Those that were added to the model's, oldest first.
     left: Vec<DecalId>,
     /// The kinds of decal for a model that has none.
@@ -66,6 +67,16 @@ impl Scenery {
         &self.placed
     }
 
+    /// In the model's order.
+    pub fn landscapes(&self) -> &[LandscapeId] {
+        &self.ground.landscapes
+    }
+
+    /// Whether nothing stands in the renderer.
+    pub fn is_empty(&self) -> bool {
+        self.placed.is_empty() && self.landscapes().is_empty()
+    }
+
     /// The instances in one copy of the model.
     pub fn instance_count(&self) -> usize {
         self.assets[0].instances.len()
@@ -79,6 +90,7 @@ impl Scenery {
             self.placed = renderer.place_model(&self.assets[0], DAffine3::IDENTITY)?;
             self.lights = renderer.place_lights(&self.assets[0], DAffine3::IDENTITY)?;
             self.decals = renderer.place_decals(&self.assets[0], DAffine3::IDENTITY)?;
+            self.ground = renderer.place_ground(&self.assets[0], DVec3::ZERO)?;
             return Ok(());
         };
         let mut later = LoadedModel::default();
@@ -129,6 +141,7 @@ impl Scenery {
 
     fn clear(&mut self, renderer: &mut Renderer) -> Result<()> {
         self.posed_at = None;
+        renderer.remove_ground(&std::mem::take(&mut self.ground))?;
         self.placed.drain(..).try_for_each(|id| renderer.remove_instance(id))?;
         self.decals.append(&mut self.left);
         // One whose life has ended may have made room for another.

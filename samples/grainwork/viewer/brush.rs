@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
-use egui::{Color32, Grid, Shape, Stroke, Ui};
+use egui::{Color32, Grid, Pos2, Shape, Stroke, Ui};
 use grainwork::glam::{DAffine3, DVec2, DVec3};
 use grainwork::{Actor, Dab, Hit, MAX_LAYERS, Pick};
 
@@ -17,11 +17,11 @@ use crate::stage::{Plan, Stage};
 /// What the refusal of a stroke starts with.
 pub const CANNOT_PAINT: &str = "the brush cannot paint";
 /// In pixels.
-const RADII: RangeInclusive<f32> = 2.0..=500.0;
+pub const RADII: RangeInclusive<f32> = 2.0..=500.0;
 /// The distance between a stroke's dabs, in radii.
-const SPACING: f64 = 1.0 / 3.0;
+pub const SPACING: f64 = 1.0 / 3.0;
 /// Two points of a stroke that lie so many times farther apart than they look have a gap between them.
-const STEEPEST: f64 = 4.0;
+pub const STEEPEST: f64 = 4.0;
 const LAYERS: u32 = MAX_LAYERS as u32 - 1;
 
 pub struct Brush {
@@ -179,18 +179,22 @@ impl Brush {
     pub fn cursor(&self, ui: &Ui, stage: &Stage, erases: bool) {
         let Some(Touch { world_from_mesh, position, normal, pixel_width, .. }) = self.under_cursor else { return };
         let erases = self.line.as_ref().map_or(erases != self.erases, |line| line.erases);
-        let color = if erases { Color32::from_rgb(255, 96, 96) } else { Color32::WHITE };
         let (across, along) = normal.any_orthonormal_pair();
         for (share, width) in [(1.0, 2.0), (self.hardness, 1.0)] {
-            let point = |step: u32| {
-                let way =
-                    DVec2::from_angle(f64::from(step) / 48.0 * TAU) * f64::from(self.radius * share) * pixel_width;
+            ring(ui, width, erases, |turn| {
+                let way = DVec2::from_angle(turn * TAU) * f64::from(self.radius * share) * pixel_width;
                 on_screen(world_from_mesh.transform_point3(position + across * way.x + along * way.y), ui, stage)
-            };
-            let Some(ring) = (0..48).map(point).collect::<Option<Vec<_>>>() else { continue };
-            ui.painter()
-                .add(Shape::closed_line(ring.clone(), Stroke::new(width + 1.5, Color32::from_black_alpha(160))));
-            ui.painter().add(Shape::closed_line(ring, Stroke::new(width, color)));
+            });
         }
     }
+}
+
+/// A closed line through the point at each share of a turn, unless one of those is behind the camera.
+pub fn ring(ui: &Ui, width: f32, erases: bool, point: impl Fn(f64) -> Option<Pos2>) {
+    let Some(points) = (0..48_u32).map(|step| point(f64::from(step) / 48.0)).collect::<Option<Vec<_>>>() else {
+        return;
+    };
+    let color = if erases { Color32::from_rgb(255, 96, 96) } else { Color32::WHITE };
+    ui.painter().add(Shape::closed_line(points.clone(), Stroke::new(width + 1.5, Color32::from_black_alpha(160))));
+    ui.painter().add(Shape::closed_line(points, Stroke::new(width, color)));
 }

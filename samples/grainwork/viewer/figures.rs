@@ -102,6 +102,22 @@ impl Figures {
         );
     }
 
+    pub fn runtime(&self, ui: &mut Ui) {
+        let runtime = &self.stats.runtime;
+        let now_and_ever = |now: u64, ever: u64| format!("{now} a frame, {} in all", short_count(ever));
+        table(
+            ui,
+            "runtime",
+            [
+                ("Pages", format!("{}, {}", runtime.resident_pages, HumanBytes(runtime.resident_bytes))),
+                ("Tables", format!("{}, {} sectors", HumanBytes(runtime.table_bytes), runtime.sectors)),
+                ("Drawn", now_and_ever(runtime.drawn_pages, runtime.total_drawn_pages)),
+                ("Invalidated", now_and_ever(runtime.invalidated_pages, runtime.total_invalidated_pages)),
+                ("Drawing", format!("{:.3} ms, {} pages to come", runtime.draw_ms, runtime.pending_pages)),
+            ],
+        );
+    }
+
     pub fn pools(&self, ui: &mut Ui) {
         let Stats { geometry, streaming, textures, shadows, device_bytes, .. } = &self.stats;
         let bar = |name: &'static str, used: u64, room: u64| {

@@ -1,7 +1,7 @@
 //! Looking into a scene: frozen culling, one instance alone, what lies under a click, and distances.
 
 use egui::{Align2, Color32, DragValue, FontId, Pos2, Stroke, Ui};
-use grainwork::glam::{DVec2, DVec3};
+use grainwork::glam::{DVec2, DVec3, Vec3Swizzles};
 use grainwork::{Camera, Hit, Projection, View};
 
 use super::figures::table;
@@ -126,6 +126,14 @@ impl Spot {
                 ),
                 ("Materials", Vec::from_iter(names.chain(more)).join(", ")),
             ]);
+        }
+        if let Some(number) = stage.scenery.landscapes().iter().position(|id| Some(*id) == hit.landscape) {
+            let named = &model.landscapes[number];
+            let shares = named.landscape.layer_shares(hit.position.xz()).into_iter().zip(&named.landscape.layers);
+            let layers = shares.enumerate().filter(|(_, (share, _))| *share >= 0.005).map(|(index, (share, layer))| {
+                format!("{index} {:.40} {:.0}%", model.materials[layer.material].name, share * 100.0)
+            });
+            facts.extend([("Landscape", format!("{:.40}", named.name)), ("Layers", Vec::from_iter(layers).join(", "))]);
         }
         facts.extend([
             ("Position", terminal::point(hit.position, hit.position.distance(stage.viewpoint.camera.position))),

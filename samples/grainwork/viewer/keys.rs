@@ -9,7 +9,7 @@ use crate::failure::Outcome;
 use crate::stage::{Stage, Viewpoint};
 use crate::terminal;
 
-pub const CONTROLS: [(&str, &str); 32] = [
+pub const CONTROLS: [(&str, &str); 34] = [
     ("Left drag", "orbit"),
     ("Middle drag", "pan (or Shift + left)"),
     ("Wheel", "zoom"),
@@ -22,9 +22,10 @@ pub const CONTROLS: [(&str, &str); 32] = [
     ("Ctrl + click", "measure from there"),
     ("X", "clicks leave decals"),
     ("B", "left drags paint"),
-    ("Ctrl + drag", "erase"),
+    ("G", "left drags shape the ground"),
+    ("Ctrl + drag", "erase, or lower"),
     ("Alt + drag", "orbit with the brush"),
-    ("N", "the next decal or layer"),
+    ("N", "the next decal, layer or work"),
     ("- =", "a smaller, larger brush"),
     ("Z", "undo a decal or a stroke"),
     ("Space", "stop, start the clock"),
@@ -39,6 +40,7 @@ pub const CONTROLS: [(&str, &str); 32] = [
     ("P", "print the camera as options"),
     ("F1", "overlay"),
     ("F2", "screenshot"),
+    ("F3", "save the landscapes' maps"),
     ("F5", "reload"),
     ("H", "print this help"),
     ("Esc", "quit"),

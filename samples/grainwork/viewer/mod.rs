@@ -4,7 +4,9 @@ mod brush;
 mod canvas;
 mod clock;
 mod decals;
+mod earthworks;
 mod figures;
+mod ground_brush;
 mod gui;
 mod inspector;
 mod keys;
@@ -87,7 +89,7 @@ impl Viewer<'_> {
     fn stop_on_failure(&mut self, event_loop: &ActiveEventLoop, outcome: Outcome) {
         if outcome.is_err() {
             // The first failure is the one that ends the command.
-            if let Some(Err(failure)) = self.session.as_mut().map(Session::secure_paint) {
+            if let Some(Err(failure)) = self.session.as_mut().map(Session::secure_work) {
                 failure.report();
             }
             (self.outcome, self.session) = (outcome, None);

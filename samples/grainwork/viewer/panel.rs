@@ -17,6 +17,7 @@ pub enum Request {
     Reload,
     Undo,
     SavePaint,
+    SaveMaps,
     Open(PathBuf),
 }
 
@@ -58,6 +59,10 @@ impl Panel {
                 ui.collapsing("Quality", |ui| settings::quality(ui, settings));
                 ui.collapsing("Light", |ui| settings::light(ui, settings));
                 ui.collapsing("Streaming", |ui| stats.map(|stats| settings::streaming(ui, settings, stats, device)));
+                ui.collapsing("Runtime textures", |ui| {
+                    figures.runtime(ui);
+                    settings::runtime(ui, settings);
+                });
                 CollapsingHeader::new("Left button")
                     .default_open(true)
                     .show(ui, |ui| request = tools.controls(ui, stage));

@@ -6,6 +6,7 @@ use grainwork::{MAX_PICTURE_SIDE, Settings};
 use winit::dpi::PhysicalSize;
 
 use super::canvas::Canvas;
+use super::earthworks::Earthworks;
 use super::session::Session;
 use super::tools::Tool;
 use crate::failure::{Failure, Outcome};
@@ -67,9 +68,11 @@ impl Session {
     fn show(&mut self, mut plan: Plan) -> Outcome {
         let same = self.plan.as_ref().filter(|last| last.input.to_string() == plan.input.to_string());
         let is_same_input = same.is_some();
-        let canvas = match same {
-            Some(last) => self.tools.canvas.carried_over(last, &mut plan)?,
-            None => self.secure_paint().map(|()| Canvas::default())?,
+        let (canvas, earthworks) = match same {
+            Some(last) => {
+                (self.tools.canvas.carried_over(last, &mut plan)?, self.tools.earthworks.carried_over(last, &mut plan)?)
+            }
+            None => self.secure_work().map(|()| (Canvas::default(), Earthworks::default()))?,
         };
         let (viewpoint, chosen, asked_size) = (self.stage.viewpoint, self.stage.settings.clone(), plan.settings.size);
         plan.settings.size = chosen.size;
@@ -96,7 +99,8 @@ impl Session {
             let _ = self.window.request_inner_size(PhysicalSize::new(width, height));
         }
         self.inspector.forget_scene(is_same_input);
-        self.tools.canvas = canvas;
+        (self.tools.canvas, self.tools.earthworks) = (canvas, earthworks);
+        self.tools.ground.meet_scene(&plan);
         self.tools.clock.set(plan.options.time);
         // Kinds of decal are there to be placed.
         if !is_same_input {
@@ -117,5 +121,6 @@ fn merged(mut chosen: Settings, old: &Settings, new: &Settings) -> Settings {
     take!(feedback geometry_pool texture_pool pools upload_budget prefetch);
     take!(sun_size shadows shadow_texel shadow_pool ambient_occlusion haze_distance);
     take!(anti_aliasing still_samples render_scale dither tile_side point_size line_width material_quality);
+    take!(landscape_cache runtime_pages runtime_refresh runtime_pool);
     chosen
 }

@@ -19,7 +19,7 @@ use super::loading::Loading;
 use super::navigation::{self, Navigation};
 use super::panel::{Panel, Request};
 use super::picks::Picks;
-use super::tools::Tools;
+use super::tools::{Tool, Tools};
 use crate::arguments::DrawOptions;
 use crate::failure::Outcome;
 use crate::input::Input;
@@ -126,6 +126,7 @@ impl Session {
             KeyCode::Escape => self.catch_up().map(|()| event_loop.exit())?,
             KeyCode::F1 => self.panel.is_shown = !self.panel.is_shown,
             KeyCode::F2 => self.grant(Request::Screenshot),
+            KeyCode::F3 => self.grant(Request::SaveMaps),
             KeyCode::F5 => self.grant(Request::Reload),
             KeyCode::KeyC => self.inspector.toggle_freeze(self.stage.viewpoint.camera),
             KeyCode::KeyI => self.inspector.toggle_filter(),
@@ -144,6 +145,7 @@ impl Session {
             Request::Reload => self.loading.reload(),
             Request::Undo => self.undo().unwrap_or_else(|failure| self.complain(&failure)),
             Request::SavePaint => self.save_paint().unwrap_or_else(|failure| self.complain(&failure)),
+            Request::SaveMaps => self.save_maps().unwrap_or_else(|failure| self.complain(&failure)),
             Request::Open(path) => self.open(path),
         }
     }
@@ -247,8 +249,10 @@ impl Session {
                 request = request.take().or(panel.window(ui, stage, figures, inspector, tools));
             }
             inspector.marks(ui, stage);
-            if tools.hover().is_some() {
-                tools.brush.cursor(ui, stage, navigation.control());
+            match tools.hover().map(|_| tools.chosen) {
+                Some(Tool::Ground) => tools.ground.cursor(ui, stage, navigation.control()),
+                Some(_) => tools.brush.cursor(ui, stage, navigation.control()),
+                None => {}
             }
             panel.notices(ui, loading);
         });
@@ -258,7 +262,7 @@ impl Session {
     }
 
     pub fn finish(mut self) -> Outcome {
-        let secured = self.secure_paint();
+        let secured = self.secure_work();
         self.stage.renderer.wait()?;
         self.report_streaming_errors();
         self.stage.finish().and(secured)

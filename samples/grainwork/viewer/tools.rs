@@ -1,4 +1,6 @@
-//! What the left button does: inspect, leave a decal, or paint.
+//! What the left button does: inspect, leave a decal, paint, or shape the ground.
+
+use std::time::Instant;
 
 use egui::Ui;
 use grainwork::Pick;
@@ -10,6 +12,8 @@ use super::brush::{Brush, CANNOT_PAINT};
 use super::canvas::{Canvas, NOT_SAVED};
 use super::clock::Clock;
 use super::decals::Decals;
+use super::earthworks::{Earthworks, MAPS_NOT_SAVED};
+use super::ground_brush::GroundBrush;
 use super::panel::Request;
 use super::picks::Purpose;
 use super::session::Session;
@@ -24,6 +28,7 @@ pub enum Tool {
     Inspect,
     Decal,
     Brush,
+    Ground,
 }
 
 pub struct Tools {
@@ -31,6 +36,8 @@ pub struct Tools {
     pub decals: Decals,
     pub brush: Brush,
     pub canvas: Canvas,
+    pub ground: GroundBrush,
+    pub earthworks: Earthworks,
     pub clock: Clock,
     /// Whether the button is down for a stroke.
     pub is_painting: bool,
@@ -45,6 +52,8 @@ impl Tools {
             decals: Decals::default(),
             brush: Brush::new(),
             canvas: Canvas::default(),
+            ground: GroundBrush::new(),
+            earthworks: Earthworks::default(),
             clock: Clock::new(),
             is_painting: false,
             cursor: None,
@@ -53,7 +62,7 @@ impl Tools {
 
     /// Where the brush is to be shown.
     pub fn hover(&self) -> Option<UVec2> {
-        self.cursor.filter(|_| self.chosen == Tool::Brush)
+        self.cursor.filter(|_| matches!(self.chosen, Tool::Brush | Tool::Ground))
     }
 
     pub fn key(&mut self, key: KeyCode) {
@@ -61,8 +70,12 @@ impl Tools {
         match (key, self.chosen) {
             (KeyCode::KeyX, _) => self.chosen = toggled(Tool::Decal),
             (KeyCode::KeyB, _) => self.chosen = toggled(Tool::Brush),
+            (KeyCode::KeyG, _) => self.chosen = toggled(Tool::Ground),
             (KeyCode::KeyN, Tool::Decal) => self.decals.next_kind(),
             (KeyCode::KeyN, Tool::Brush) => self.brush.next_layer(),
+            (KeyCode::KeyN, Tool::Ground) => self.ground.next_work(),
+            (KeyCode::Minus, Tool::Ground) => self.ground.resize(GROWTH.recip()),
+            (KeyCode::Equal, Tool::Ground) => self.ground.resize(GROWTH),
             (KeyCode::Minus, _) => self.brush.resize(GROWTH.recip()),
             (KeyCode::Equal, _) => self.brush.resize(GROWTH),
             (KeyCode::Space, _) => self.clock.is_running = !self.clock.is_running,
@@ -78,7 +91,9 @@ impl Tools {
             Tool::Inspect => String::new(),
             Tool::Decal => format!("decal {:.40} | ", self.decals.kind_name(stage).replace(char::is_control, " ")),
             Tool::Brush => format!("brush, layer {} | ", self.brush.layer),
+            Tool::Ground => format!("ground, {} | ", self.ground.title()),
         };
+        let tool = if self.earthworks.is_saved() { tool } else { format!("unsaved maps | {tool}") };
         if self.canvas.is_saved() { tool } else { format!("unsaved paint | {tool}") }
     }
 
@@ -93,11 +108,19 @@ impl Tools {
             }
             self.clock.controls(ui);
         });
+        if !stage.scenery.landscapes().is_empty() && self.ground.choices(ui, self.chosen == Tool::Ground) {
+            self.chosen = Tool::Ground;
+        }
         stage.scenery.period.into_iter().for_each(|period| self.clock.scrubber(ui, period));
         match self.chosen {
             Tool::Inspect => {}
             Tool::Decal => self.decals.controls(ui, stage),
             Tool::Brush => self.brush.controls(ui),
+            Tool::Ground if stage.scenery.landscapes().is_empty() => drop(ui.weak("This scene has no landscape")),
+            Tool::Ground => self.ground.controls(ui),
+        }
+        if !self.earthworks.is_saved() && !self.is_painting {
+            request = request.or(ui.button("Save the maps").clicked().then_some(Request::SaveMaps));
         }
         if !self.canvas.is_saved() && !self.is_painting {
             request = request.or(ui.button("Save the paint").clicked().then_some(Request::SavePaint));
@@ -146,33 +169,44 @@ impl Session {
 
     /// What fails is shown, and the viewer goes on.
     pub(super) fn take_answers(&mut self) -> Outcome {
-        for (pick, purpose) in self.picks.take_answers(&mut self.stage)? {
-            match self.answer(&pick, purpose) {
+        for (pick, purpose, time) in self.picks.take_answers(&mut self.stage)? {
+            match self.answer(&pick, purpose, time) {
                 Err(Failure::ClosedPipe) => return Err(Failure::ClosedPipe),
                 outcome => outcome.unwrap_or_else(|failure| self.complain(&failure)),
             }
         }
+        if self.tools.cursor.is_none() && !self.picks.is_busy() {
+            self.tools.ground.pause();
+        }
         Ok(())
     }
 
-    fn answer(&mut self, pick: &Pick, purpose: Purpose) -> Outcome {
-        let Self { stage, plan: Some(plan), inspector, tools: Tools { decals, brush, canvas, .. }, .. } = self else {
-            return Ok(());
-        };
+    fn answer(&mut self, pick: &Pick, purpose: Purpose, time: Instant) -> Outcome {
+        let Self { stage, plan: Some(plan), inspector, tools, .. } = self else { return Ok(()) };
+        let Tools { chosen, decals, brush, canvas, ground, earthworks, .. } = tools;
         match purpose {
             Purpose::Inspect | Purpose::Measure => inspector.answer(pick.hit, purpose, stage, plan),
             Purpose::Decal => pick.hit.map_or(Ok(()), |hit| decals.leave(&hit, stage, plan)),
             Purpose::Hover => {
                 brush.hover(pick, stage, plan);
-                Ok(())
+                ground.follow((pick, time), stage, plan, earthworks)
+            }
+            Purpose::Press { erases } if *chosen == Tool::Ground => {
+                ground.press(erases);
+                ground.follow((pick, time), stage, plan, earthworks)
             }
             Purpose::Press { erases } => {
                 brush.press(erases);
                 brush.drag(pick, stage, plan, canvas)
             }
-            Purpose::Drag => brush.drag(pick, stage, plan, canvas),
+            // Only the brush that was pressed has a stroke.
+            Purpose::Drag => {
+                ground.follow((pick, time), stage, plan, earthworks)?;
+                brush.drag(pick, stage, plan, canvas)
+            }
             Purpose::Lift => {
                 brush.lift();
+                ground.lift(time, stage, plan, earthworks)?;
                 self.save_paint()
             }
         }
@@ -196,6 +230,7 @@ impl Session {
         match (tools.chosen, &mut self.plan) {
             (Tool::Decal, _) => Ok(stage.scenery.take_back_decal(&mut stage.renderer)?),
             (Tool::Brush, Some(plan)) => tools.canvas.undo(stage, plan).and_then(|()| self.save_paint()),
+            (Tool::Ground, Some(plan)) => tools.earthworks.undo(stage, plan),
             _ => Ok(()),
         }
     }
@@ -207,8 +242,21 @@ impl Session {
         Ok(())
     }
 
+    /// A map is large, so this waits to be asked for.
+    pub(super) fn save_maps(&mut self) -> Outcome {
+        self.catch_up()?;
+        let Some(plan) = self.plan.as_ref().filter(|_| !self.tools.earthworks.is_saved()) else { return Ok(()) };
+        self.tools.earthworks.save(plan)?;
+        // What the scene stands on the ground follows it, and a load that is under way may have read the old maps.
+        self.loading.reload();
+        self.panel.problem.take_if(|problem| problem.starts_with(MAPS_NOT_SAVED));
+        Ok(())
+    }
+
     /// Before the scene goes.
-    pub(super) fn secure_paint(&mut self) -> Outcome {
-        self.plan.as_mut().map_or(Ok(()), |plan| self.tools.canvas.secure(plan, &mut self.loading))
+    pub(super) fn secure_work(&mut self) -> Outcome {
+        let Some(plan) = &mut self.plan else { return Ok(()) };
+        let paint = self.tools.canvas.secure(plan, &mut self.loading);
+        paint.and(self.tools.earthworks.secure(plan))
     }
 }

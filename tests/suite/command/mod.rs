@@ -3,6 +3,7 @@
 mod bad_input;
 mod conformance;
 mod figures;
+pub mod landscapes;
 mod material_costs;
 mod normal_baking;
 mod packs;

@@ -96,11 +96,12 @@ fn a_demo_without_a_display_writes_a_picture_and_says_where() {
     let workshop = Workshop::new();
     assert_eq!(
         workshop.run("demo --list").succeeded().stdout,
-        "statues\nsculpture\nplanet\nmaterials\nwall\nfloor\ndisplacement\nforest\ncharacters\n"
+        "valley\nstatues\nsculpture\nplanet\nmaterials\nwall\nfloor\ndisplacement\nforest\ncharacters\n\
+         terrain-4\nterrain-16\nterrain-overlap\n"
     );
-    let run = workshop.run(&format!("demo --detail 0.02 --size 160x90 {CHECKED}")).succeeded();
-    assert!(run.stderr.contains("grainwork-statues.png") && !run.stderr.contains("warning"), "{}", run.stderr);
-    let image = workshop.image("grainwork-statues.png");
+    let run = workshop.run(&format!("demo --detail 0.002 --size 160x90 {CHECKED}")).succeeded();
+    assert!(run.stderr.contains("grainwork-valley.png") && !run.stderr.contains("warning"), "{}", run.stderr);
+    let image = workshop.image("grainwork-valley.png");
     let colors: HashSet<_> = image.pixels.iter().map(|pixel| pixel.map(f32::to_bits)).collect();
     assert!(colors.len() > 3000, "only {} colours", colors.len());
 
@@ -108,6 +109,15 @@ fn a_demo_without_a_display_writes_a_picture_and_says_where() {
         .run(&format!("demo sculpture -o alone.png --detail 0.02 --size 90x90 --show clusters {CHECKED}"))
         .succeeded();
     workshop.image("alone.png").assert_framed("the sculpture");
+}
+
+#[test]
+fn the_terrain_demos_fill_the_picture() {
+    let workshop = Workshop::new();
+    for demo in ["terrain-4", "terrain-overlap"] {
+        let picture = workshop.render("a.png", &format!("demo:{demo} --detail 0.001 --size 48x27 --show base-color"));
+        assert!(picture.pixels.iter().all(|pixel| pixel[3] > 0.0), "{demo} shows the sky");
+    }
 }
 
 #[test]

@@ -2,10 +2,9 @@
 
 use grainwork::glam::{DAffine3, UVec2, Vec3};
 use grainwork::{AntiAliasing, Camera, InstanceId, Material, PixelFormat, Settings, Show, View};
-use nv_flip::{DEFAULT_PIXELS_PER_DEGREE, FlipImageRgb8, FlipPool};
 
 use crate::support::shapes::{baked, sphere};
-use crate::support::stage::{Stage, at, camera, depth_settings, with};
+use crate::support::stage::{Stage, at, camera, depth_settings, mean_flip, with};
 use crate::support::yard::level;
 
 const SIZE: UVec2 = UVec2::new(128, 96);
@@ -61,10 +60,7 @@ impl Stage {
 }
 
 fn flip(reference: &[u8], picture: &[u8]) -> f32 {
-    let image = |bytes: &[u8]| {
-        FlipImageRgb8::with_data(SIZE.x, SIZE.y, &Vec::from_iter(bytes.chunks(4).flat_map(|pixel| pixel[..3].to_vec())))
-    };
-    FlipPool::from_image(&nv_flip::flip(image(reference), image(picture), DEFAULT_PIXELS_PER_DEGREE)).mean()
+    mean_flip(SIZE, reference, picture)
 }
 
 #[test]

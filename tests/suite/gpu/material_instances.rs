@@ -47,7 +47,12 @@ fn an_instance_follows_its_ancestors_in_what_it_does_not_override() {
 
 #[test]
 fn changing_numbers_or_adding_unused_materials_compiles_nothing() {
-    let (mut stage, id) = Stage::easel();
+    let mut stage = Stage::unused();
+    let id = stage.hang(
+        &crate::support::textures::canvas(),
+        &crate::support::surfaces::flat(Vec3::ONE),
+        grainwork::glam::DAffine3::IDENTITY,
+    );
     let (heights, normals) = (stage.height_map(|uv| uv.x), stage.normal_map(|uv| uv.extend(1.0)));
     let material = |share: f32| {
         with(&flat(Vec3::splat(share)), |it| {
@@ -76,5 +81,5 @@ fn changing_numbers_or_adding_unused_materials_compiles_nothing() {
     assert_eq!(stage.renderer.pipeline_count(), made);
     stage.values_with(id, &with(&material(1.0), |it| it.detail = None), Show::Lit);
     assert_eq!(stage.renderer.pipeline_count(), made + 1);
-    stage.close();
+    stage.renderer.close().unwrap();
 }

@@ -291,7 +291,7 @@ fn several_views_in_a_frame_are_each_what_they_would_be_alone() {
 
 #[test]
 fn a_size_that_changes_every_frame_keeps_occlusion_culling_and_soon_allocates_nothing() {
-    let mut stage = Stage::new();
+    let mut stage = Stage::unused();
     stage.show(&baked(&square(1)), at([0.0, 0.0, 1.5], 3.0));
     stage.show(&baked(&sphere(40, 0.0)), DAffine3::IDENTITY);
     let mut memory = Vec::new();
@@ -306,5 +306,5 @@ fn a_size_that_changes_every_frame_keeps_occlusion_culling_and_soon_allocates_no
         memory.push(stage.stats().device_bytes);
     }
     assert!(memory[12..].iter().all(|bytes| *bytes == memory[12]));
-    stage.close();
+    stage.renderer.close().unwrap();
 }

@@ -168,7 +168,7 @@ fn budgets_and_kinds_change_while_frames_run_and_keep_what_is_in_use() {
         assert!(kind == PoolKind::Fixed || stage.stats().device_bytes < before.device_bytes);
         assert_eq!(differences(&stage.depths(&view, &pooled(&settings, kind, enough)), &wanted), 0);
     }
-    stage.close();
+    stage.renderer.close().unwrap();
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn packs_load_and_unload_while_frames_run_without_leaks() {
         sizes.push((stage.stats().device_bytes, stage.drawn().pool_bytes));
     }
     assert!(sizes[3..].iter().all(|size| *size == sizes[3]), "{sizes:?}");
-    stage.close();
+    stage.renderer.close().unwrap();
 }
 
 #[test]

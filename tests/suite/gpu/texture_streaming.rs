@@ -207,7 +207,7 @@ fn small_and_resident_textures_are_sharp_at_once_and_cost_no_feedback() {
 
 #[test]
 fn textures_come_and_go_while_frames_run_and_leave_nothing() {
-    let mut stage = Stage::new();
+    let mut stage = Stage::unused();
     let material = stage.hang(&canvas(), &white(|_| {}), DAffine3::IDENTITY);
     let (settings, mut after_a_round) = (shown(Show::BaseColor, 96), Vec::new());
     for round in 0..12 {
@@ -238,7 +238,7 @@ fn textures_come_and_go_while_frames_run_and_leave_nothing() {
         }
     }
     assert_eq!(after_a_round[1], after_a_round[2]);
-    stage.close();
+    stage.renderer.close().unwrap();
 }
 
 #[test]

@@ -214,7 +214,7 @@ float sum_of(vec3 v) { return v.x * v.y; }
 
 #[test]
 fn shaders_keep_apart_and_one_that_does_not_compile_leaves_the_last() {
-    let mut stage = Stage::new();
+    let mut stage = Stage::unused();
     let source =
         |body: &str| format!("{NAMESAKES}void surface(gw_point point, inout gw_surface result) {{\n{body}\n}}");
     let first = source("Surface it = Surface(color, roughness, PI); result.base_color = it.color * it.LAYER;");
@@ -261,5 +261,5 @@ fn shaders_keep_apart_and_one_that_does_not_compile_leaves_the_last() {
     stage.renderer.set_material(left, &own(&source("result.base_color = point.origin.yxz + 1.0;"), &[])).unwrap();
     expect(&mut stage, Vec3::new(1.0, 0.0, 1.0));
     assert_eq!(stage.renderer.pipeline_count(), made + 1);
-    stage.close();
+    stage.renderer.close().unwrap();
 }

@@ -14,6 +14,7 @@ mod gltf_geometry;
 mod gltf_lights;
 mod gltf_materials;
 mod gltf_scene;
+mod heightmaps;
 mod marks;
 mod material_keys;
 mod mtl;

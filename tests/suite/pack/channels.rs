@@ -36,6 +36,10 @@ fn channels_are_taken_inverted_and_filled_for_every_usage() {
         texture.channels[0].source = from(image(SIZE, |at| noise(at, 1)), 3);
         texture.channels[1].invert = true;
         (texture.channels[2].source, texture.channels[2].invert) = (ChannelSource::Constant(0.2), true);
+        if usage == TextureUsage::Lightmap {
+            assert!(bake_texture(&texture, Paging::default()).is_err_and(|it| it.to_string().contains("lightmap")));
+            continue;
+        }
         let wanted = page_of(usage, |at| [noise(at, 1)[3], 255 - noise(at, 0)[1], 204, 255]);
         assert!(page(&bake(&texture), 0) == wanted, "{usage}");
     }

@@ -3,6 +3,7 @@
 mod cache;
 mod channels;
 mod file;
+mod landscapes;
 mod marks;
 mod rigs;
 mod scenes;

@@ -65,8 +65,8 @@ fn a_pack_holds_its_textures_and_a_scene_can_place_it() {
     let mut studio = Studio::new();
     studio.write("a.png", png(uvec2(300, 150), 1));
     studio.write("b.png", png(uvec2(9, 270), 2));
-    let mut textures =
-        Vec::from_iter(TextureUsage::ALL.iter().map(|&usage| studio.texture(&["a.png", "b.png"], usage)));
+    let of_materials = TextureUsage::ALL.iter().filter(|&&usage| usage != TextureUsage::Lightmap);
+    let mut textures = Vec::from_iter(of_materials.map(|&usage| studio.texture(&["a.png", "b.png"], usage)));
     textures[1].is_resident = true;
     let mut settings = BakeSettings::default();
     (settings.page_size, settings.page_border) = (Some(256), Some(8));

@@ -1,5 +1,7 @@
 //! What the tests share.
 
+pub mod ground;
+pub mod heightmaps;
 pub mod packs;
 pub mod reference;
 pub mod screen;

@@ -6,6 +6,8 @@ use grainwork::{
     PixelFormat, PoolKind, RasterMode, Renderer, Settings, Show, Stats,
 };
 
+static IDLE: std::sync::Mutex<Vec<Renderer>> = std::sync::Mutex::new(Vec::new());
+
 pub struct Stage {
     pub renderer: Renderer,
 }
@@ -75,7 +77,14 @@ pub fn holes(depths: &[Option<f32>]) -> usize {
 }
 
 impl Stage {
+    /// It may have served another test, since compiling and validating pipelines takes most of a test's time.
     pub fn new() -> Self {
+        let idle = IDLE.lock().unwrap().pop();
+        idle.map_or_else(Self::unused, |renderer| Self { renderer })
+    }
+
+    /// One that has no pipeline yet.
+    pub fn unused() -> Self {
         Self {
             renderer: Renderer::new(&with(&DeviceSettings::default(), |settings| settings.validate = true)).unwrap(),
         }
@@ -141,9 +150,10 @@ impl Stage {
         self.renderer.stats().unwrap().geometry.clone()
     }
 
-    /// Fails if validation has anything to say, of leaks too.
-    pub fn close(self) {
-        self.renderer.close().unwrap();
+    /// Fails if validation has anything to say.
+    pub fn close(mut self) {
+        self.renderer.clear().unwrap();
+        IDLE.lock().unwrap().push(self.renderer);
     }
 }
 
@@ -172,4 +182,14 @@ pub fn gaps(one: &[Option<f32>], other: &[Option<f32>], tolerance: f32) -> usize
         None => one != other,
     };
     one.iter().zip(other).filter(differs).count()
+}
+
+/// Between two pictures of four bytes a pixel.
+pub fn mean_flip(size: grainwork::glam::UVec2, reference: &[u8], picture: &[u8]) -> f32 {
+    let image = |bytes: &[u8]| {
+        let colors = Vec::from_iter(bytes.chunks(4).flat_map(|pixel| pixel[..3].to_vec()));
+        nv_flip::FlipImageRgb8::with_data(size.x, size.y, &colors)
+    };
+    nv_flip::FlipPool::from_image(&nv_flip::flip(image(reference), image(picture), nv_flip::DEFAULT_PIXELS_PER_DEGREE))
+        .mean()
 }

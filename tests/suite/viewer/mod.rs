@@ -2,6 +2,7 @@
 
 mod desk;
 mod files;
+mod landscapes;
 mod overlay;
 mod tools;
 mod windows;

@@ -86,7 +86,7 @@ pub fn simplify(patch: &Patch, target: usize, streams: Streams, grid: &Grid, rig
     let (min, max) = (patch.points.iter().copied(), patch.points.iter().copied());
     let room = Grid { min: min.fold(grid.min, IVec3::min), max: max.fold(grid.max, IVec3::max), ..*grid };
     let mut collapsed =
-        collapse::collapse(patch, &triangles, &fans, target, streams, &room, rigging, Some(&mut thinning));
+        collapse::collapse(patch, (&triangles, &fans), target, streams, &room, rigging, Some(&mut thinning));
     islands::confine(patch, &mut collapsed, streams.uvs);
 
     // Like shared points, those of the pieces that were taken out are not measured. Thinning has its own error.

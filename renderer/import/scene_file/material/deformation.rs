@@ -11,7 +11,10 @@ use crate::import::textures::NamedTexture;
 use crate::{Displacement, HeightOffset, Offset, Waves, Wind};
 
 /// It may also be its magnitude.
-pub(super) fn displacement(value: Value, inherited: Option<Displacement>) -> Parsed<Option<Displacement>> {
+pub(in crate::import::scene_file) fn displacement(
+    value: Value,
+    inherited: Option<Displacement>,
+) -> Parsed<Option<Displacement>> {
     if let Ok(magnitude) = number(value) {
         return Ok(Some(Displacement { magnitude, ..inherited.unwrap_or_default() }));
     }

@@ -37,7 +37,7 @@ pub(super) const OF_EACH_LAYER: [&str; 24] = [
 ];
 
 /// Those that hold for all layers.
-pub(super) const OF_THE_WHOLE: [&str; 14] = [
+pub(super) const OF_THE_WHOLE: [&str; 15] = [
     "double_sided",
     "unlit",
     "alpha_mode",
@@ -48,6 +48,7 @@ pub(super) const OF_THE_WHOLE: [&str; 14] = [
     "parallax",
     "detail",
     "variation",
+    "ground",
     "displacement",
     "offset",
     "shader",
@@ -154,6 +155,7 @@ fn change(draft: &mut Draft, entry: Value, context: &Context) -> Parsed<()> {
         "hex_tiling" => material.hex_tiling = techniques::hex_tiling(entry, material.hex_tiling)?,
         "parallax" => material.parallax = techniques::parallax(entry, material.parallax)?,
         "variation" => material.variation = techniques::variation(entry, material.variation)?,
+        "ground" => material.ground = techniques::ground(entry, material.ground)?,
         "displacement" => material.displacement = deformation::displacement(entry, material.displacement)?,
         "offset" => material.offset = deformation::offset(entry, material.offset.take(), context.folder)?,
         "shader" => shader::read(entry, draft, context)?,

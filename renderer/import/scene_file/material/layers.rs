@@ -1,15 +1,18 @@
 //! A material's `[[materials.NAME.layers]]`, and their masks.
 
+use std::path::Path;
+
 use super::keys::{self, number};
 use super::{Context, maps};
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;
+use crate::import::scene_file::ground::texture_name;
 use crate::import::scene_file::value::{Table, Value};
 use crate::import::textures::NamedTexture;
 use crate::{Combine, Layer, LayerBlend, MAX_LAYERS, Mask, MaskSource, Material, Result};
 
 const LAYER_KEYS: [&str; 6] = ["material", "mask", "amount", "blend", "blend_width", "keeps_relief"];
-const SOURCE_KEYS: [&str; 5] = ["vertex_color", "map", "height", "direction", "noise"];
+const SOURCE_KEYS: [&str; 6] = ["vertex_color", "map", "height", "direction", "noise", "runtime"];
 
 /// The tables of the list, which may also be `false`.
 fn tables<'a>(layers: Value<'a>) -> Parsed<Vec<(Value<'a>, Table<'a>)>> {
@@ -51,7 +54,7 @@ pub(super) fn read(layers: Value, context: &Context) -> Parsed<Vec<(Layer<NamedT
                 "blend_width" => layer.blend_width = number(entry)?,
                 "mask" => {
                     for item in entry.items().unwrap_or_else(|| vec![entry]) {
-                        layer.masks.push(mask(item, context)?);
+                        layer.masks.push(mask(item, context.folder)?);
                         check(layer).map_err(|error| item.fault(error.to_string()))?;
                     }
                 }
@@ -68,7 +71,8 @@ fn check(layer: &Layer<NamedTexture>) -> Result<()> {
     Material { layers: vec![layer.clone()], ..Material::default() }.check()
 }
 
-fn mask(value: Value, context: &Context) -> Parsed<Mask<NamedTexture>> {
+/// The path of its map starts from `folder`.
+pub(in crate::import::scene_file) fn mask(value: Value, folder: &Path) -> Parsed<Mask<NamedTexture>> {
     if !value.is_table() {
         return Err(value.must_be("a table, as in { height = 2 }, or a list of tables"));
     }
@@ -96,11 +100,12 @@ fn mask(value: Value, context: &Context) -> Parsed<Mask<NamedTexture>> {
             "vertex_color" => mask.source = MaskSource::VertexColor(maps::channel(entry)?),
             "map" => {
                 let mut map = None;
-                maps::change(&mut map, entry, maps::Kind::Scalar, context.folder)?;
+                maps::change(&mut map, entry, maps::Kind::Scalar, folder)?;
                 mask.source = MaskSource::Texture(map.ok_or_else(|| entry.must_be("a path or a table"))?);
             }
             "direction" => mask.source = MaskSource::Direction(entry.vector()?.as_vec3()),
             "noise" => mask.source = MaskSource::Noise(number(entry)?, seed),
+            "runtime" => mask.source = MaskSource::Runtime(texture_name(entry)?),
             "seed" => {}
             "height" | "threshold" => mask.threshold = number(entry)?,
             "falloff" => mask.falloff = number(entry)?,

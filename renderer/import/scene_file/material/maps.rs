@@ -131,7 +131,7 @@ fn per_axis<T: Copy>(value: Value, read: impl Fn(Value) -> Parsed<T>) -> Parsed<
 }
 
 /// A name, its initial, or an index.
-pub(super) fn channel(value: Value) -> Parsed<u32> {
+pub(in crate::import::scene_file) fn channel(value: Value) -> Parsed<u32> {
     let Ok(text) = value.text() else { return value.whole(0..=3) };
     let names = ["red", "green", "blue", "alpha"];
     let found = names.iter().position(|name| text.eq_ignore_ascii_case(name) || text.eq_ignore_ascii_case(&name[..1]));

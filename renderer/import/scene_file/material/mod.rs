@@ -14,6 +14,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub(super) use self::deformation::displacement;
+pub(super) use self::layers::mask;
+pub(super) use self::maps::channel;
+pub(super) use self::techniques::variation;
 use super::value::Value;
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;

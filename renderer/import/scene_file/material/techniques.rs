@@ -8,12 +8,13 @@ use super::keys::number;
 use super::maps::{self, Kind};
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;
+use crate::import::scene_file::ground::texture_name;
 use crate::import::scene_file::value::Value;
 use crate::import::texture_set::Role;
 use crate::import::textures::NamedTexture;
 use crate::{
-    ColorBlend, Detail, HexTiling, Map, Material, NormalBlend, Parallax, ParallaxMode, Result, Space, TextureUsage,
-    Triplanar, Variation,
+    ColorBlend, Detail, GroundBlend, HexTiling, Map, Material, NormalBlend, Parallax, ParallaxMode, Result, Space,
+    TextureUsage, Triplanar, Variation,
 };
 
 /// `true`, `false`, or a table with these `keys`.
@@ -104,13 +105,37 @@ pub(super) fn parallax(value: Value, inherited: Option<Parallax>) -> Parsed<Opti
     })
 }
 
-pub(super) fn variation(value: Value, inherited: Option<Variation>) -> Parsed<Option<Variation>> {
+pub(in crate::import::scene_file) fn variation(
+    value: Value,
+    inherited: Option<Variation>,
+) -> Parsed<Option<Variation>> {
     let check = |it: &Variation| Material::<()> { variation: Some(*it), ..Material::default() }.check();
     technique(value, inherited, &["size", "color", "blend_width"], check, |variation, entry| {
         match entry.key {
             "size" => variation.size = number(entry)?,
             "color" => variation.color = number(entry)?,
             "blend_width" => variation.blend_width = number(entry)?,
+            _ => unreachable!("every key has an arm"),
+        }
+        Ok(())
+    })
+}
+
+/// It may also be its width.
+pub(super) fn ground(value: Value, inherited: Option<GroundBlend>) -> Parsed<Option<GroundBlend>> {
+    if let Ok(width) = number(value) {
+        return Ok(Some(GroundBlend { width, ..inherited.unwrap_or_default() }));
+    }
+    let keys = ["texture", "height_texture", "width", "noise", "normal"];
+    technique(value, inherited, &keys, GroundBlend::check, |blend, entry| {
+        match entry.key {
+            "texture" => blend.texture = texture_name(entry)?,
+            "height_texture" => {
+                blend.height_texture = (!maps::is_false(entry)).then(|| texture_name(entry)).transpose()?
+            }
+            "width" => blend.width = number(entry)?,
+            "noise" => blend.noise = number(entry)?,
+            "normal" => blend.normal = number(entry)?,
             _ => unreachable!("every key has an arm"),
         }
         Ok(())

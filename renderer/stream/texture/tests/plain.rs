@@ -38,6 +38,7 @@ impl Plain {
             TextureUsage::Normal => &[vk::Format::BC5_UNORM_BLOCK],
             TextureUsage::Mask => &[vk::Format::BC4_UNORM_BLOCK],
             TextureUsage::Height => &[vk::Format::R16_UNORM],
+            TextureUsage::Lightmap => &[vk::Format::BC6H_UFLOAT_BLOCK],
         };
         let shape = ImageShape { size: texture.size(), layers: 1, levels: texture.level_count(), formats };
         let (image, mut runner) =

@@ -7,6 +7,7 @@ use grainwork::glam::{DAffine3, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles};
 use grainwork::{Casting, Mesh, Model, ModelInstance, ModelMesh, Offset, Scatter, ScatterAmount, ScatterMask, Wind};
 
 use self::species::SPECIES;
+pub use self::species::{BIRCH, OAK, SPRUCE};
 use super::carving::{noise, scatter, smoothstep};
 use super::props::{Look, Set, with};
 use super::sheet::Sheet;
@@ -39,20 +40,7 @@ pub fn forest(triangles: f32) -> Model {
         ground((trees * GROUND_PER_TREE).sqrt() + MEADOW_RADII.x, (triangles.sqrt() as usize / 2).clamp(32, 512));
     let surface = [(&ground, DAffine3::IDENTITY)];
 
-    let tallest = SPECIES.iter().map(|species| species.height).fold(0.0, f32::max) * TREE_SCALES[1] as f32;
-    let bending =
-        with(&Wind::default(), |it| (it.direction, it.sway, it.height) = (Vec3::new(1.0, 0.0, 0.4), 0.45, tallest));
-    let fluttering = with(&bending, |it| (it.flutter, it.flutter_size, it.flutter_frequency) = (0.04, 0.6, 2.0));
-    let bark = set.material("bark", with(&in_wind(bending, 100.0, 0.9), |it| it.double_sided = false));
-    for (index, tint) in TINTS.into_iter().enumerate() {
-        let leaves = with(&in_wind(fluttering, 100.0, 0.6), |it| it.base_color = tint.into());
-        let leaves = set.material(&format!("leaves {}", index + 1), leaves);
-        set.model.material_lists.push(vec![bark, leaves]);
-    }
-    for species in &SPECIES {
-        let tree = ModelMesh::new(plants::tree(species, triangles as usize), set.model.material_lists[0].clone());
-        set.model.meshes.push(with(&tree, |it| it.name = species.name.into()));
-    }
+    add_species(&mut set, triangles as usize);
     let woods = with(&Scatter::new(ScatterAmount::Count(trees as u32)), |it| {
         (it.scale, it.tilt, it.spacing, it.mask) = (TREE_SCALES, 4.0, TREE_SPACING, Some(ScatterMask::VertexColor(3)));
     });
@@ -65,16 +53,13 @@ pub fn forest(triangles: f32) -> Model {
         set.model.instances.push(with(&ModelInstance::new(species, transform), |it| it.material_list = Some(tint)));
     }
 
-    let rippling = with(&bending, |it| (it.sway, it.height, it.frequency, it.gust_size) = (0.12, 0.7, 0.6, 7.0));
-    let grass = set.material("grass", in_wind(rippling, 40.0, 0.7));
-    set.model.meshes.push(ModelMesh::new(plants::grass(GRASS_PATCH_RADIUS, triangles as usize / 40), vec![grass]));
+    let grass = add_grass(&mut set, triangles as usize / 40);
     let meadow = with(&woods, |it| {
         (it.amount, it.seed, it.invert_mask) = (ScatterAmount::Density(0.9), 1, true);
         (it.scale, it.align, it.tilt, it.spacing) = ([0.7, 1.1], 1.0, 0.0, 0.75);
     });
     let patches = meadow.over(&[(&near, DAffine3::IDENTITY)]).expect("the ground has an area").into_iter();
-    let patch =
-        |transform: DAffine3| with(&ModelInstance::new(SPECIES.len(), transform), |it| it.shadow = Casting::Off);
+    let patch = |transform: DAffine3| with(&ModelInstance::new(grass, transform), |it| it.shadow = Casting::Off);
     set.model.instances.extend(patches.map(patch));
 
     let earth = set.material("earth", plain(1.0));
@@ -83,6 +68,35 @@ pub fn forest(triangles: f32) -> Model {
     set.model.settings.exposure = 0.6;
     let eye = DVec3::Y * f64::from(height(Vec2::ZERO) + 2.0);
     set.seen_from(eye, eye + DVec3::new(0.0, -0.1, -1.0), 50.0)
+}
+
+/// Adds a mesh of so many triangles for each species, and a material list for each of the four tints.
+pub fn add_species(set: &mut Set, triangles: usize) {
+    let (bending, first_list) = (bending(), set.model.material_lists.len());
+    let fluttering = with(&bending, |it| (it.flutter, it.flutter_size, it.flutter_frequency) = (0.04, 0.6, 2.0));
+    let bark = set.material("bark", with(&in_wind(bending, 100.0, 0.9), |it| it.double_sided = false));
+    for (index, tint) in TINTS.into_iter().enumerate() {
+        let leaves = with(&in_wind(fluttering, 100.0, 0.6), |it| it.base_color = tint.into());
+        let leaves = set.material(&format!("leaves {}", index + 1), leaves);
+        set.model.material_lists.push(vec![bark, leaves]);
+    }
+    for species in &SPECIES {
+        let tree = ModelMesh::new(plants::tree(species, triangles), set.model.material_lists[first_list].clone());
+        set.model.meshes.push(with(&tree, |it| it.name = species.name.into()));
+    }
+}
+
+/// Adds a patch of about so many triangles, and returns the index of its mesh.
+pub fn add_grass(set: &mut Set, triangles: usize) -> usize {
+    let rippling = with(&bending(), |it| (it.sway, it.height, it.frequency, it.gust_size) = (0.12, 0.7, 0.6, 7.0));
+    let grass = set.material("grass", in_wind(rippling, 40.0, 0.7));
+    set.model.meshes.push(ModelMesh::new(plants::grass(GRASS_PATCH_RADIUS, triangles), vec![grass]));
+    set.model.meshes.len() - 1
+}
+
+fn bending() -> Wind {
+    let tallest = SPECIES.iter().map(|species| species.height).fold(0.0, f32::max) * TREE_SCALES[1] as f32;
+    with(&Wind::default(), |it| (it.direction, it.sway, it.height) = (Vec3::new(1.0, 0.0, 0.4), 0.45, tallest))
 }
 
 /// Its colour is the vertices'.

@@ -24,6 +24,11 @@ pub struct Species {
     pub leaf: Vec3,
 }
 
+/// Indices into [`SPECIES`].
+pub const OAK: usize = 0;
+pub const BIRCH: usize = 1;
+pub const SPRUCE: usize = 2;
+
 pub const SPECIES: [Species; 3] = [
     Species {
         name: "oak",

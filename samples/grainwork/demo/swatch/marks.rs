@@ -1,4 +1,4 @@
-//! Images for decals. All but the stripes have four variants, two by two.
+//! Images for decals. All but the stripes, the puddle and the damp have four variants, two by two.
 
 use grainwork::glam::{IVec2, Vec2, Vec3};
 
@@ -11,6 +11,8 @@ pub const SPILLS: Swatch = Swatch { name: "spills", purpose: Purpose::Decal, dep
 pub const LICHEN: Swatch = Swatch { name: "lichen", purpose: Purpose::Decal, depth: 0.008, texel: lichen };
 pub const STREAKS: Swatch = Swatch { name: "streaks", purpose: Purpose::Decal, depth: 0.0, texel: streaks };
 pub const STRIPES: Swatch = Swatch { name: "stripes", purpose: Purpose::Decal, depth: 0.0, texel: stripes };
+pub const PUDDLE: Swatch = Swatch { name: "puddle", purpose: Purpose::Decal, depth: 0.0, texel: puddle };
+pub const DAMP: Swatch = Swatch { name: "damp", purpose: Purpose::Decal, depth: 0.0, texel: damp };
 
 /// From -1 to 1 within a variant.
 fn within(uv: Vec2) -> Vec2 {
@@ -40,6 +42,22 @@ fn spill(uv: Vec2) -> Texel {
     let alpha = alpha * smoothstep(0.97, 0.9, within(uv).abs().max_element());
     let (color, height) = (Vec3::new(0.05, 0.04, 0.03), smoothstep(-0.01, 0.05, depth));
     Texel { color, alpha, height, roughness: 0.4 - 0.32 * height, ..Texel::PLAIN }
+}
+
+/// From 1 in the middle of the image to 0 at an uneven shore, which stays inside it.
+fn basin(uv: Vec2) -> f32 {
+    let point = uv * 2.0 - 1.0;
+    smoothstep(0.85, 0.15, (point + 0.4 * drift(uv, 3, 3, 76)).length()) * smoothstep(1.0, 0.8, point.length())
+}
+
+/// Still, muddy water. Its alpha is its depth, for a blend by height.
+fn puddle(uv: Vec2) -> Texel {
+    Texel { color: Vec3::new(0.045, 0.038, 0.028), alpha: 0.85 * basin(uv), roughness: 0.06, ..Texel::PLAIN }
+}
+
+/// A stain for the ground around that.
+fn damp(uv: Vec2) -> Texel {
+    Texel { color: Vec3::new(0.5, 0.47, 0.43), alpha: basin(uv), roughness: 0.45, ..Texel::PLAIN }
 }
 
 /// Rosettes of small lobes, grey in two variants and yellow in the others.

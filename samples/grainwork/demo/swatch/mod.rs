@@ -1,5 +1,7 @@
 //! Texture sets that are worked out texel by texel, in place of a download.
 
+pub mod ground;
+pub mod growth;
 pub mod marks;
 pub mod metal;
 pub mod nature;
