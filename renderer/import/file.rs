@@ -81,6 +81,13 @@ pub(super) fn find_folder(folder: &Path, name: &str) -> PathBuf {
     }
 }
 
+/// The file that `name` means, in any letter case but in no other folder. If there is none, where to write it.
+pub(super) fn find_to_rewrite(folder: &Path, name: &str) -> PathBuf {
+    let (parents, file_name) = split_file_name(name);
+    let folder = find_folder(folder, parents);
+    entry(&folder, file_name, Path::is_file).unwrap_or_else(|| folder.join(file_name))
+}
+
 /// The tiles of a UDIM set, by number, if the file's name has `<UDIM>` in it. They are looked for as by [`find`].
 pub(super) fn find_tiles(folder: &Path, name: &str) -> BTreeMap<u32, PathBuf> {
     let name = name.replace('\\', "/");

@@ -14,6 +14,8 @@ pub use self::brush::{Brush, Sculpt};
 pub(crate) use self::maps::GroundMap;
 pub use self::raster::Raster;
 pub(crate) use self::raster::{BAND_ROWS, places};
+#[cfg(feature = "bake")]
+pub(crate) use self::tree::HEIGHT_LIMIT;
 pub(crate) use self::tree::{HeightTree, range_of};
 use crate::bounds::WORLD_LIMIT;
 use crate::material::Limits;
@@ -91,6 +93,17 @@ impl<M> LandscapeLayer<M> {
         if self.masks.is_empty() { 0 } else { UNPAINTED }
     }
 
+    /// Takes the weights of a layer that had `unpainted` for its [own](Self::unpainted). If one of the two has masks
+    /// and the other has none, what was painted on stays on, and the rest is left unpainted.
+    pub fn take_paint(&mut self, weights: &Raster<u8>, unpainted: u8) {
+        let own = self.unpainted();
+        let restated = |weight: u8| {
+            let share = f32::from(weight.saturating_sub(unpainted)) / f32::from(u8::MAX - unpainted).max(1.0);
+            own + (share * f32::from(u8::MAX - own)).round() as u8
+        };
+        self.weights = Some(if own == unpainted { weights.clone() } else { weights.map(restated) });
+    }
+
     /// The same layer with its material named in another way.
     pub fn with_material<N>(&self, material: N) -> LandscapeLayer<N> {
         let Self { size, blend, blend_width, mask_value, .. } = *self;
@@ -165,8 +178,8 @@ impl<M> Landscape<M> {
         self.layers.iter().try_for_each(LandscapeLayer::check)
     }
 
-    /// A layer's weights. For one that has none, they are unpainted and as large as any other layer's, or else as the
-    /// heights, with their steps halved until a side has more than 1,024.
+    /// A layer's weights. For one that has none, they are unpainted, and as large as the heights with their steps
+    /// halved until a side has more than 1,024, or as any other layer's if that is more.
     pub fn weights_of(&self, layer: usize) -> Result<Raster<u8>> {
         let Some(own) = self.layers.get(layer).filter(|_| layer > 0) else {
             let last = self.layers.len().saturating_sub(1);
@@ -175,7 +188,8 @@ impl<M> Landscape<M> {
         };
         let steps = self.heights.size() - 1;
         let finer = steps * 1024u32.div_ceil(steps.max_element().max(1)).next_power_of_two() + 1;
-        own.weights.clone().map_or_else(|| Raster::filled(self.weight_size().unwrap_or(finer), own.unpainted()), Ok)
+        let size = finer.max(self.weight_size().unwrap_or_default());
+        own.weights.clone().map_or_else(|| Raster::filled(size, own.unpainted()), Ok)
     }
 
     /// The most columns, and the most rows, of any layer's weights.

@@ -99,6 +99,11 @@ impl<T: Copy> Raster<T> {
         places(UVec2::ZERO, self.size - 1).map(|at| self.get(at))
     }
 
+    pub(crate) fn map(&self, change: impl Fn(T) -> T) -> Self {
+        let changed = |tile: &Arc<[T]>| tile.iter().copied().map(&change).collect();
+        Self { size: self.size, tiles: self.tiles.iter().map(changed).collect() }
+    }
+
     /// The same as [`Self::get`], on all four sides.
     #[inline]
     pub(crate) fn near(&self, at: IVec2) -> T {

@@ -48,15 +48,19 @@ pub struct Edit {
     pub nodes: BTreeMap<u32, Node>,
 }
 
+/// The farthest that a landscape's heights are from its origin.
+pub const HEIGHT_LIMIT: f32 = 1e7;
+
 /// The lowest and the highest.
 pub fn range_of(heights: &Raster<f32>) -> Result<[f32; 2]> {
     let mut wrong = None;
     let range = heights.values().fold([f32::MAX, f32::MIN], |[low, high], height| {
-        wrong = wrong.or((!(-1e7..=1e7).contains(&height)).then_some(height));
+        wrong = wrong.or((!(-HEIGHT_LIMIT..=HEIGHT_LIMIT).contains(&height)).then_some(height));
         [low.min(height), high.max(height)]
     });
     let refuse = |wrong: f32| {
-        Limits("a landscape's").refuse(format_args!("heights must be finite and within 1e7 of 0, not {wrong}"))
+        Limits("a landscape's")
+            .refuse(format_args!("heights must be finite and within {HEIGHT_LIMIT:e} of 0, not {wrong}"))
     };
     wrong.map_or(Ok(range), refuse)
 }

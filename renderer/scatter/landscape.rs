@@ -1,10 +1,18 @@
 //! Spreads copies over a landscape, evenly as seen from above.
+//!
+//! Darts go round a grid of cells, past those in which the mask is 0, so a painted garden is found in a county. A cell's
+//! darts are its own, so an edit moves no copy elsewhere.
 
-use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::mask::Mask;
-use super::{Hit, Scatter, ScatterMask};
-use crate::{Error, Landscape, MAX_INSTANCES, Result};
+use super::{Dice, Hit, Scatter, ScatterMask};
+use crate::landscape::places;
+use crate::{Error, Landscape, LandscapeLayer, MAX_INSTANCES, Result};
+
+/// Along each side.
+const CELLS: u32 = 256;
 
 impl Scatter {
     /// A transform for each copy on a landscape, before its displacement. A density counts its area as seen from above,
@@ -41,8 +49,23 @@ impl Scatter {
         if size.min_element() <= 0.0 {
             return refuse("the scatter's x and z leave nothing of the landscape".into());
         }
-        self.throw_darts(limit, size.element_product(), &|dice| {
-            let point = low + size * DVec2::new(dice.roll(), dice.roll());
+        let cell_size = size / f64::from(CELLS);
+        let cell_corner = |cell: u32| low + cell_size * UVec2::new(cell % CELLS, cell / CELLS).as_dvec2();
+        let is_blank = |cell: u32| {
+            let corners = [DVec2::ZERO, cell_size].map(|step| (cell_corner(cell) + step - corner) / landscape.size);
+            match layer {
+                _ if self.invert_mask => false,
+                Some(layer @ 1..) => is_wiped_off(&landscape.layers[layer], corners),
+                _ => map.is_blank(corners),
+            }
+        };
+        let mut cells: Vec<u32> = (0..CELLS * CELLS).into_par_iter().filter(|&cell| !is_blank(cell)).collect();
+        let count = cells.len() as u64;
+        cells.sort_by_cached_key(|&cell| Dice::new(self.seed, cell.into()).bits());
+        self.throw_darts(limit, cell_size.element_product() * count as f64, &|dart| {
+            let cell = cells[dart.checked_rem(count)? as usize];
+            let mut dice = Dice::new(self.seed, cell.into()).branch(dart / count);
+            let point = cell_corner(cell) + cell_size * DVec2::new(dice.roll(), dice.roll());
             let position = DVec3::new(point.x, landscape.height_at(point), point.y);
             let normal = landscape.normal_at(point).as_dvec3().normalize();
             self.allows(position, normal).then(|| {
@@ -50,8 +73,15 @@ impl Scatter {
                     Some(layer) => f64::from(landscape.layer_shares(point)[layer]),
                     None => map.at_uv((point - corner) / landscape.size),
                 };
-                Hit { position, normal, chance }
+                Hit { position, normal, chance, dice }
             })
         })
     }
+}
+
+/// Whether its weights are 0 all over a rectangle, whose corners are shares of the landscape's size.
+fn is_wiped_off<M>(layer: &LandscapeLayer<M>, [low, high]: [DVec2; 2]) -> bool {
+    let Some(weights) = &layer.weights else { return layer.unpainted() == 0 };
+    let end = (weights.size() - 1).as_dvec2();
+    places((low * end).as_uvec2(), (high * end).ceil().as_uvec2()).all(|at| weights.get(at) == 0)
 }

@@ -6,6 +6,7 @@ use super::ScatterMask;
 use super::ground::Spot;
 use crate::import::color::linear_from_srgb;
 use crate::import::open_image;
+use crate::landscape::places;
 use crate::rows::Texels;
 use crate::{Error, ImageSource, Mesh, Result};
 
@@ -67,6 +68,13 @@ impl Mask {
             }
             _ => 1.0,
         }
+    }
+
+    /// Whether a map is 0 all over a rectangle of UVs that lies within 0 to 1.
+    pub fn is_blank(&self, corners: [DVec2; 2]) -> bool {
+        let Self::Map(size, values) = self else { return false };
+        let [first, last] = corners.map(|uv| (uv * size.as_dvec2()).as_uvec2().min(size - 1));
+        places(first, last).all(|texel| values[(texel.y * size.x + texel.x) as usize] == 0)
     }
 
     /// It is 1 without a map.

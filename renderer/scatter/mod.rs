@@ -95,6 +95,8 @@ struct Hit {
     normal: DVec3,
     /// The mask there.
     chance: f64,
+    /// The dart's, for what else is left to chance.
+    dice: Dice,
 }
 
 impl Scatter {
@@ -159,21 +161,23 @@ impl Scatter {
     pub(crate) fn up_to(&self, limit: u64, surface: &[(&Mesh, DAffine3)]) -> Result<(Vec<DAffine3>, u64)> {
         self.check()?;
         let (ground, mask) = (Ground::new(surface)?, Mask::new(self.mask.as_ref(), surface)?);
-        self.throw_darts(limit, ground.area(), &|dice| {
-            let spot = ground.spot(dice).filter(|spot| self.allows(spot.position, spot.normal))?;
-            Some(Hit { position: spot.position, normal: spot.normal, chance: mask.at(&spot) })
+        self.throw_darts(limit, ground.area(), &|dart| {
+            let mut dice = Dice::new(self.seed, dart);
+            let spot = ground.spot(&mut dice).filter(|spot| self.allows(spot.position, spot.normal))?;
+            Some(Hit { position: spot.position, normal: spot.normal, chance: mask.at(&spot), dice })
         })
     }
 
-    /// Deals its copies out at random, to variants that have these weights. Each goes by the seed and its own number.
+    /// Deals its copies out at random, to variants that have these weights. Each goes by the seed and its own x and z,
+    /// so it stays what it is when others come or go.
     pub(crate) fn deal(&self, copies: Vec<DAffine3>, weights: &[f64]) -> Vec<Vec<DAffine3>> {
         if weights.len() == 1 {
             return vec![copies];
         }
         let (mut hands, total) = (vec![Vec::new(); weights.len()], weights.iter().sum::<f64>());
-        // No dart has any of these numbers.
-        for (number, copy) in (2 * MOST_DARTS..).zip(copies) {
-            let mut left = Dice::new(self.seed, number).roll() * total;
+        for copy in copies {
+            let DVec3 { x, z, .. } = copy.translation;
+            let mut left = Dice::new(self.seed, 0).branch(x.to_bits()).branch(z.to_bits()).roll() * total;
             let variant = weights.iter().position(|weight| {
                 left -= weight;
                 left < 0.0
@@ -183,17 +187,16 @@ impl Scatter {
         hands
     }
 
-    /// The copies, and how many were wanted. `land` throws one dart at a surface of this area.
+    /// The copies, and how many were wanted. `land` throws the dart of a number at a surface of this area.
     fn throw_darts(
         &self,
         limit: u64,
         area: f64,
-        land: &(dyn Fn(&mut Dice) -> Option<Hit> + Sync),
+        land: &(dyn Fn(u64) -> Option<Hit> + Sync),
     ) -> Result<(Vec<DAffine3>, u64)> {
         let throw = |dart: u64| {
-            let mut dice = Dice::new(self.seed, dart);
-            let hit = land(&mut dice)?;
-            ((dice.roll() < hit.chance) != self.invert_mask).then(|| self.copy_at(&hit, dice))
+            let mut hit = land(dart)?;
+            ((hit.dice.roll() < hit.chance) != self.invert_mask).then(|| self.copy_at(hit))
         };
         let wanted = match self.amount {
             ScatterAmount::Count(count) => count.into(),
@@ -234,8 +237,8 @@ impl Scatter {
             && is_within(normal.y.clamp(-1.0, 1.0).acos().to_degrees(), self.slope)
     }
 
-    fn copy_at(&self, hit: &Hit, mut dice: Dice) -> DAffine3 {
-        let mut between = |[least, most]: [f64; 2]| least + (most - least) * dice.roll();
+    fn copy_at(&self, mut hit: Hit) -> DAffine3 {
+        let mut between = |[least, most]: [f64; 2]| least + (most - least) * hit.dice.roll();
         let (scale, turn) = (between(self.scale), DQuat::from_rotation_y(between(self.turn).to_radians()));
         let (x, z) = between([0.0, std::f64::consts::TAU]).sin_cos();
         let tilt = DQuat::from_axis_angle(DVec3::new(x, 0.0, z), between([0.0, 1.0]).sqrt() * self.tilt.to_radians());
@@ -250,6 +253,11 @@ struct Dice(u64);
 impl Dice {
     fn new(seed: u32, dart: u64) -> Self {
         Self(Self(u64::from(seed) << 32 | dart).bits())
+    }
+
+    /// Other ones for each number.
+    fn branch(mut self, number: u64) -> Self {
+        Self(Self(self.bits() ^ number).bits())
     }
 
     fn bits(&mut self) -> u64 {

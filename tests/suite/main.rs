@@ -5,6 +5,7 @@ mod command;
 mod gpu;
 mod header;
 mod import;
+mod landscape_edits;
 mod layout;
 mod material_cost;
 mod normal_baking;

@@ -1,6 +1,4 @@
-//! A scene file's landscapes, runtime textures and imprints, what lies on them, and their saved edits.
-
-use std::fs;
+//! A scene file's landscapes, runtime textures and imprints, and what lies on them.
 
 use grainwork::glam::{DVec2, DVec3, UVec2, Vec2, Vec3Swizzles};
 use grainwork::{Alpha, ImprintShape, MaskSource, Model, Result, RuntimeContent, Scatter, ScatterAmount, ScatterMask};
@@ -10,13 +8,13 @@ use crate::import::{Folder, assert_near, assert_refused, assert_warnings};
 use crate::support::heightmaps::{png_file, png8, png16};
 
 /// Seven lines.
-const HEAD: &str = "materials = { soil = {}, rock = { height_map = 'half.png' }, oil = { base_color_map = 'half.png' } }\n\
+pub const HEAD: &str = "materials = { soil = {}, rock = { height_map = 'half.png' }, oil = { base_color_map = 'half.png' } }\n\
     [landscapes.land]\nheightmap = 'land.png'\nheight_scale = 0.01\nsize = 64\norigin = [0, 0, 0]\nresolution = false\n";
 const ROCKY: &str = "layers = [{ material = 'soil' }, { material = 'rock', slope = [30, 90] }]\n";
 const TILES: &str = "[models]\ntile = 'tile.obj'\nother = 'other.obj'\n";
 
 /// Its land is level at 10 up to x = 32, and then rises at 45 degrees. Its half map is white from z = 32 on.
-fn folder() -> Folder {
+pub fn folder() -> Folder {
     let folder = crate::scene_file::folder();
     folder.write("other.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n");
     folder.write("land.png", png16([65, 65], |x, _| 1000 + x.saturating_sub(32) as u16 * 100));
@@ -162,36 +160,40 @@ fn a_nested_scene_moves_its_ground_and_cannot_turn_it() {
 }
 
 #[test]
-fn saved_edits_come_back_exactly_and_spare_the_sources() {
-    let layers = "layers = [{ material = 'soil' }, { material = 'rock', weights = 'half.png' }, { material = 'rock' }]";
+fn a_scatter_finds_a_small_patch_and_an_edit_moves_no_copy_elsewhere() {
+    let layers = "layers = [{ material = 'soil' }, { material = 'rock' }]\n";
+    let rest = "[[instances]]\nmodel = ['tile', 'other']\nscatter = { over = 'land', layer = 1, density = 20000 }";
     let folder = folder();
-    let scene = folder.write("scene.toml", format!("{HEAD}{layers}"));
-    let sources = || ["land.png", "half.png"].map(|name| fs::read(scene.with_file_name(name)).unwrap());
-    let (before, loaded) = (sources(), Model::load(&scene).unwrap().landscapes.remove(0));
-    let (files, mut edited) = (loaded.files.unwrap(), loaded.landscape.clone());
-    assert!(files.save(&edited).unwrap().is_empty());
+    let scene = folder.write("scene.toml", format!("{HEAD}{layers}{TILES}{rest}"));
+    let bare = Model::load(&scene).unwrap();
+    assert_warnings(&bare, &["room for no copy"]);
+    let (files, mut landscape) = (bare.landscapes[0].files.clone().unwrap(), bare.landscapes[0].landscape.clone());
+    // Each dot is a millionth of the land: 1/256 of a square unit, and so 78 copies.
+    let mut copies_with_dot = |at: u32| {
+        let mut weights = landscape.weights_of(1).unwrap();
+        weights.set(UVec2::splat(at), 255);
+        landscape.layers[1].weights = Some(weights);
+        files.save(&landscape).unwrap();
+        Model::load(&scene).unwrap().instances
+    };
+    let (one, two) = (copies_with_dot(802), copies_with_dot(102));
+    assert!((70..86).contains(&one.len()) && (140..172).contains(&two.len()), "{} and {}", one.len(), two.len());
+    let kept = one.iter().filter(|old| two.iter().any(|new| (new.mesh, new.transform) == (old.mesh, old.transform)));
+    assert!(kept.count() > one.len() * 3 / 4);
+    assert!(one.iter().all(|old| two.iter().all(|new| new.transform != old.transform || new.mesh == old.mesh)));
+}
 
-    edited.heights.set(UVec2::new(64, 7), -9999.0);
-    edited.heights.set(UVec2::new(3, 64), 0.123_456_7);
-    let mut weights = edited.weights_of(2).unwrap();
-    weights.set(UVec2::ONE, 77);
-    edited.layers[2].weights = Some(weights);
-    let expected = ["scene.land.heights.exr", "scene.land.rock-2.paint.png"].map(|name| scene.with_file_name(name));
-    assert_eq!(files.save(&edited).unwrap(), expected);
-    assert!(files.save(&edited).unwrap().is_empty());
-    let again = Model::load(&scene).unwrap();
-    let found = &again.landscapes[0].landscape;
-    assert!(found.heights.values().eq(edited.heights.values()));
-    assert!(found.weights_of(2).unwrap().values().eq(edited.weights_of(2).unwrap().values()));
-    assert_eq!((found.origin, found.size, &found.layers[1]), (edited.origin, edited.size, &edited.layers[1]));
-    assert_warnings(&again, &[]);
-
-    // An edit that is taken back is saved too.
-    assert_eq!(files.save(&loaded.landscape).unwrap(), expected);
-    assert_eq!(Model::load(&scene).unwrap().landscapes[0].landscape.heights, loaded.landscape.heights);
-    assert_eq!(sources(), before);
-    edited.layers.pop();
-    assert!(files.save(&edited).is_err());
+#[test]
+fn a_material_of_one_variant_is_replaced() {
+    let folder = folder();
+    folder.write("moss.mtl", "newmtl moss\nKd 0 1 0\n");
+    folder.write("other.obj", "mtllib moss.mtl\nusemtl moss\nv 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n");
+    let placed = "[[instances]]\nmodel = ['tile', 'other']\nscatter = { over = 'land', count = 20 }\nmaterials";
+    let with = |name: &str| folder.load("scene.toml", format!("{HEAD}{ROCKY}{TILES}{placed} = {{ {name} = 'soil' }}"));
+    let model = with("moss").unwrap();
+    let is_soil = |instance| model.materials[model.materials_of(instance)[0]].name == "soil";
+    assert!(model.instances.iter().any(is_soil) && model.instances.iter().all(|it| is_soil(it) == (it.mesh == 1)));
+    assert_refused(with("mos"), "line 15", "did you mean 'moss'?");
 }
 
 #[test]

@@ -131,6 +131,7 @@ pub(super) fn load<M, T: From<Texture>>(
     model.warnings.extend(ground::unknown_textures(&wanted_textures, &root.ground));
     let Ground { landscapes, textures, imprints } = root.ground;
     (model.landscapes, model.runtime_textures, model.imprints) = (landscapes, textures, imprints);
+    crate::LandscapeFiles::set_apart(model.landscapes.iter_mut().filter_map(|named| named.files.as_mut()));
     // Without seeds, decals would vary by what else a renderer has been given.
     let decals = (0..).zip(root.decals).map(|(index, decal)| Decal { seed: decal.seed.or(Some(index)), ..decal });
     let paint = root.paint.into_iter().map(|(instance, dabs)| ModelPaint::new(instance, dabs)).collect();
@@ -182,7 +183,8 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
             self.model.warnings.push(format!("{}: the offset of '{}' {cause}", path.display(), named.name));
         }
         self.add_materials(materials, &placed, folder);
-        let landscapes = self.read_landscapes(&plan, path, first_material).map_err(|fault| sources.error(fault))?;
+        let landscapes =
+            self.read_landscapes(&plan, folder, sources, first_material).map_err(|fault| sources.error(fault))?;
         if let Some(camera) = self.model.cameras.first_mut().filter(|_| is_outermost) {
             plan.stand(camera, &landscapes).map_err(|fault| sources.error(fault))?;
         }
@@ -257,10 +259,12 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
         self.scatter(&mut placements, reading)?;
         let mut whole = Group { lights, ..Group::default() };
         let (mut last_offset, mut first_of_table, mut origin) = (offset, 0, None);
-        for mut placement in placements {
+        let subjects = Vec::from_iter(placements.iter().map(|it| reading.made(it.subject).0));
+        for (index, mut placement) in placements.into_iter().enumerate() {
             let (group, upright) = reading.made(placement.subject);
             let Self { model, groups, known_lists, parted_groups, .. } = self;
-            let looks = || groups[group].looks(groups);
+            let variants = &subjects[index - placement.variant.number..][..placement.variant.count];
+            let looks = || variants.iter().flat_map(|&variant| groups[variant].looks(groups)).copied().collect();
             let replacements = Replacements::new(&placement, looks, reading.first_material, model, known_lists)?;
             if wind::takes_apart(&groups[group], &replacements, groups, model) && parted_groups.insert(group) {
                 let at = reading.sources.placement_at(placement.offset, None);

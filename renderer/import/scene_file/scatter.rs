@@ -187,9 +187,17 @@ impl<M, T> Loader<'_, '_, M, T> {
                 Over::Landscape(own) => scatter.over_landscape_up_to(room as u64, &reading.landscapes[own].landscape),
             };
             let (copies, wanted) = scattering.map_err(at_its_line)?;
-            if wanted > copies.len() as u64 {
+            let shortfall = match scatter.amount {
+                _ if wanted > copies.len() as u64 => {
+                    Some(format!("only {} of {wanted} scattered copies found room", copies.len()))
+                }
+                ScatterAmount::Density(density) if density > 0.0 && wanted == 0 => {
+                    Some("the scatter's limits and its mask leave room for no copy at this density".into())
+                }
+                _ => None,
+            };
+            if let Some(cause) = shortfall {
                 let place = reading.sources.placement_at(scattered.offset, None);
-                let cause = format!("only {} of {wanted} scattered copies found room", copies.len());
                 self.model.warnings.push(format!("{}: line {}: {cause}", place.file.display(), place.line));
             }
             let weights = Vec::from_iter(placements[variants.clone()].iter().map(|it| it.variant.weight));

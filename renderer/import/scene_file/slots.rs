@@ -38,10 +38,11 @@ pub(super) struct Replacements {
 pub(super) type KnownLists = HashMap<Vec<usize>, usize>;
 
 impl Replacements {
-    /// `looks` gives all that the subject has. The file's own materials start at `first_material`.
-    pub fn new<'a, M, T>(
+    /// `looks` gives all that the subject and its fellow variants have. The file's own materials start at
+    /// `first_material`.
+    pub fn new<M, T>(
         placement: &Placement,
-        looks: impl FnOnce() -> &'a BTreeSet<Look>,
+        looks: impl FnOnce() -> BTreeSet<Look>,
         first_material: usize,
         model: &mut Model<M, T>,
         known: &mut KnownLists,

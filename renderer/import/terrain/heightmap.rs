@@ -8,13 +8,16 @@ use glam::UVec2;
 use tiff::tags::Tag;
 
 use super::{checked_size, open_map, refusal, voids};
-use crate::bounds::WORLD_LIMIT;
 use crate::import::file;
+use crate::landscape::HEIGHT_LIMIT;
 use crate::rows::{Rows, Texels};
 use crate::{Error, Raster, Result};
 
-/// What surveys write where they have no height, in signed and float samples.
-const USUAL_VOIDS: [f32; 6] = [-32768.0, -32767.0, 32767.0, -9999.0, -99999.0, -999999.0];
+/// What surveys write where they have no height, in signed, 32-bit and float samples.
+const USUAL_VOIDS: [f32; 9] =
+    [-32768.0, -32767.0, 32767.0, -9999.0, -99999.0, -999999.0, i32::MIN as f32, i32::MAX as f32, u32::MAX as f32];
+/// The same in a RAW file, which does not say that it is signed.
+const SIGNED_VOIDS: [i16; 3] = [-32768, -32767, -9999];
 
 /// A heightmap, and how it is to be read.
 pub(in crate::import) struct Heightmap {
@@ -45,7 +48,7 @@ pub(in crate::import) enum Void {
 /// Samples as they are stored, from the top down.
 enum Samples {
     Image(Box<dyn Rows>),
-    Raw(File, UVec2),
+    Raw { file: File, size: UVec2, is_signed: bool },
 }
 
 pub(in crate::import) fn is_raw(path: &Path) -> bool {
@@ -53,7 +56,7 @@ pub(in crate::import) fn is_raw(path: &Path) -> bool {
 }
 
 impl Samples {
-    fn open(path: &Path, width: Option<u32>) -> Result<Self> {
+    fn open(&Heightmap { ref path, width, void, .. }: &Heightmap) -> Result<Self> {
         if !is_raw(path) {
             return open_map(path, 2).map(Self::Image);
         }
@@ -69,7 +72,7 @@ impl Samples {
             _ => {
                 let size = checked_size(path, [columns, count / columns], 2)?;
                 let file = File::open(path).map_err(|cause| Error::Io { path: path.to_owned(), cause })?;
-                return Ok(Self::Raw(file, size));
+                return Ok(Self::Raw { file, size, is_signed: matches!(void, Void::Stored(..0.0)) });
             }
         };
         Err(refusal(path, "size", cause))
@@ -78,17 +81,19 @@ impl Samples {
     fn size(&self) -> UVec2 {
         match self {
             Self::Image(image) => image.size(),
-            Self::Raw(_, size) => *size,
+            Self::Raw { size, .. } => *size,
         }
     }
 
     /// What white is stored as, if the samples run from black to white.
     fn white(&mut self) -> Result<Option<f32>> {
-        let Self::Image(image) = self else { return Ok(Some(65535.0)) };
-        Ok(match image.read(0)? {
-            Texels::Bytes(_) => Some(255.0),
-            Texels::Words(_) => Some(65535.0),
-            Texels::Floats(_) => None,
+        Ok(match self {
+            Self::Raw { is_signed, .. } => (!*is_signed).then_some(65535.0),
+            Self::Image(image) => match image.read(0)? {
+                Texels::Bytes(_) => Some(255.0),
+                Texels::Words(_) => Some(65535.0),
+                Texels::Floats(_) => None,
+            },
         })
     }
 
@@ -99,10 +104,11 @@ impl Samples {
                 Texels::Words(band) => band.iter().map(|texel| f32::from(texel[0])).collect(),
                 Texels::Floats(band) => band.iter().map(|texel| texel[0]).collect(),
             },
-            Self::Raw(file, size) => {
+            Self::Raw { file, size, is_signed } => {
                 let mut band = vec![[0u8; 2]; size.x as usize * rows];
                 file.read_exact(band.as_flattened_mut()).map_err(|cause| Error::Io { path: path.to_owned(), cause })?;
-                band.into_iter().map(|bytes| f32::from(u16::from_le_bytes(bytes))).collect()
+                let words = band.into_iter().map(u16::from_le_bytes);
+                words.map(|word| if *is_signed { f32::from(word.cast_signed()) } else { f32::from(word) }).collect()
             }
         })
     }
@@ -118,13 +124,13 @@ fn declared_void(path: &Path) -> Option<f32> {
 impl Heightmap {
     /// Its columns and rows, from its header alone.
     pub fn size(&self) -> Result<UVec2> {
-        Ok(Samples::open(&self.path, self.width)?.size())
+        Ok(Samples::open(self)?.size())
     }
 
     /// Its heights, all finite.
     pub fn read(&self, warnings: &mut Vec<String>) -> Result<Raster<f32>> {
         let path = self.path.as_path();
-        let mut samples = Samples::open(path, self.width)?;
+        let mut samples = Samples::open(self)?;
         let white = samples.white()?;
         let (low, step) = match (self.scale, white) {
             (Some(Scale::Range([low, high])), _) => (low, (high - low) / f64::from(white.unwrap_or(1.0))),
@@ -140,7 +146,13 @@ impl Heightmap {
             warn(format!("8 bits give terraces that are {step:.3} high; save the heightmap in 16 bits or as floats"));
         }
         let void_values = match self.void {
-            Void::Stored(value) => vec![value],
+            Void::Stored(value) => match white {
+                Some(white) if !(0.0..=white).contains(&value) || value.fract() != 0.0 => {
+                    let cause = format!("they are whole numbers from 0 to {white}, so 'void' cannot be {value}");
+                    return Err(refusal(path, "samples", cause));
+                }
+                _ => vec![value],
+            },
             Void::Never => Vec::new(),
             Void::Guessed => {
                 USUAL_VOIDS.into_iter().filter(|_| white.is_none()).chain(declared_void(path)).collect::<Vec<_>>()
@@ -148,13 +160,19 @@ impl Heightmap {
         };
         let height_of = |stored: f32| {
             let height = low + f64::from(stored) * step;
-            if height.abs() <= WORLD_LIMIT && !void_values.contains(&stored) { height as f32 } else { f32::NAN }
+            if height.abs() <= f64::from(HEIGHT_LIMIT) && !void_values.contains(&stored) {
+                height as f32
+            } else {
+                f32::NAN
+            }
         };
         let mut heights = Raster::from_bands(samples.size(), |rows| {
             Ok(samples.read(rows.len(), path)?.into_iter().map(height_of).collect())
         })?;
         if let Some(white) = white.filter(|_| self.void == Void::Guessed) {
-            voids::mark_holes(&mut heights, [0.0, white].map(height_of), step as f32);
+            let signed = SIGNED_VOIDS.into_iter().filter(|_| is_raw(path)).map(|void| f32::from(void.cast_unsigned()));
+            let suspects = Vec::from_iter([0.0, white].into_iter().chain(signed).map(height_of));
+            voids::mark_holes(&mut heights, &suspects, step as f32);
         }
         match voids::fill(&mut heights)? {
             None => return Err(refusal(path, "samples", "all of them are voids")),
@@ -163,9 +181,4 @@ impl Heightmap {
         }
         Ok(heights)
     }
-}
-
-/// The heights that [`LandscapeFiles`](super::LandscapeFiles) has saved, as they are.
-pub(in crate::import) fn read_edited_heights(path: &Path, warnings: &mut Vec<String>) -> Result<Raster<f32>> {
-    Heightmap { path: path.to_owned(), width: None, scale: None, void: Void::Never }.read(warnings)
 }

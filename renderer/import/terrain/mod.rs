@@ -1,5 +1,6 @@
 //! The files of a landscape: its heightmap, the weights of its layers, and its saved edits.
 
+mod edit_file;
 mod edits;
 mod heightmap;
 mod resample;
@@ -10,8 +11,9 @@ use std::path::Path;
 
 use glam::UVec2;
 
+pub(super) use self::edit_file::EditFile;
 pub use self::edits::LandscapeFiles;
-pub(super) use self::heightmap::{Heightmap, Scale, Void, is_raw, read_edited_heights};
+pub(super) use self::heightmap::{Heightmap, Scale, Void, is_raw};
 pub(super) use self::resample::{fine_size, resampled};
 pub(super) use self::weights::{read_weights, stack_splats};
 use super::fault::Fault;

@@ -32,7 +32,7 @@ fn flood(size: UVec2, start: UVec2, mut claim: impl FnMut(UVec2) -> bool) {
 /// Makes a void of each patch that has one of the `suspects` for its height, covers at most a quarter of the map, and
 /// stands far off all its rim. A sea or a clipped peak has a gentle shore somewhere, and stays. `level` is the height
 /// from one stored value to the next.
-pub fn mark_holes(heights: &mut Raster<f32>, suspects: [f32; 2], level: f32) {
+pub fn mark_holes(heights: &mut Raster<f32>, suspects: &[f32], level: f32) {
     let size = heights.size();
     let mut is_seen = vec![false; size.element_product() as usize];
     let index = |at: UVec2| (at.y * size.x + at.x) as usize;

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use grainwork::glam::{DVec2, UVec2, Vec3Swizzles};
-use grainwork::{Brush, Landscape, ModelLandscape, Raster};
+use grainwork::{Brush, Landscape, LandscapeFiles, ModelLandscape, Raster};
 use png::{BitDepth, ColorType};
 
 use crate::failure::{Failure, Outcome};
@@ -55,7 +55,10 @@ impl Map {
     /// From one landscape to another, where it becomes `heir`.
     fn copy<M>(self, from: &Landscape<M>, heir: Self, to: &mut Landscape<usize>) {
         match (self, heir) {
-            (Self::Weights(layer), Self::Weights(heir)) => to.layers[heir].weights = from.layers[layer].weights.clone(),
+            (Self::Weights(layer), Self::Weights(heir)) => match &from.layers[layer].weights {
+                Some(weights) => to.layers[heir].take_paint(weights, from.layers[layer].unpainted()),
+                None => to.layers[heir].weights = None,
+            },
             _ => to.heights = from.heights.clone(),
         }
     }
@@ -171,23 +174,50 @@ impl Earthworks {
         }
         let strokes = self.strokes.iter().filter_map(|stroke| {
             let (landscape, map) = heir_of(stroke.landscape, stroke.map, old, new)?;
-            (map == stroke.map).then(|| Stroke { landscape, ..stroke.clone() })
+            let layers = &new.packed.pack.model.landscapes[landscape].landscape.layers;
+            let means_the_same = |layer: usize| layers[layer].unpainted() == stroke.before.layers[layer].unpainted();
+            let still_holds = map == stroke.map && !matches!(map, Map::Weights(layer) if !means_the_same(layer));
+            still_holds.then(|| Stroke { landscape, ..stroke.clone() })
         });
         Ok(Self { unsaved, strokes: strokes.collect() })
     }
 }
 
-/// What a map has become. A landscape goes by its name. A layer goes by its material's, or else by its place if there
-/// are as many as before.
+/// What a map has become. No two have one heir.
 fn heir_of(landscape: usize, map: Map, old: &Plan, new: &Plan) -> Option<(usize, Map)> {
     let (old, new) = (&old.packed.pack.model, &new.packed.pack.model);
-    let heir = new.landscapes.iter().position(|other| other.name == old.landscapes[landscape].name)?;
+    let heir = heir_of_landscape(landscape, &old.landscapes, &new.landscapes)?;
     let Map::Weights(layer) = map else { return Some((heir, map)) };
-    let (own, others) = (&old.landscapes[landscape].landscape.layers, &new.landscapes[heir].landscape.layers);
-    let material = &old.materials[own[layer].material].name;
-    let alike = (1..others.len()).filter(|&other| new.materials[others[other].material].name == *material);
-    let found = alike.min_by_key(|other| other.abs_diff(layer)).or((own.len() == others.len()).then_some(layer));
-    found.map(|layer| (heir, Map::Weights(layer)))
+    let [own, others] = [(old, landscape), (new, heir)].map(|(model, index)| {
+        let layers = model.landscapes[index].landscape.layers.iter();
+        Vec::from_iter(layers.map(|layer| model.materials[layer.material].name.as_str()))
+    });
+    // As with the files of saved paint, the second layer of rock stays the second layer of rock.
+    let rank = own[..layer].iter().filter(|&&name| name == own[layer]).count();
+    let is_renamed = || own.len() == others.len() && !others.contains(&own[layer]) && !own.contains(&others[layer]);
+    let found = (0..others.len()).filter(|&other| others[other] == own[layer]).nth(rank);
+    found.or_else(|| is_renamed().then_some(layer)).filter(|&layer| layer > 0).map(|layer| (heir, Map::Weights(layer)))
+}
+
+/// A landscape goes by its name and its files. Copies of one go by their order, or by their place if their number changed.
+fn heir_of_landscape(index: usize, old: &[ModelLandscape], new: &[ModelLandscape]) -> Option<usize> {
+    let own = &old[index];
+    let [before, after] = [old, new].map(|all| {
+        let is_copy = |other: &ModelLandscape| {
+            let [one, two] = [own, other].map(|it| (&it.name, it.files.as_ref().map(LandscapeFiles::heights)));
+            one == two
+        };
+        Vec::from_iter((0..all.len()).filter(|&other| is_copy(&all[other])))
+    });
+    let is_here = |other: &ModelLandscape| other.landscape.origin == own.landscape.origin;
+    let earlier = before.iter().filter(|&&other| other < index);
+    match before.len() == after.len() {
+        true => Some(after[earlier.count()]),
+        false => {
+            let rank = earlier.filter(|&&other| is_here(&old[other])).count();
+            after.into_iter().filter(|&other| is_here(&new[other])).nth(rank)
+        }
+    }
 }
 
 /// Writes maps that have no other place into a new folder in the current one, or failing that, in the temporary one.

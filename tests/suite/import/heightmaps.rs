@@ -2,7 +2,7 @@
 
 use grainwork::glam::{DVec2, UVec2};
 use grainwork::{Model, Raster, Result};
-use tiff::encoder::colortype::{Gray16, Gray32Float, Gray64Float, GrayI16};
+use tiff::encoder::colortype::{Gray16, Gray32Float, Gray64Float, GrayI16, GrayI32};
 
 use super::{Folder, assert_refused, assert_warnings};
 use crate::support::heightmaps::{grid, png8, png16, raw16, tiff_file};
@@ -90,6 +90,15 @@ fn voids_are_filled_from_their_rims() {
         assert!(miss(&model) < 0.5, "{}", miss(&model));
         assert_warnings(&model, &["63 of its samples are voids"]);
     }
+    let wide = grid(SIZE, |x, y| if is_hole(x, y) { i32::MIN } else { i32::from(ramp(x, y)) * 1000 });
+    let model = load("a.tif", &tiff_file::<GrayI32>(SIZE, &wide, None), "height_scale = 0.001\nresolution = false");
+    assert!(miss(&model.unwrap()) < 0.5);
+    for (void, keys) in [(i16::MIN, ""), (-9999, ""), (-7, "void = -7")] {
+        let raw = raw16(SIZE, |x, y| if is_hole(x, y) { void as u16 } else { ramp(x, y) });
+        assert!(miss(&load("a.raw", &raw, &format!("{AS_STORED}\nwidth = 21\n{keys}")).unwrap()) < 0.5, "{void}");
+    }
+    let sunken = load("a.raw", &raw16([2, 2], |x, _| (x as i16 - 5) as u16), "void = -9999\nresolution = false");
+    assert_eq!(Vec::from_iter(heights(&sunken.unwrap()).values()), [-5.0, -4.0, -5.0, -4.0]);
     assert!(miss(&load("a.png", &words(0), &format!("{AS_STORED}\nvoid = false")).unwrap()) > 1000.0);
 }
 
@@ -122,6 +131,7 @@ fn a_wrong_heightmap_is_refused_at_its_line() {
         ("a.png", png16([1, 5], ramp), AS_STORED, "2 to 16385"),
         ("a.png", png16(SIZE, ramp), "", "heights = [low, high]"),
         ("a.png", png16(SIZE, ramp)[..60].to_vec(), AS_STORED, "a.png"),
+        ("a.png", png16(SIZE, ramp), "height_scale = 1\nvoid = -1", "'void' cannot be -1"),
         ("a.tif", nothing, "", "all of them are voids"),
     ] {
         assert_refused(load(name, &bytes, keys), "line 5", cause);

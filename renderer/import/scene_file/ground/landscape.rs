@@ -4,12 +4,12 @@ use glam::{DVec2, DVec3, UVec2};
 
 use super::layers::{self, LayerPlan};
 use super::{either, extent, forbid, paging, rising, texture_name, texture_names};
-use crate::bounds::WORLD_LIMIT;
 use crate::import::fault::Parsed;
 use crate::import::scene_file::description::Names;
 use crate::import::scene_file::material::{displacement, variation};
 use crate::import::scene_file::value::{Table, Value};
 use crate::import::terrain::{Scale, Void, fine_size, is_raw};
+use crate::landscape::HEIGHT_LIMIT;
 use crate::{Landscape, MAX_LANDSCAPE_SIDE, MAX_RUNTIME_TILES, Raster};
 
 const KEYS: [&str; 19] = [
@@ -151,7 +151,7 @@ fn side(value: Value) -> Parsed<u32> {
 fn scale(table: &Table) -> Parsed<Option<Scale>> {
     let Some(entry) = either(table, "heights", "height_scale")? else { return Ok(None) };
     Ok(Some(match entry.key {
-        "heights" => Scale::Range(rising(entry, [-WORLD_LIMIT, WORLD_LIMIT])?),
+        "heights" => Scale::Range(rising(entry, [-HEIGHT_LIMIT, HEIGHT_LIMIT].map(f64::from))?),
         _ => Scale::Factor(entry.number_if("above zero", |factor| factor > 0.0 && factor.is_finite())?),
     }))
 }

@@ -19,6 +19,7 @@ pub(super) use self::placing::Ground;
 use self::textures::TexturePlan;
 use super::description::Names;
 use super::group::Group;
+use super::includes::Sources;
 use super::placement::check_total;
 use super::value::{Table, Value, unknown};
 use super::{Loader, Reading};
@@ -88,13 +89,14 @@ impl<M, T> Loader<'_, '_, M, T> {
     pub(super) fn read_landscapes(
         &mut self,
         plan: &GroundPlan,
-        scene: &Path,
+        folder: &Path,
+        sources: &Sources,
         first_material: usize,
     ) -> Parsed<Vec<Arc<ModelLandscape>>> {
-        let files = loading::edit_files(&plan.landscapes, scene)?;
+        let files = loading::edit_files(&plan.landscapes, folder, sources)?;
         let mut landscapes = Vec::new();
         for (plan, files) in plan.landscapes.iter().zip(files) {
-            let mut named = loading::load(plan, files, scene, &mut self.model)?;
+            let mut named = loading::load(plan, files, folder, &mut self.model)?;
             named.landscape.layers.iter_mut().for_each(|layer| layer.material += first_material);
             landscapes.push(Arc::new(named));
         }
