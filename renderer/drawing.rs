@@ -29,6 +29,7 @@ struct Unfinished {
     /// Of each view.
     picks: Vec<Option<UVec2>>,
     rest: u32,
+    stand: u32,
 }
 
 pub struct Drawing {
@@ -257,6 +258,7 @@ impl Renderer {
             scene.planner.streamer().trim()?;
         }
         let (orders, rest) = drawing.foresee(views, ways, still);
+        let stand = drawing.foresights.iter().map(|foresight| foresight.stand).fold(0, u32::wrapping_add);
         let semaphores = target.as_ref().map(|target| target.semaphores());
         let presenting = semaphores.as_ref().map(|both| Delivery::Submit { waits: &both[..1], signals: &both[1..] });
         let recorded = runner.deliver(presenting.as_ref().unwrap_or(delivery), |graph| {
@@ -284,7 +286,7 @@ impl Renderer {
         let mut stats = self.known_figures(crossovers[0]);
         self.scene.planner.plan_in_background();
         stats.cpu_ms = (std::mem::take(&mut self.drawing.finishing_time) + start.elapsed()).as_secs_f64() * 1e3;
-        self.drawing.in_flight.push_back(Unfinished { stats, history, picks, rest });
+        self.drawing.in_flight.push_back(Unfinished { stats, history, picks, rest, stand });
         recording.exit();
 
         if let (Some(swapchain), Some(target)) = (&mut self.swapchain, target) {
@@ -314,7 +316,7 @@ impl Renderer {
     fn finish_all_but(&mut self, unfinished: usize) -> Result<()> {
         let Self { scene, drawing, runner, .. } = self;
         while drawing.in_flight.len() > unfinished || (!drawing.in_flight.is_empty() && runner.oldest_is_finished()?) {
-            let Unfinished { mut stats, history, picks, rest } =
+            let Unfinished { mut stats, history, picks, rest, stand } =
                 drawing.in_flight.pop_front().expect("it is not empty");
             let finished = info_span!("wait for the GPU", frame = stats.frame).in_scope(|| runner.finish_oldest())?;
             let start = Instant::now();
@@ -343,7 +345,7 @@ impl Renderer {
             }
             let (CullState { report_count, texture_report_count, .. }, feedback_share) =
                 (states[states.len() - 1][0], history.survey.share());
-            scene.planner.add(FinishedFrame { stats, report_count, texture_report_count, feedback_share, rest });
+            scene.planner.add(FinishedFrame { stats, report_count, texture_report_count, feedback_share, rest, stand });
             drawing.finishing_time += start.elapsed();
         }
         Ok(())

@@ -41,6 +41,8 @@ pub struct Foresight {
     pub announced: Option<Camera>,
     /// Changes whenever a frame may want other pages than the one before.
     pub rest: u32,
+    /// Changes whenever the drawn camera or the settings do, whatever moves in the scene.
+    pub stand: u32,
     /// With its pace as if it rested.
     last_frame: Option<(Cameras, Settings)>,
     last_rest: u32,
@@ -78,7 +80,9 @@ impl Foresight {
 
         // Feedback goes by the drawn view alone, so it rests a frame before the view ahead has gone.
         let is_same = |(cameras, last): &(Cameras, Settings)| cameras.drawn == *drawn && last == settings;
-        let is_resting = self.last_rest == self.rest && self.last_frame.as_ref().is_some_and(is_same);
+        let stands = self.last_frame.as_ref().is_some_and(is_same);
+        self.stand = self.stand.wrapping_add(u32::from(!stands));
+        let is_resting = self.last_rest == self.rest && stands;
         let is_cut = (step[0] > 0.0 && !shifts) || (step[1] > 0.0 && !turns) || self.last_frame.is_none();
         let frame =
             (Cameras { drawn: *drawn, ahead, announced: self.announced, pace: Pace::Resting }, settings.clone());

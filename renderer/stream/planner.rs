@@ -20,6 +20,8 @@ pub struct FinishedFrame {
     pub feedback_share: f32,
     /// Changes whenever the view or the scene did.
     pub rest: u32,
+    /// Changes whenever the view did.
+    pub stand: u32,
 }
 
 struct Work {

@@ -8,7 +8,8 @@
 Soil soil_at(uint landscape, ivec2 pixel, float depth, out vec3 smooth_normal, inout uint samples) {
     smooth_normal = normal_at(pixel, depth);
     mat2x3 steps = steps_along(smooth_normal, depth, -pixel_ray(drawn_view, pixel));
-    Plot plot = find_plot(landscape, whereabouts_of(position_at(pixel, depth)), mat2(steps[0].xz, steps[1].xz), true);
+    vec3 position = position_at(pixel, depth);
+    Plot plot = find_ground_plot(landscape, position, steps, pixel_width(position));
     samples += bitCount(SURFACE_PLANES);
     return read_soil(plot, SURFACE_PLANES, urgency_of(composing, pixel), DITHERS_MIPS, frame_noise(pixel));
 }

@@ -68,6 +68,14 @@ Plot find_plot(uint place, Whereabouts at, mat2 steps, bool is_anisotropic) {
     return plot;
 }
 
+// For a pixel of a landscape that is so wide. From above, the sides of bumps are much narrower than that, and their few
+// pixels would ask for finer pages all over the ground. Its gentle slopes are not.
+Plot find_ground_plot(uint place, vec3 position, mat2x3 steps, float width) {
+    Plot plot = find_plot(place, whereabouts_of(position), mat2(steps[0].xz, steps[1].xz), true);
+    plot.lod = clamp(log2(0.6 * width * RUNTIME.rate) + texturing.mip_bias, plot.lod, RUNTIME.depth);
+    return plot;
+}
+
 // The finest level that the tables have there.
 int finest_level(Plot plot) { return int(RUNTIME.depth - RUNTIME.base_depth - (plot.sector >> SECTOR_LEVELS_SHIFT)); }
 

@@ -32,7 +32,8 @@ vec3 texture_color(Facet facet, ivec2 pixel, uint show, vec3 base_color) {
     mat2x3 steps = steps_along(normal_at(pixel, depth), depth, -pixel_ray(drawn_view, pixel));
     uint bin = facet.features >> FEATURE_VARIANT_SHIFT;
     if (bin == BIN_GENTLE) {
-        Plot plot = find_plot(materials[facet.material].landscape, whereabouts_of(position_at(pixel, depth)), mat2(steps[0].xz, steps[1].xz), true);
+        vec3 position = position_at(pixel, depth);
+        Plot plot = find_ground_plot(materials[facet.material].landscape, position, steps, pixel_width(position));
         uint entries[PLANE_COUNT];
         int level = find_resident(plot, 1u << PLANE_COLOR, int(biased_lod(plot)), entries);
         return reading_color(Reading(plot.lod, level, in_page(plot, level), 1 << RUNTIME.page_shift, RUNTIME.rate), show, base_color);

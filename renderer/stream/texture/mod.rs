@@ -234,10 +234,7 @@ impl TextureStream {
         self.loader.prepare(&device, Load { page_bytes, pages, pool_budget: self.budget, upload_budget })?;
         self.collect();
         self.runtime.set_allowances(frame.settings.runtime_pool, &mut self.lanes);
-        // Pages that were drawn under a bias have had blurred sources.
-        if self.pressure.raised_by() < self.bias {
-            self.runtime.invalidate(u32::MAX, [DVec2::NEG_INFINITY, DVec2::INFINITY]);
-        }
+        self.runtime.sharpen(self.pressure.raised_by());
         self.place_pages(frame)?;
         self.loader.send(frame.transfers.as_deref_mut())?;
 
@@ -308,7 +305,7 @@ impl TextureStream {
             blank.extend(drawn.filter_map(|(id, _)| Some(lane.scheduler.assets.sheets.get(*id)?.block)));
         }
         let is_loading = self.loader.loading > 0 || lanes.iter().any(|lane| lane.scheduler.missing_count() > 0);
-        self.drawing = self.runtime.choose(frame, (lanes, grid), &blank, is_loading)?;
+        self.drawing = self.runtime.choose(frame, (lanes, grid), &blank, (is_loading, self.pressure.raised_by()))?;
         for (lane, rearrangement) in lanes.iter_mut().zip(rearrangements) {
             lane.carry_out(frame.graph, grid, rearrangement, &mut copies)?;
         }

@@ -43,11 +43,12 @@ impl TextureStream {
             lane.scheduler.admit(wanted, floor, frame.rest);
             lane.scheduler.assets.sweep(lane.scheduler.round);
         }
-        self.runtime.admit(floor, lanes, &mut self.table);
+        self.runtime.admit(floor, frame, lanes, &mut self.table);
         frame.stats.runtime.pending_pages = self.runtime.pending(lanes);
         self.loader.frame_finished(number);
         self.dispatch();
 
+        let figures = &mut frame.stats.textures;
         figures.pending_pages = (self.missing_count() + self.loader.loading) as u64;
         figures.failed_pages = self.loader.failed_pages;
         let is_quiet = figures.pending_pages == 0

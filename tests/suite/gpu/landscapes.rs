@@ -3,16 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use grainwork::glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
+use grainwork::glam::{DAffine3, DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 use grainwork::{
     Brush, Displacement, Landscape, LandscapeLayer, LayerBlend, Map, Mask, MaskSource, Paging, Raster, Sculpt, Show,
     TextureUsage, View,
 };
 
 use crate::support::ground::{SIDE, above, assert_same, gap, hills, offset_of, pixel_at, shown};
+use crate::support::shapes::baked;
 use crate::support::stage::{Stage, camera, differences, holes, mean_flip, with};
 use crate::support::surfaces::{degrees, flat, spread};
-use crate::support::textures::generated;
+use crate::support::textures::{canvas, generated};
 
 #[test]
 fn its_triangles_are_its_heights_at_any_size_and_no_crack_opens() {
@@ -72,6 +73,8 @@ fn the_cache_matches_every_pixel_in_three_samples_and_a_rest_draws_nothing() {
     let refreshed = with(&shown(Show::Cost), |it| it.runtime_refresh = 2);
     stage.live_pixels(&close, &refreshed);
     assert_eq!(stage.stats().runtime.drawn_pages, 2);
+    stage.renderer.settle(&close, &refreshed).unwrap();
+    assert!(stage.stats().settled, "refreshing is no change");
 
     stage
         .renderer
@@ -79,6 +82,37 @@ fn the_cache_matches_every_pixel_in_three_samples_and_a_rest_draws_nothing() {
         .unwrap();
     let hit = stage.renderer.take_picks().unwrap().pop().unwrap().hit.unwrap();
     assert_eq!((hit.landscape, hit.instance), (Some(id), None));
+    stage.close();
+}
+
+#[test]
+fn a_standing_camera_stops_drawing_pages_in_small_pools_while_something_moves() {
+    let mut stage = Stage::new();
+    let mut meadow = stage.meadow();
+    let sharp = generated(1024, TextureUsage::Color, Paging::default(), |_, _, uv| uv.extend(0.5));
+    let sharp = with(&flat(Vec3::ONE), |it| it.base_color_map = Some(Map::new(stage.add_texture(&sharp))));
+    meadow.layers[0].material = stage.renderer.add_material(&sharp).unwrap();
+    stage.renderer.add_landscape(&meadow).unwrap();
+    let mesh = stage.renderer.add_mesh(&baked(&canvas()), &[meadow.layers[1].material]).unwrap();
+    let mover = stage.renderer.add_instance(&grainwork::Instance::new(mesh, DAffine3::IDENTITY)).unwrap();
+    let eye = camera([-20.0, 6.0, 10.0], [-5.0, 0.0, 0.0]);
+    for (texture_pool, is_biased) in [(None, false), (Some(5 << 20), true)] {
+        let settings = with(&shown(Show::BaseColor), |it| {
+            (it.runtime_pool, it.texture_pool, it.mip_bias) = (0, texture_pool, -2.0)
+        });
+        let (mut quiet_frames, mut bias) = (0, 0f32);
+        // Long enough for pages to count as out of sight, and for their sources to be let go.
+        let comes_to_rest = (0..600).any(|frame| {
+            let out_of_sight = DAffine3::from_translation(DVec3::new(-90.0, frame.into(), 0.0));
+            stage.renderer.move_instance(mover, out_of_sight).unwrap();
+            stage.live_pixels(&eye, &settings);
+            let stats = stage.stats();
+            quiet_frames = if stats.runtime.drawn_pages == 0 { quiet_frames + 1 } else { 0 };
+            bias = bias.max(stats.textures.mip_bias);
+            quiet_frames == 50
+        });
+        assert!(comes_to_rest && (bias > 0.0) == is_biased, "{bias} {:?}", stage.stats().runtime);
+    }
     stage.close();
 }
 

@@ -99,13 +99,14 @@ impl Runtime {
         frame: &mut Recording,
         (lanes, grid): (&mut Lanes, Grid),
         blank: &[u32],
-        is_loading: bool,
+        (is_loading, bias): (bool, u32),
     ) -> Result<Option<PageDrawing>> {
         let (settings, number) = (frame.settings, frame.number);
         self.flights.retain(|(earlier, _)| *earlier < number);
         if std::mem::take(&mut self.has_confirmed_mask) {
             self.last_arrival = number;
         }
+        self.highest_bias = self.highest_bias.max(bias);
         self.trim(settings.runtime_pool, lanes);
         self.note_changes(lanes, grid);
 
@@ -135,7 +136,7 @@ impl Runtime {
                         (block.stale & !bit, block.provisional & !bit, block.unconfirmed | bit);
                     self.touched.push((index, page));
                 }
-                block.drawn_in[page as usize] = number;
+                (block.drawn_in[page as usize], block.biases[page as usize]) = (number, bias as u8);
                 chosen.push((index, page));
             }
         }
@@ -191,12 +192,10 @@ impl Runtime {
         }
         let mut idle = Vec::new();
         for block in self.blocks.iter().flatten().filter(|block| block.key.depth > 0) {
-            for (lane, id) in bits(block.resident).flat_map(|page| block.planes(page)) {
+            for (lane, id) in bits(block.resident & !block.in_view()).flat_map(|page| block.planes(page)) {
                 let scheduler = &mut lanes[lane].scheduler;
                 let age = scheduler.assets.state(id).map_or(0, |state| state.wanted_until);
-                idle.extend(
-                    Some((scheduler.round.wrapping_sub(age), block.key.depth, lane, id)).filter(|(age, ..)| *age > 0),
-                );
+                idle.push((scheduler.round.wrapping_sub(age), block.key.depth, lane, id));
             }
         }
         idle.sort_by_key(|&(age, depth, ..)| (age, depth));

@@ -27,6 +27,8 @@ use crate::{Result, RuntimeStats, RuntimeTexture};
 
 /// A change reaches so many texels beyond its place and a page's border, through filters and blocks.
 const CHANGE_REACH: u32 = 12;
+/// Drawing pages again wants their sources, which can raise the bias again. A view that stands tries so many times.
+const MOST_SHARPENINGS: u32 = 2;
 
 struct Texture {
     shape: RuntimeTexture,
@@ -34,7 +36,7 @@ struct Texture {
     tree: Quadtree,
     /// The index of each block that is in use.
     blocks: HashMap<BlockKey, u32>,
-    /// Its pages that the last round admitted.
+    /// Its pages that are in view.
     wanted: u64,
 }
 
@@ -52,8 +54,11 @@ struct Block {
     stale: u64,
     unconfirmed: u64,
     provisional: u64,
-    /// The frame that last drew each.
+    /// Those that were admitted in this period, and in the last. Together they are in view.
+    seen: [u64; 2],
+    /// The frame that last drew each, and the mip bias of the pools then.
     drawn_in: [u64; BLOCK_PAGES as usize],
+    biases: [u8; BLOCK_PAGES as usize],
     is_wanted: bool,
 }
 
@@ -71,6 +76,12 @@ pub struct Runtime {
     touched: Vec<Page>,
     has_other_sectors: bool,
     rounds: u32,
+    /// That of the newest round, how much of its period has passed, and how often blurred pages were drawn again in it.
+    stand: u32,
+    period: f32,
+    sharpenings: u32,
+    /// No page that is up to date was drawn under more.
+    highest_bias: u32,
     /// The pages that each unfinished frame draws, and where it says which of them lacked a source.
     flights: VecDeque<(u64, Vec<Page>)>,
     misses: ReportRing,
@@ -104,6 +115,10 @@ impl Texture {
 }
 
 impl Block {
+    fn in_view(&self) -> u64 {
+        self.seen[0] | self.seen[1]
+    }
+
     fn position_of(&self, page: u32) -> UVec2 {
         self.key.position * BLOCK_ACROSS + UVec2::new(page % BLOCK_ACROSS, page / BLOCK_ACROSS)
     }
@@ -185,6 +200,24 @@ impl Runtime {
         }
     }
 
+    /// Marks the resident pages that were drawn under more of a bias than this, and so from blurred sources.
+    pub fn sharpen(&mut self, bias: u32) {
+        if self.highest_bias <= bias || self.sharpenings == MOST_SHARPENINGS {
+            return;
+        }
+        self.highest_bias = bias;
+        let before = self.invalidated_pages;
+        for (index, block) in (0..).zip(&mut self.blocks).filter_map(|(index, block)| Some((index, block.as_mut()?))) {
+            for page in bits(block.resident & !block.stale) {
+                if u32::from(block.biases[page as usize]) > bias {
+                    (block.stale, self.invalidated_pages) = (block.stale | 1 << page, self.invalidated_pages + 1);
+                    self.touched.push((index, page));
+                }
+            }
+        }
+        self.sharpenings += u32::from(self.invalidated_pages > before);
+    }
+
     pub fn describe(&self, lanes: &Lanes) -> RuntimeStats {
         let (blocks, trees) = (self.blocks.iter().flatten(), self.textures.iter().flatten().map(|it| &it.tree));
         let leaves: usize = blocks.clone().map(|block| block.leaves.len()).sum();
@@ -234,7 +267,9 @@ impl Runtime {
             stale,
             unconfirmed,
             provisional,
+            seen: [0; 2],
             drawn_in: [0; _],
+            biases: [0; _],
             is_wanted,
         };
         self.blocks.resize_with(self.blocks.len().max(index as usize + 1), || None);

@@ -10,10 +10,13 @@ use super::super::table::PageTable;
 use super::super::tiles::BLOCK_ACROSS;
 use super::{BlockKey, Lanes, Runtime};
 use crate::shaders::{BLOCK_PAGES, CENTRALITY_BITS, PLANE_MASK, TextureReport};
+use crate::stream::FinishedFrame;
 use crate::stream::scheduler::Wanted;
 
 /// Blocks without a page, and the levels of sectors that only they needed, are dropped every so many rounds.
 const ROUNDS_TO_SWEEP: u32 = 32;
+/// A period is a whole cycle of feedback, and at least so many rounds.
+const ROUNDS_IN_A_PERIOD: f32 = 16.0;
 
 impl Runtime {
     /// Takes in which of the pages that frame `number` drew have lacked a source.
@@ -81,16 +84,20 @@ impl Runtime {
     }
 
     /// Keeps the pages whose grade is at least `floor`, as the schedulers have.
-    pub fn admit(&mut self, floor: u32, lanes: &mut Lanes, table: &mut PageTable) {
+    pub fn admit(&mut self, floor: u32, frame: &FinishedFrame, lanes: &mut Lanes, table: &mut PageTable) {
         self.wanted.retain(|(_, priority)| u32::from(priority >> CENTRALITY_BITS) >= floor);
         self.wanted.sort_by_key(|(_, priority)| Reverse(*priority));
+        self.note_what_is_in_view(frame);
         let mut counts = self.textures.each_ref().map(|_| 0);
-        self.wanted.iter().for_each(|((block, _), _)| counts[self.block(*block).texture] += 1);
+        self.blocks.iter().flatten().for_each(|block| counts[block.texture] += u64::from(block.in_view().count_ones()));
 
         self.rounds = self.rounds.wrapping_add(1);
         let sweeps = self.rounds.is_multiple_of(ROUNDS_TO_SWEEP);
         for index in 0..if sweeps { self.blocks.len() } else { 0 } {
-            if self.blocks[index].as_ref().is_some_and(|block| block.resident == 0 && !block.is_wanted) {
+            if self.blocks[index]
+                .as_ref()
+                .is_some_and(|block| block.resident | block.in_view() == 0 && !block.is_wanted)
+            {
                 self.drop_block(index as u32, lanes, table);
             }
         }
@@ -100,6 +107,21 @@ impl Runtime {
             texture.wanted = count;
             texture.tree.end_round(table);
             self.has_other_sectors |= sweeps && texture.tree.shrink(table);
+        }
+    }
+
+    /// While anything moves, a round hears from only some pixels. So a view that stands keeps the pages of two periods,
+    /// or it would draw those that few pixels show again and again.
+    fn note_what_is_in_view(&mut self, frame: &FinishedFrame) {
+        let stands = std::mem::replace(&mut self.stand, frame.stand) == frame.stand;
+        if !stands || self.period > 0.999 {
+            let blocks = self.blocks.iter_mut().flatten();
+            blocks.for_each(|block| block.seen = [0, if stands { block.seen[0] } else { 0 }]);
+            (self.period, self.sharpenings) = (0.0, if stands { self.sharpenings } else { 0 });
+        }
+        self.period += frame.feedback_share.min(ROUNDS_IN_A_PERIOD.recip());
+        for &((index, page), _) in &self.wanted {
+            self.blocks[index as usize].as_mut().expect("it is wanted").seen[0] |= 1 << page;
         }
     }
 
