@@ -112,7 +112,7 @@ pub struct Settings {
     pub runtime_pages: u32,
     /// How many of those a frame spends on drawing pages in use again although nothing has changed, oldest first.
     pub runtime_refresh: u32,
-    /// The bytes of the texture pools that the pages of runtime textures keep. Only pages that a frame needs go beyond.
+    /// The bytes of the texture pools that the pages of runtime textures keep. Only pages in view go beyond.
     pub runtime_pool: u64,
 }
 

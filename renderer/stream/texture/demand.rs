@@ -20,9 +20,9 @@ const PRIORITIES: [u16; WANT_KINDS as usize] = {
 };
 
 /// Zero for the pages that are not wanted.
-pub fn priorities_of(report: &TextureReport) -> [u16; BLOCK_PAGES as usize] {
+pub fn priorities_of(by_kind: &[u64; WANT_KINDS as usize]) -> [u16; BLOCK_PAGES as usize] {
     let mut priorities = [0; _];
-    for (mut pages, priority) in report.pages.into_iter().zip(PRIORITIES) {
+    for (mut pages, priority) in by_kind.iter().copied().zip(PRIORITIES) {
         while pages != 0 {
             let own = &mut priorities[pages.trailing_zeros() as usize];
             (*own, pages) = (priority.max(*own), pages & (pages - 1));
@@ -40,14 +40,14 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// A period lasts so many rounds; or while pages are loading, up to so many.
+    /// A period lasts so many rounds; or while there is cause to hold them, up to so many.
     const ROUNDS: [u32; 2] = [16, 1024];
 
     /// Takes in a frame's reports, and returns them with all the sources that are held.
-    pub fn join(&mut self, reports: &[TextureReport], is_loading: bool) -> Vec<TextureReport> {
+    pub fn join(&mut self, reports: &[TextureReport], holds: bool) -> Vec<TextureReport> {
         const KIND: usize = WANT_SOURCE as usize;
         self.rounds += 1;
-        if self.rounds > Self::ROUNDS[usize::from(is_loading)] {
+        if self.rounds > Self::ROUNDS[usize::from(holds)] {
             (self.periods, self.rounds) = ([BTreeMap::new(), std::mem::take(&mut self.periods[0])], 0);
         }
         for report in reports.iter().filter(|report| report.pages[KIND] != 0) {
@@ -74,7 +74,7 @@ pub fn pages<'a>(
     let mut blocks: BTreeMap<u32, Box<[u16; BLOCK_PAGES as usize]>> = BTreeMap::new();
     for report in reports {
         if owner_of(report.block).is_some_and(|(_, tile)| report.block - tile.first_block < tile.block_count()) {
-            blocks.insert(report.block, Box::new(priorities_of(report)));
+            blocks.insert(report.block, Box::new(priorities_of(&report.pages)));
         }
     }
 

@@ -15,15 +15,19 @@ impl TextureStream {
         self.collect();
         self.runtime.confirm(number);
         let is_loading = self.missing_count() + self.loader.loading > 0;
-        let (grid, lanes, figures) = (self.grid, &mut self.lanes, &mut frame.stats.textures);
+        // Letting sources go makes room for finer pages, which want them again. Only a rest ends that circle by itself.
+        let is_resting = self.lanes[0].scheduler.is_resting(frame.rest);
+        let would_circle = self.pressure.raised_by() > 0 && self.runtime.stands(frame) && !is_resting;
+        let (grid, lanes) = (self.grid, &mut self.lanes);
         let reports = self.reports.read(number, frame.texture_report_count.min(MOST_TEXTURE_REPORTS));
-        let reports = self.sources.join(reports, is_loading);
+        let reports = self.sources.join(reports, is_loading || would_circle);
         let mut wanted = demand::pages(&reports, |block| {
             let (index, format) = self.table.owner_of(block)?;
             Some((index, lanes[format as usize].scheduler.assets.get(index)?))
         });
 
-        self.runtime.follow(&reports, &mut wanted, lanes, &mut self.table);
+        self.runtime.listen(&reports, frame);
+        self.runtime.follow(&mut wanted, lanes, &mut self.table);
 
         let (mut bytes_by_grade, mut overhead, mut weights) = ([0; GRADES], 0, Vec::new());
         for (lane, wanted) in lanes.iter_mut().zip(&mut wanted) {
@@ -32,23 +36,23 @@ impl TextureStream {
             grades.for_each(|(bytes, weight)| *bytes += lane.memory_of(grid, *weight));
             overhead += lane.memory_of(grid, lane.scheduler.slots.overhead());
         }
+        let figures = &mut frame.stats.textures;
         figures.wanted_bytes = bytes_by_grade[GRADE_DRAWN as usize..].iter().sum();
         let is_drawn = |(_, priority): &&(_, u16)| u32::from(priority >> CENTRALITY_BITS) >= GRADE_DRAWN;
         figures.requested_pages = wanted.iter().flatten().filter(is_drawn).count() as u64;
 
         let room = shares::room(&lanes.each_ref().map(|lane| lane.claim(grid)), self.budget, overhead);
-        let floor = self.pressure.admit(&bytes_by_grade, room, lanes[0].scheduler.is_resting(frame.rest));
+        let floor = self.pressure.admit(&bytes_by_grade, room, is_resting);
         for ((lane, wanted), weight) in lanes.iter_mut().zip(wanted).zip(weights) {
             lane.admitted = weight[floor as usize..].iter().sum();
             lane.scheduler.admit(wanted, floor, frame.rest);
             lane.scheduler.assets.sweep(lane.scheduler.round);
         }
-        self.runtime.admit(floor, frame, lanes, &mut self.table);
+        self.runtime.admit(floor, lanes, &mut self.table);
         frame.stats.runtime.pending_pages = self.runtime.pending(lanes);
         self.loader.frame_finished(number);
         self.dispatch();
 
-        let figures = &mut frame.stats.textures;
         figures.pending_pages = (self.missing_count() + self.loader.loading) as u64;
         figures.failed_pages = self.loader.failed_pages;
         let is_quiet = figures.pending_pages == 0

@@ -190,7 +190,7 @@ fn wrong_calls_are_refused_and_change_nothing() {
 fn clearing_empties_the_scene_and_keeps_the_pipelines() {
     let mut stage = Stage::unused();
     let (eye, settings) = (camera([0.0, 9.0, 4.0], [0.0; 3]), depth_settings(32, 32, 1.0));
-    let rounds = [0; 2].map(|_| {
+    let rounds = [0; 3].map(|_| {
         let meadow = stage.meadow();
         let id = stage.renderer.add_landscape(&meadow).unwrap();
         let (depths, stats) = (stage.depths(&eye, &settings), stage.stats());
@@ -198,9 +198,10 @@ fn clearing_empties_the_scene_and_keeps_the_pipelines() {
         assert!(stage.renderer.landscape(id).is_err() && stage.renderer.stats().is_none());
         (depths, stats.device_bytes, stage.renderer.pipeline_count())
     });
-    let [first, second] = rounds;
-    assert_eq!((first.1, first.2), (second.1, second.2));
-    assert!(first.0 == second.0);
+    // Memory is counted in the allocator's blocks, and only the first round finds none of them in use.
+    let [first, second, third] = rounds;
+    assert_eq!((second.1, second.2, third.2), (third.1, first.2, first.2));
+    assert!(first.0 == second.0 && first.0 == third.0);
     assert!(first.0.iter().all(Option::is_some));
     // Validation reports a leak here.
     stage.renderer.close().unwrap();

@@ -192,10 +192,12 @@ impl Runtime {
         }
         let mut idle = Vec::new();
         for block in self.blocks.iter().flatten().filter(|block| block.key.depth > 0) {
-            for (lane, id) in bits(block.resident & !block.in_view()).flat_map(|page| block.planes(page)) {
+            for (lane, id) in bits(block.resident).flat_map(|page| block.planes(page)) {
                 let scheduler = &mut lanes[lane].scheduler;
                 let age = scheduler.assets.state(id).map_or(0, |state| state.wanted_until);
-                idle.push((scheduler.round.wrapping_sub(age), block.key.depth, lane, id));
+                idle.extend(
+                    Some((scheduler.round.wrapping_sub(age), block.key.depth, lane, id)).filter(|(age, ..)| *age > 0),
+                );
             }
         }
         idle.sort_by_key(|&(age, depth, ..)| (age, depth));

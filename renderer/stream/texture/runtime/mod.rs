@@ -19,7 +19,7 @@ use super::tiles::BLOCK_ACROSS;
 use super::{Lanes, MOST_BLOCKS, too_many_blocks};
 use crate::graph::Ranges;
 use crate::pack::PageFormat;
-use crate::shaders::{BLOCK_PAGES, MOST_RUNTIME_TEXTURES, PLANE_COUNT, PLANE_POOLS, RuntimeRecord};
+use crate::shaders::{BLOCK_PAGES, MOST_RUNTIME_TEXTURES, PLANE_COUNT, PLANE_POOLS, RuntimeRecord, WANT_KINDS};
 use crate::stream::catalog::{Catalog, PageId};
 use crate::stream::reports::ReportRing;
 use crate::stream::slots::{Kind, SLOT_BYTES};
@@ -36,7 +36,9 @@ struct Texture {
     tree: Quadtree,
     /// The index of each block that is in use.
     blocks: HashMap<BlockKey, u32>,
-    /// Its pages that are in view.
+    /// What reports have asked of each block in this period, and in the last. Together that is what is in view.
+    heard: [HashMap<BlockKey, [u64; WANT_KINDS as usize]>; 2],
+    /// Its pages that the last round admitted.
     wanted: u64,
 }
 
@@ -54,8 +56,6 @@ struct Block {
     stale: u64,
     unconfirmed: u64,
     provisional: u64,
-    /// Those that were admitted in this period, and in the last. Together they are in view.
-    seen: [u64; 2],
     /// The frame that last drew each, and the mip bias of the pools then.
     drawn_in: [u64; BLOCK_PAGES as usize],
     biases: [u8; BLOCK_PAGES as usize],
@@ -76,7 +76,7 @@ pub struct Runtime {
     touched: Vec<Page>,
     has_other_sectors: bool,
     rounds: u32,
-    /// That of the newest round, how much of its period has passed, and how often blurred pages were drawn again in it.
+    /// That of the newest round, how much of its period has passed, and how often it has had blurred pages drawn again.
     stand: u32,
     period: f32,
     sharpenings: u32,
@@ -115,10 +115,6 @@ impl Texture {
 }
 
 impl Block {
-    fn in_view(&self) -> u64 {
-        self.seen[0] | self.seen[1]
-    }
-
     fn position_of(&self, page: u32) -> UVec2 {
         self.key.position * BLOCK_ACROSS + UVec2::new(page % BLOCK_ACROSS, page / BLOCK_ACROSS)
     }
@@ -151,7 +147,8 @@ impl Runtime {
         let tree = Quadtree::new(depth, table);
         let Quadtree { base_depth, first_block, .. } = tree;
         let record = RuntimeRecord { depth, base_depth, first_block, first_sector: tree.sector_words.start, ..record };
-        self.textures[place] = Some(Texture { shape: *shape, record, tree, blocks: HashMap::new(), wanted: 0 });
+        let (blocks, heard, wanted) = Default::default();
+        self.textures[place] = Some(Texture { shape: *shape, record, tree, blocks, heard, wanted });
         self.block_at(place, BlockKey { depth: 0, position: UVec2::ZERO }, lanes, table);
         Ok(())
     }
@@ -267,7 +264,6 @@ impl Runtime {
             stale,
             unconfirmed,
             provisional,
-            seen: [0; 2],
             drawn_in: [0; _],
             biases: [0; _],
             is_wanted,

@@ -1,15 +1,15 @@
 //! What runtime textures make of a finished frame: which of its pages were sharp, and which it wants.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::UVec2;
 
 use super::super::demand::priorities_of;
 use super::super::table::PageTable;
 use super::super::tiles::BLOCK_ACROSS;
-use super::{BlockKey, Lanes, Runtime};
-use crate::shaders::{BLOCK_PAGES, CENTRALITY_BITS, PLANE_MASK, TextureReport};
+use super::{BlockKey, Lanes, Runtime, Texture};
+use crate::shaders::{BLOCK_PAGES, CENTRALITY_BITS, PLANE_MASK, TextureReport, WANT_AHEAD};
 use crate::stream::FinishedFrame;
 use crate::stream::scheduler::Wanted;
 
@@ -37,22 +37,43 @@ impl Runtime {
         }
     }
 
-    /// Adds the pages that the reports ask for, and their ancestors, to those of each format. Priorities are as in `demand`.
-    pub fn follow(
-        &mut self,
-        reports: &[TextureReport],
-        wanted: &mut [Wanted],
-        lanes: &mut Lanes,
-        table: &mut PageTable,
-    ) {
+    /// Whether the frame's view is that of the last round.
+    pub fn stands(&self, frame: &FinishedFrame) -> bool {
+        self.stand == frame.stand
+    }
+
+    /// While anything moves, a round hears from only some pixels. So a view that stands adds up the reports of two
+    /// periods, or it would draw the pages that few pixels show again and again.
+    pub fn listen(&mut self, reports: &[TextureReport], frame: &FinishedFrame) {
+        let stands = self.stands(frame);
+        let (forgets, turns) = (!stands || frame.feedback_share == 1.0, self.period > 0.999);
+        self.period =
+            if forgets || turns { 0.0 } else { self.period } + frame.feedback_share.min(ROUNDS_IN_A_PERIOD.recip());
+        (self.stand, self.sharpenings) = (frame.stand, if stands { self.sharpenings } else { 0 });
+        for Texture { tree, heard, .. } in self.textures.iter_mut().flatten() {
+            if forgets {
+                heard.iter_mut().for_each(HashMap::clear);
+            } else if turns {
+                heard[1] = std::mem::take(&mut heard[0]);
+            }
+            // A prefetch lasts for one round.
+            heard.iter_mut().flat_map(HashMap::values_mut).for_each(|pages| pages[WANT_AHEAD as usize] = 0);
+            let own = reports.iter().filter_map(|report| Some((tree.key_of(report.block)?, report.pages)));
+            for (key, pages) in own.filter(|(key, _)| key.depth > 0) {
+                heard[0].entry(key).or_default().iter_mut().zip(pages).for_each(|(known, own)| *known |= own);
+            }
+        }
+    }
+
+    /// Adds the pages that are in view, and their ancestors, to those of each format. Priorities are as in `demand`.
+    pub fn follow(&mut self, wanted: &mut [Wanted], lanes: &mut Lanes, table: &mut PageTable) {
         type Order = (usize, Reverse<u32>, [u32; 2]);
         let order = |place: usize, key: BlockKey| -> Order { (place, Reverse(key.depth), key.position.into()) };
         let mut waiting: BTreeMap<Order, Box<[u16; BLOCK_PAGES as usize]>> = BTreeMap::new();
         for (place, texture) in self.textures.iter().enumerate().filter_map(|(place, it)| Some((place, it.as_ref()?))) {
-            let own = reports.iter().filter_map(|report| Some((texture.tree.key_of(report.block)?, report)));
-            for (key, report) in own.filter(|(key, _)| key.depth > 0) {
+            for (&key, pages) in texture.heard.iter().flatten().filter(|(_, pages)| **pages != [0; _]) {
                 let known = waiting.entry(order(place, key)).or_insert_with(|| Box::new([0; _]));
-                known.iter_mut().zip(priorities_of(report)).for_each(|(known, own)| *known = own.max(*known));
+                known.iter_mut().zip(priorities_of(pages)).for_each(|(known, own)| *known = own.max(*known));
             }
         }
 
@@ -84,20 +105,16 @@ impl Runtime {
     }
 
     /// Keeps the pages whose grade is at least `floor`, as the schedulers have.
-    pub fn admit(&mut self, floor: u32, frame: &FinishedFrame, lanes: &mut Lanes, table: &mut PageTable) {
+    pub fn admit(&mut self, floor: u32, lanes: &mut Lanes, table: &mut PageTable) {
         self.wanted.retain(|(_, priority)| u32::from(priority >> CENTRALITY_BITS) >= floor);
         self.wanted.sort_by_key(|(_, priority)| Reverse(*priority));
-        self.note_what_is_in_view(frame);
         let mut counts = self.textures.each_ref().map(|_| 0);
-        self.blocks.iter().flatten().for_each(|block| counts[block.texture] += u64::from(block.in_view().count_ones()));
+        self.wanted.iter().for_each(|((block, _), _)| counts[self.block(*block).texture] += 1);
 
         self.rounds = self.rounds.wrapping_add(1);
         let sweeps = self.rounds.is_multiple_of(ROUNDS_TO_SWEEP);
         for index in 0..if sweeps { self.blocks.len() } else { 0 } {
-            if self.blocks[index]
-                .as_ref()
-                .is_some_and(|block| block.resident | block.in_view() == 0 && !block.is_wanted)
-            {
+            if self.blocks[index].as_ref().is_some_and(|block| block.resident == 0 && !block.is_wanted) {
                 self.drop_block(index as u32, lanes, table);
             }
         }
@@ -107,21 +124,6 @@ impl Runtime {
             texture.wanted = count;
             texture.tree.end_round(table);
             self.has_other_sectors |= sweeps && texture.tree.shrink(table);
-        }
-    }
-
-    /// While anything moves, a round hears from only some pixels. So a view that stands keeps the pages of two periods,
-    /// or it would draw those that few pixels show again and again.
-    fn note_what_is_in_view(&mut self, frame: &FinishedFrame) {
-        let stands = std::mem::replace(&mut self.stand, frame.stand) == frame.stand;
-        if !stands || self.period > 0.999 {
-            let blocks = self.blocks.iter_mut().flatten();
-            blocks.for_each(|block| block.seen = [0, if stands { block.seen[0] } else { 0 }]);
-            (self.period, self.sharpenings) = (0.0, if stands { self.sharpenings } else { 0 });
-        }
-        self.period += frame.feedback_share.min(ROUNDS_IN_A_PERIOD.recip());
-        for &((index, page), _) in &self.wanted {
-            self.blocks[index as usize].as_mut().expect("it is wanted").seen[0] |= 1 << page;
         }
     }
 
