@@ -15,12 +15,15 @@ mod reflect;
 #[path = "shader_build/spirv.rs"]
 mod spirv;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{env, fs, process};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{env, fs, process, thread};
 
 use compile::Compiler;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 fn main() {
     println!("cargo::rerun-if-changed=shaders_glsl");
@@ -33,26 +36,41 @@ fn main() {
 fn build() -> Result<()> {
     let output = PathBuf::from(env::var("OUT_DIR")?);
     let compiler = Compiler::new(Path::new("shaders_glsl"))?;
-    let (mut rust, mut sources) = (String::new(), String::new());
+    let mut paths = Vec::new();
     for folder in sorted_names(compiler.root())? {
-        let mut programs = String::new();
-        for file in sorted_names(&compiler.root().join(&folder))? {
-            let path = format!("{folder}/{file}");
-            sources += &format!(
-                "({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/shaders_glsl/\", {path:?}))),\n"
-            );
-            if file.ends_with("_records.glsl") {
-                rust += &generate::records(&compiler, &path)?;
-            } else if [".comp", ".vert", ".mesh"].iter().any(|ending| file.ends_with(ending)) {
-                programs += &generate::program(&compiler, &path, &output)?;
-            }
-        }
-        if !programs.is_empty() {
-            rust += &format!("pub mod {folder} {{\n{programs}}}\n");
+        paths.extend(sorted_names(&compiler.root().join(&folder))?.iter().map(|file| format!("{folder}/{file}")));
+    }
+    let (mut rust, mut sources) = (String::new(), String::new());
+    for path in &paths {
+        sources += &format!(
+            "({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/shaders_glsl/\", {path:?}))),\n"
+        );
+        if path.ends_with("_records.glsl") {
+            rust += &generate::records(&compiler, path)?;
         }
     }
+    paths.retain(|path| [".comp", ".vert", ".mesh"].iter().any(|ending| path.ends_with(ending)));
+    let mut modules: BTreeMap<&str, String> = BTreeMap::new();
+    for (path, program) in paths.iter().zip(programs(&compiler, &paths, &output)?) {
+        *modules.entry(path.split('/').next().unwrap_or_default()).or_default() += &program;
+    }
+    rust.extend(modules.iter().map(|(folder, programs)| format!("pub mod {folder} {{\n{programs}}}\n")));
     rust += &format!("#[cfg(feature = \"shaders\")]\npub static SOURCES: &[(&str, &str)] = &[\n{sources}];\n");
     Ok(fs::write(output.join("shaders.rs"), rust)?)
+}
+
+/// The Rust twin of each, compiled on as many threads as Cargo has jobs.
+fn programs(compiler: &Compiler, paths: &[String], output: &Path) -> Result<Vec<String>> {
+    let (jobs, twins): (usize, _) =
+        (env::var("NUM_JOBS")?.parse()?, Vec::from_iter(paths.iter().map(|_| OnceLock::new())));
+    let next = AtomicUsize::new(0);
+    let work = || {
+        while let Some((path, twin)) = paths.iter().zip(&twins).nth(next.fetch_add(1, Ordering::Relaxed)) {
+            twin.get_or_init(|| generate::program(compiler, path, output));
+        }
+    };
+    thread::scope(|scope| (0..jobs).for_each(|_| _ = scope.spawn(work)));
+    twins.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
 /// The entries of a folder, without the hidden files that editors and file managers leave.

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
-use std::{env, fs, process};
+use std::{env, fs, process, thread};
 
 use shaderc::{CompileOptions, EnvVersion, OptimizationLevel, ResolvedInclude, ResourceKind, ShaderKind, TargetEnv};
 
@@ -42,7 +42,7 @@ impl Compiler {
         }
         let code = Vec::from_iter(self.compile(path, source, true)?.into_iter().flat_map(u32::to_le_bytes));
         if let Some(file) = kept {
-            let unfinished = file.with_extension(process::id().to_string());
+            let unfinished = file.with_extension(format!("{}-{:?}", process::id(), thread::current().id()));
             fs::create_dir_all(file.with_file_name(""))?;
             fs::write(&unfinished, &code)?;
             fs::rename(unfinished, file)?;
