@@ -33,11 +33,13 @@ int main(int count, char **arguments) {
     gw_renderer *renderer;
     gw_renderer_desc desc = {.size = sizeof desc, .log = {warn, stderr}, .validate = validate};
     gw_model model;
+    gw_ground ground;
     check(gw_renderer_create(&desc, &renderer, &error));
     check(gw_load_pack(renderer, pack, 0, &model, &error));
     check(gw_place_model(renderer, model, NULL, NULL, 0, &error));
     check(gw_place_model_lights(renderer, model, NULL, NULL, 0, &error));
     check(gw_place_model_decals(renderer, model, NULL, NULL, 0, &error));
+    check(gw_place_model_ground(renderer, model, NULL, &ground, &error));
     check(gw_set_panorama_of_pack(renderer, pack, &error));
 
     gw_camera camera = {.size = sizeof camera};

@@ -31,7 +31,7 @@ class Error(ctypes.Structure):
     _fields_ = [("code", c_uint32), ("message", c_char * 1024)]
 
 
-class Model(ctypes.Structure):
+class Handle(ctypes.Structure):
     _fields_ = [("id", c_uint64)]
 
 
@@ -48,6 +48,7 @@ class RendererDesc(Sized):
 class PackInfo(Sized):
     _fields_ = [
         *fields(c_uint32, "size meshes materials textures instances cameras lights material_lists decals decal_kinds"),
+        *fields(c_uint32, "actors landscapes runtime_textures imprints"),
         ("triangles", c_uint64),
         *fields(c_double * 3, "bounds_min bounds_max"),
     ]
@@ -87,12 +88,13 @@ def draw(library: ctypes.CDLL, path: str, validate: bool) -> bytearray:
     call("gw_bake_file", c_char_p(path.encode()), None, byref(pack))
     call("gw_pack_get_info", pack, byref(info))
 
-    renderer, model = c_void_p(), Model()
+    renderer, model = c_void_p(), Handle()
     call("gw_renderer_create", byref(RendererDesc(validate=validate)), byref(renderer))
     call("gw_load_pack", renderer, pack, c_uint32(0), byref(model))
     call("gw_place_model", renderer, model, None, None, c_size_t(0))
     call("gw_place_model_lights", renderer, model, None, None, c_size_t(0))
     call("gw_place_model_decals", renderer, model, None, None, c_size_t(0))
+    call("gw_place_model_ground", renderer, model, None, byref(Handle()))
     call("gw_set_panorama_of_pack", renderer, pack)
 
     target = tuple((low + high) / 2 for low, high in zip(info.bounds_min, info.bounds_max))

@@ -16,6 +16,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     renderer.place_model(&model, DAffine3::IDENTITY)?;
     renderer.place_lights(&model, DAffine3::IDENTITY)?;
     renderer.place_decals(&model, DAffine3::IDENTITY)?;
+    renderer.place_ground(&model, DVec3::ZERO)?;
     renderer.set_environment(pack.model.environment.as_ref());
 
     let (middle, reach) = (pack.bounds.center(), pack.bounds.size().length());
