@@ -17,6 +17,8 @@ pub const BOX: &str = "v 1 2 3\nv 3 2 3\nv 3 5 3\nv 1 5 3\nv 1 2 7\nv 3 2 7\nv 3
                        f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
 
 /// Spares a test the calibration, and has it draw on the small, the tiled and a hardware path.
+pub const PATHS: &str = "--crossover 8,40";
+/// The same under validation.
 pub const CHECKED: &str = "--validate --crossover 8,40";
 
 pub struct Workshop {

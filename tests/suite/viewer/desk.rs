@@ -4,7 +4,7 @@ use std::fs::File;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::command::workshop::Workshop;
+use crate::command::workshop::{PATHS, Workshop};
 use crate::support::screen::{Process, Screen};
 
 /// Only a hung viewer takes this long.
@@ -150,7 +150,9 @@ impl Desk {
     /// A live picture equals a still only without anti-aliasing, so the viewer must have none.
     pub fn until_it_matches(&mut self, arguments: &str) -> Screenshot {
         let camera = self.answer("key p");
-        let expected = self.workshop.render("expected.png", &format!("{arguments} {camera} --aa none"));
+        // Validation would more than double its time, and the command's own tests have it.
+        self.workshop.run(&format!("render {arguments} {camera} --aa none -o expected.png {PATHS}")).succeeded();
+        let expected = self.workshop.image("expected.png");
         self.until_picture("the window matches a rendered picture", |shot| {
             let differs = |(shown, drawn): &(&[u8; 3], &[f32; 4])| {
                 (0..3).any(|channel| (f32::from(shown[channel]) - drawn[channel] * 255.0).abs() > 3.0)
