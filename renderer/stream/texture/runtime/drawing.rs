@@ -106,7 +106,6 @@ impl Runtime {
         if std::mem::take(&mut self.has_confirmed_mask) {
             self.last_arrival = number;
         }
-        self.highest_bias = self.highest_bias.max(bias);
         self.trim(settings.runtime_pool, lanes);
         self.note_changes(lanes, grid);
 

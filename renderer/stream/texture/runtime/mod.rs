@@ -115,6 +115,11 @@ impl Texture {
 }
 
 impl Block {
+    /// The mask of the pages that are resident, not stale, and chosen.
+    fn fresh_where(&self, is_chosen: impl Fn(u32) -> bool) -> u64 {
+        bits(self.resident & !self.stale).filter(|&page| is_chosen(page)).map(|page| 1 << page).sum()
+    }
+
     fn position_of(&self, page: u32) -> UVec2 {
         self.key.position * BLOCK_ACROSS + UVec2::new(page % BLOCK_ACROSS, page / BLOCK_ACROSS)
     }
@@ -176,43 +181,43 @@ impl Runtime {
 
     /// Marks the resident pages between two corners, in the textures that have a bit in `places`.
     pub fn invalidate(&mut self, places: u32, [low, high]: [DVec2; 2]) {
-        for (index, block) in (0..).zip(&mut self.blocks).filter_map(|(index, block)| Some((index, block.as_mut()?))) {
-            let Some(texture) = self.textures[block.texture].as_ref().filter(|_| places >> block.texture & 1 == 1)
-            else {
-                continue;
-            };
+        self.mark_stale(|texture, block| {
+            if places >> block.texture & 1 == 0 {
+                return 0;
+            }
             let (RuntimeTexture { corner, paging, .. }, texel) = (texture.shape, texture.texel_at(block.key.depth));
             let page_at = |point: DVec2, side: f64| {
                 let texels = (point - corner) / texel + side * f64::from(paging.border + CHANGE_REACH);
                 (texels / f64::from(paging.size)).floor()
             };
             let (first, last) = (page_at(low, -1.0), page_at(high, 1.0));
-            for page in bits(block.resident & !block.stale) {
+            block.fresh_where(|page| {
                 let position = block.position_of(page).as_dvec2();
-                if position.cmpge(first).all() && position.cmple(last).all() {
-                    (block.stale, self.invalidated_pages) = (block.stale | 1 << page, self.invalidated_pages + 1);
-                    self.touched.push((index, page));
-                }
-            }
-        }
+                position.cmpge(first).all() && position.cmple(last).all()
+            })
+        });
     }
 
-    /// Marks the resident pages that were drawn under more of a bias than this, and so from blurred sources.
+    /// Marks the resident pages that were drawn under more of a bias than this frame's, and so from blurred sources.
     pub fn sharpen(&mut self, bias: u32) {
         if self.highest_bias <= bias || self.sharpenings == MOST_SHARPENINGS {
+            self.highest_bias = self.highest_bias.max(bias);
             return;
         }
         self.highest_bias = bias;
         let before = self.invalidated_pages;
-        for (index, block) in (0..).zip(&mut self.blocks).filter_map(|(index, block)| Some((index, block.as_mut()?))) {
-            for page in bits(block.resident & !block.stale) {
-                if u32::from(block.biases[page as usize]) > bias {
-                    (block.stale, self.invalidated_pages) = (block.stale | 1 << page, self.invalidated_pages + 1);
-                    self.touched.push((index, page));
-                }
-            }
-        }
+        self.mark_stale(|_, block| block.fresh_where(|page| u32::from(block.biases[page as usize]) > bias));
         self.sharpenings += u32::from(self.invalidated_pages > before);
+    }
+
+    /// `pages_of` gives a mask for each block.
+    fn mark_stale(&mut self, pages_of: impl Fn(&Texture, &Block) -> u64) {
+        for (index, block) in (0..).zip(&mut self.blocks).filter_map(|(index, block)| Some((index, block.as_mut()?))) {
+            let pages = pages_of(self.textures[block.texture].as_ref().expect("it has blocks"), block);
+            block.stale |= pages;
+            self.invalidated_pages += u64::from(pages.count_ones());
+            self.touched.extend(bits(pages).map(|page| (index, page)));
+        }
     }
 
     pub fn describe(&self, lanes: &Lanes) -> RuntimeStats {
