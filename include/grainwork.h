@@ -814,7 +814,7 @@ typedef struct gw_settings {
     uint64_t texture_pool_bytes;
     // The most geometry, and the most texture, that reaches the pools in one frame; 64 MiB by default.
     uint64_t upload_budget_bytes;
-    // What the pages of runtime textures keep of the texture pools; 224 MiB by default.
+    // What the pages of runtime textures keep of the texture pools; 248 MiB by default.
     uint64_t runtime_pool_bytes;
     // The most pages of runtime textures that a frame draws, up to 1024; 64 by default.
     uint32_t runtime_pages;

@@ -19,6 +19,9 @@ use crate::{
 
 /// The longest edges, in pixels, that are timed.
 const EDGES: [f32; 6] = [4.0, 8.0, 16.0, 32.0, 63.0, 128.0];
+/// Culling knows only a bound on a cluster's longest edge. A baked cluster's edges are mostly this much shorter on screen,
+/// while those of the test cluster all have that length.
+const LONGEST_OVER_TYPICAL: f32 = 4.0;
 /// The quads along each side of the test cluster.
 const QUADS: u8 = 8;
 /// The first warms up, and the fastest counts.
@@ -85,7 +88,8 @@ pub fn calibrate(runner: &mut Runner) -> Result<Crossover> {
         }
     }
     Ok(Crossover::new(
-        overtakes_at(times.map(|[small, tiled, _]| tiled / small)).min(SMALL_EDGE_LIMIT as f32),
+        (overtakes_at(times.map(|[small, tiled, _]| tiled / small)) * LONGEST_OVER_TYPICAL)
+            .min(SMALL_EDGE_LIMIT as f32),
         overtakes_at(times.map(|[small, tiled, hardware]| hardware / small.min(tiled))),
     ))
 }

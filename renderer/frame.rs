@@ -9,7 +9,7 @@ use crate::passes::cull::{self, Culling, ListRoom, ListSizes};
 use crate::passes::deform::{dice, pose};
 use crate::passes::effects::{Blending, Sampling, Temporal, occlude_ambient};
 use crate::passes::feedback::Survey;
-use crate::passes::ground::{draw_pages, find_ground};
+use crate::passes::ground::{draw_pages, find_ground, find_means};
 use crate::passes::output::{Kept, Occluder, Outputs, Targets};
 use crate::passes::place::place_instances;
 use crate::passes::raster::{rasterize, rasterize_layers};
@@ -140,6 +140,9 @@ impl Frames {
         let survey = Survey::after(history.as_ref().map(|history| history.survey), pace, &scene, settings);
         let (wanted_groups, wanted_pages) =
             (cull::wanted_groups(graph, &mut self.buffers, &scene)?, survey.begin(graph, &mut self.buffers)?);
+        if scene.ground.has_landscapes {
+            find_means(graph, &mut self.buffers, &scene)?;
+        }
         if let Some((drawing, wanted)) = whole.planner.streamer().textures.drawing.take().zip(wanted_pages) {
             draw_pages(graph, &mut self.buffers, &scene, drawing, wanted)?;
         }
@@ -299,17 +302,18 @@ impl ViewMemory {
         culling.conclude(graph, &inputs, PHASE_EARLY)?;
         rasterize(graph, &inputs, &culling.lists, paths)?;
 
+        // The next frame goes by this pyramid too. What the late phase adds passes against it, and is then drawn early.
+        if settings.occlusion {
+            cull::build_pyramid(graph, &inputs, culling.pyramid)?;
+        }
+
         // The late phase draws what has come into sight since, or after an overflow the whole frame again.
         if has_pyramid {
-            cull::build_pyramid(graph, &inputs, culling.pyramid)?;
             find_pieces(graph, &inputs, &culling, PHASE_LATE, OCCLUSION_CURRENT)?;
         }
         find_pieces(graph, &inputs, &culling, ANY_RECOVERY, OCCLUSION_NONE)?;
         culling.conclude(graph, &inputs, PHASE_LATE)?;
         rasterize(graph, &inputs, &culling.lists, paths)?;
-        if settings.occlusion {
-            cull::build_pyramid(graph, &inputs, culling.pyramid)?;
-        }
         if view.cull_from.is_some() {
             graph.pass(c"replay frozen culling", Account::Culling);
             inputs = setup.inputs(

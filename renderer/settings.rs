@@ -161,7 +161,7 @@ impl Default for Settings {
             landscape_cache: true,
             runtime_pages: 64,
             runtime_refresh: 0,
-            runtime_pool: 224 << 20,
+            runtime_pool: 248 << 20,
         }
     }
 }

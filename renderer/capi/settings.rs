@@ -174,7 +174,7 @@ pub struct gw_settings {
     pub texture_pool_bytes: u64,
     /// The most geometry, and the most texture, that reaches the pools in one frame; 64 MiB by default.
     pub upload_budget_bytes: u64,
-    /// What the pages of runtime textures keep of the texture pools; 224 MiB by default.
+    /// What the pages of runtime textures keep of the texture pools; 248 MiB by default.
     pub runtime_pool_bytes: u64,
     /// The most pages of runtime textures that a frame draws, up to 1024; 64 by default.
     pub runtime_pages: u32,

@@ -29,7 +29,8 @@ const uint HOLD_FRAMES = 120;
 
 void write_commands(uint kind, BinCounts counts) {
     counts.others[BIN_HARDWARE] = min(counts.others[BIN_HARDWARE], MAX_HARDWARE_CLUSTERS);
-    uint small = counts.others[BIN_SMALL] + divide_up(counts.others[BIN_SMALL_SHARED], SHARED_CLUSTERS_PER_WORKGROUP);
+    uint small = divide_up(counts.others[BIN_SMALL], kind == KIND_MARKS ? 1 : CLUSTERS_PER_WORKGROUP[BIN_SMALL])
+        + divide_up(counts.others[BIN_SMALL_SHARED], CLUSTERS_PER_WORKGROUP[BIN_SMALL_SHARED]);
     uint hardware = counts.others[BIN_HARDWARE];
     work[kind].counts = counts;
     work[kind].small_groups = uvec3(min(small, MAX_WORKGROUPS), 1, 1);

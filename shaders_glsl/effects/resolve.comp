@@ -48,7 +48,7 @@ vec3 find_motion(Samples samples) {
     float depth = uintBitsToFloat(word.y);
     vec2 now = (pixel + 0.5 - temporal.jitter) / vec2(drawn_view.size);
     vec2 at_rest = divided(temporal.previous_from_pixel * vec4(from_center(drawn_view, pixel), depth, 1.0)), before = at_rest;
-    if ((HAS_MOVES || DEFORMATIONS != 0) && word.y != 0) {
+    if (word.y != 0 && (HAS_MOVES || (DEFORMATIONS != 0 && (visible[visible_index_of(word.x)].y & SHAPED) != 0))) {
         Hit hit = find_hit(drawn_view, pixel, word.x);
         bool has_gone = HAS_MOVES && hit.instance.previous != NO_INDEX;
         if (has_gone || has_moved(hit.piece) || sways(hit.piece)) {

@@ -4,6 +4,7 @@
 #define COMPOSES
 // The sides join in from 45 degrees on, so up to there this shows what the cache holds.
 #define UPWARD 1.34
+#define DRAWS_LOTS DITHERS_MIPS
 #include "ground/soil.glsl"
 #include "ground/pixels.glsl"
 

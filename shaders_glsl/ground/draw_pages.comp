@@ -25,7 +25,8 @@ layout(push_constant) uniform Constants {
     uint frame;
 };
 
-// Reading a page filters it once more, so its sources are sampled sharper than its texels.
+// Reading a page filters it once more, so its sources are sampled sharper than its texels. That is one tap in the nearest
+// mip, as dithering takes it at a noise of a half.
 const float SHARPNESS = 0.7;
 // The channels that become BC4: the plane of each, in four bits, and a bit for those that are the second of theirs.
 const uint CHANNELS = 9, SECOND_CHANNELS = 0x8a;
@@ -51,20 +52,20 @@ Soil draw_texel(PageJob job, uvec2 texel) {
     drawn_view.eye_cell = ivec3(job.cell.x, 0, job.cell.y), drawn_view.eye_offset = vec3(0.0);
     Whereabouts at = Whereabouts(job.cell, job.offset + vec2(texel) * job.texel);
     uint landscape = NO_INDEX, samples = 0;
+    float width = job.texel * SHARPNESS;
     vec4 shape = vec4(0.0, 1.0, 0.0, texturing.runtime[place].heights.x);
     for (uint other = 0; other < texturing.runtime_count; other++) {
         if (!is_of_landscape(other) || (landscapes[other].into >> place & 1) == 0) continue;
         // A border has to go on beyond the edge.
         vec2 point = from_corner(other, at), beyond = max(-point, point - texturing.runtime[other].size);
         if (other != place && max_of(beyond) > job.texel) continue;
-        vec4 own = read_landscape(other, at, job.texel, WANT_SOURCE);
+        vec4 own = read_landscape(other, at, width, WANT_SOURCE);
         if (landscape == NO_INDEX || own.w > shape.w) landscape = other, shape = own;
     }
 
     Locus locus;
-    float width = job.texel * SHARPNESS;
     locus.position = vec3(at.offset.x, shape.w, at.offset.y), locus.normal = shape.xyz, locus.steps = mat2x3(width, 0.0, 0.0, 0.0, 0.0, width);
-    locus.instance = 0, locus.effort = 1.0, locus.urgency = WANT_SOURCE, locus.noise = 0.0;
+    locus.instance = 0, locus.effort = 1.0, locus.urgency = WANT_SOURCE, locus.noise = 0.5;
     reads_runtime_masks = !has_plane(place, 1u << PLANE_MASK);
     Soil soil = find_soil(locus, place, landscape, job.texel, samples);
     // A cliff would stretch its relief, so it stays where it is.

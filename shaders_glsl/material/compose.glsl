@@ -95,7 +95,7 @@ Surface compose(Composing composing, Facet facet, ivec2 pixel, uvec2 word, vec3 
     Gloss gloss;
     Coat coat = uses(TECHNIQUE_LAYERS) ? stack_layers(locus, halved(masks), variation.y, gloss, samples) : sample_layer(locus, 0, false, gloss, samples);
     vec3 normal = normalize_or(locus.normal + coat.slope, locus.normal), base_color = coat.color.rgb;
-    if (uses(TECHNIQUE_DETAIL)) add_detail(locus, distance_of(locus.position) / locus.effort, base_color, normal, samples);
+    if (uses(TECHNIQUE_DETAIL)) add_detail(locus, distance_of(locus.position) / locus.effort, vec4(0.0), base_color, normal, samples);
     color = vec4(base_color, coat.color.a * materials[facet.material].opacity) * widened(tint);
     sun = relief.y;
     Surface surface = Surface(normal, locus.normal, min(color.rgb, 1.0), coat.values.y, coat.values.x, gloss.emissive, coat.values.z, gloss.specular.a,

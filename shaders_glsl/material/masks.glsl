@@ -70,11 +70,18 @@ float layer_share(Locus locus, uint layer, vec2 heights, float mask, float widen
     return share_by_height(heights.x, heights.y, mask, max(LAYER.blend_width * widening, 1e-4));
 }
 
-// Factors for the colour, and for the widths of blends.
-vec2 find_variation(Locus locus) {
+// Factors for the colour, and for the widths of blends. `known` keeps a noise and its rate for the next call at this point.
+vec2 find_variation(Locus locus, inout vec3 known) {
     vec2 amounts = recipes[locus.recipe].variation;
+    float rate = recipes[locus.recipe].variation_rate;
     if (!uses(TECHNIQUE_VARIATION) || amounts == vec2(0.0)) return vec2(1.0);
-    return 1.0 + amounts * (2.0 * world_noise(locus.position, recipes[locus.recipe].variation_rate, 0x5eed) - 1.0);
+    if (known.z != rate) known = vec3(2.0 * world_noise(locus.position, rate, 0x5eed) - 1.0, rate);
+    return 1.0 + amounts * known.xy;
+}
+
+vec2 find_variation(Locus locus) {
+    vec3 known = vec3(-1.0);
+    return find_variation(locus, known);
 }
 
 // A bit for each.

@@ -14,6 +14,10 @@
 #ifndef UPWARD
 #define UPWARD 1.0
 #endif
+// It may also take only one projection, by lot, and leave the blending to anti-aliasing.
+#ifndef DRAWS_LOTS
+#define DRAWS_LOTS false
+#endif
 
 const uint HEIGHT_POOLS = TECHNIQUES >> TECHNIQUE_HEIGHT_POOLS_SHIFT & 7;
 // A corner of the honeycomb with less than this share of the strongest one's weight is left out.
@@ -32,6 +36,8 @@ struct ProjectionWalk {
     vec3 corner_weights;
     uint axis;
     float axis_weight;
+    // From 0 to 1.
+    float lot;
 };
 
 struct Projection {
@@ -52,7 +58,7 @@ bool is_on_second_set(uint flags) { return has_second_uvs() && (flags & LAYER_SE
 
 ProjectionWalk begin_projections(Locus locus, uint layer, bool may_be_hex) {
     uint flags = LAYER.flags & (may_be_hex ? ~0u : ~LAYER_HEX);
-    ProjectionWalk walk = ProjectionWalk(flags, from_anchor(locus.position), locus.steps, locus.normal, vec3(1.0, 0.0, 0.0), vec3(0.0), 0, 0.0);
+    ProjectionWalk walk = ProjectionWalk(flags, from_anchor(locus.position), locus.steps, locus.normal, vec3(1.0, 0.0, 0.0), vec3(0.0), 0, 0.0, fract(2.0 * locus.noise));
     if (!is_triplanar(flags)) return walk;
     if (is_in_object_space(flags)) {
         Placement placement = place(drawn_view, instances[locus.instance]);
@@ -68,6 +74,16 @@ ProjectionWalk begin_projections(Locus locus, uint layer, bool may_be_hex) {
         walk.axis_weights = sharpened(facing, LAYER.sharpness, LAYER.cutoff, (flags & LAYER_TWO_PROJECTIONS) != 0 || locus.effort < 1.0);
     }
     return walk;
+}
+
+// The next of three that has any weight. By lot it is the only one, and comes as often as it is heavy.
+uint take_weight(inout vec3 weights, out float weight, inout float lot) {
+    if (!DRAWS_LOTS) return take_weight(weights, weight);
+    uint index = lot < weights.x ? 0 : lot < weights.x + weights.y || weights.z == 0.0 ? uint(weights.y > 0.0) : 2;
+    weight = index == 0 ? weights.x : index == 1 ? weights.y : weights.z;
+    // Its place within that share is as good as a new one.
+    lot = max(lot - (index == 0 ? 0.0 : index == 1 ? weights.x : 1.0 - weights.z), 0.0) / weight, weights = vec3(0.0);
+    return index;
 }
 
 mat2x3 image_axes(ProjectionWalk walk) { return image_axes(walk.normal, walk.axis); }
@@ -91,7 +107,7 @@ void enter_hexagon(Locus locus, uint layer, inout ProjectionWalk walk, inout Pro
         walk.corner_weights = sharpened(vec3(abs(rest), rest < 0.0 ? 1.0 - point.yx : point), LAYER.hex_sharpness, HEX_CUTOFF, false);
     }
     float weight;
-    uint index = take_weight(walk.corner_weights, weight);
+    uint index = take_weight(walk.corner_weights, weight, walk.lot);
     ivec2 corner = index == 0 ? ivec2(rest < 0.0) : ivec2(index == 1, index == 2);
     uint bits = hash_of(ivec3(cell + corner, walk.axis), layer);
     bits ^= bits >> 16;
@@ -109,7 +125,7 @@ void enter_hexagon(Locus locus, uint layer, inout ProjectionWalk walk, inout Pro
 bool next_projection(Locus locus, uint layer, inout ProjectionWalk walk, out Projection projection) {
     if (!uses(TECHNIQUE_HEX) || walk.corner_weights == vec3(0.0)) {
         if (walk.axis_weights == vec3(0.0)) return false;
-        walk.axis = take_weight(walk.axis_weights, walk.axis_weight);
+        walk.axis = take_weight(walk.axis_weights, walk.axis_weight, walk.lot);
     }
     projection = Projection(is_on_second_set(walk.flags) ? locus.second_uvs : locus.first_uvs, ivec2(0), 1.0, walk.axis_weight, vec2(1.0, 0.0));
     if (is_triplanar(walk.flags)) {
@@ -119,6 +135,7 @@ bool next_projection(Locus locus, uint layer, inout ProjectionWalk walk, out Pro
         projection.blur = exp2(LAYER.weak_axis_blur * max(1.0 - 2.0 * walk.axis_weight, 0.0));
     }
     if (is_hex_tiled(walk.flags)) enter_hexagon(locus, layer, walk, projection);
+    if (DRAWS_LOTS) projection.weight = 1.0;
     return true;
 }
 

@@ -70,9 +70,12 @@ Plot find_plot(uint place, Whereabouts at, mat2 steps, bool is_anisotropic) {
 
 // For a pixel of a landscape that is so wide. From above, the sides of bumps are much narrower than that, and their few
 // pixels would ask for finer pages all over the ground. Its gentle slopes are not.
+//
+// A finer level takes four times the pages, so it is read only where it has the greater share.
 Plot find_ground_plot(uint place, vec3 position, mat2x3 steps, float width) {
     Plot plot = find_plot(place, whereabouts_of(position), mat2(steps[0].xz, steps[1].xz), true);
     plot.lod = clamp(log2(0.6 * width * RUNTIME.rate) + texturing.mip_bias, plot.lod, RUNTIME.depth);
+    plot.lod = floor(plot.lod) + clamp(4.0 * fract(plot.lod) - 1.0, 0.0, 1.0);
     return plot;
 }
 

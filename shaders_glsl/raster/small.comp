@@ -1,15 +1,16 @@
 #version 460
-// The rasteriser for small triangles: a thread for each vertex, then a thread for each triangle.
+// The rasteriser for small triangles: a team of threads takes a cluster's vertices, and then its triangles.
 //
-// A full cluster takes a whole workgroup. Clusters of a few triangles, which is what distant instances
-// are, share one.
+// Clusters of a few triangles, which is what distant instances are, have smaller teams.
 #pragma user_code
 #include "shared/prelude.glsl"
 #include "raster/triangle.glsl"
 
 layout(local_size_x = CLUSTER_MAX_TRIANGLES) in;
 
-shared ScreenVertex vertices[SHARED_CLUSTERS_PER_WORKGROUP * SHARED_CLUSTER_SIZE];
+// One more than a team needs, so that teams use different banks.
+const uvec2 TEAM_VERTICES = uvec2(CLUSTER_MAX_VERTICES, SHARED_CLUSTER_SIZE) + 1, ALL_VERTICES = CLUSTERS_PER_WORKGROUP * TEAM_VERTICES;
+shared ScreenVertex vertices[max(ALL_VERTICES.x, ALL_VERTICES.y)];
 
 void draw_triangle(Draw draw, uint first_vertex, uint triangle, uvec3 corners, uint windings) {
     corners += first_vertex;
@@ -34,27 +35,25 @@ void draw_triangle(Draw draw, uint first_vertex, uint triangle, uvec3 corners, u
 }
 
 void main() {
-    uint full_count = work[KIND].counts.others[BIN_SMALL];
-    uint shared_count = work[KIND].counts.others[BIN_SMALL_SHARED];
-    uint item_count = full_count + divide_up(shared_count, SHARED_CLUSTERS_PER_WORKGROUP);
+    uvec2 counts = uvec2(work[KIND].counts.others[BIN_SMALL], work[KIND].counts.others[BIN_SMALL_SHARED]);
+    uvec2 items = (counts + CLUSTERS_PER_WORKGROUP - 1) / CLUSTERS_PER_WORKGROUP;
+    uint item_count = items.x + items.y;
     for (uint item = gl_WorkGroupID.x; item < item_count; item += gl_NumWorkGroups.x) {
-        bool is_shared = item >= full_count;
-        const uint SHARED_LANES = gl_WorkGroupSize.x / SHARED_CLUSTERS_PER_WORKGROUP;
-        uint lanes = is_shared ? SHARED_LANES : gl_WorkGroupSize.x;
-        uint team = is_shared ? gl_LocalInvocationIndex / SHARED_LANES : 0;
-        uint lane = gl_LocalInvocationIndex & (lanes - 1);
-        uint first_vertex = team * SHARED_CLUSTER_SIZE;
+        const uvec2 LANES = gl_WorkGroupSize.x / CLUSTERS_PER_WORKGROUP;
+        bool is_shared = item >= items.x;
+        uvec2 teams = gl_LocalInvocationIndex / LANES, slots = uvec2(item, item - items.x) * CLUSTERS_PER_WORKGROUP + teams;
+        uint lanes = is_shared ? LANES.y : LANES.x, lane = gl_LocalInvocationIndex & (lanes - 1);
+        uint first_vertex = is_shared ? teams.y * TEAM_VERTICES.y : teams.x * TEAM_VERTICES.x;
 
         // Spare teams in the last workgroup load the last cluster, and draw none of it.
-        uint slot = is_shared ? (item - full_count) * SHARED_CLUSTERS_PER_WORKGROUP + team : item;
-        bool is_spare = is_shared && slot >= shared_count;
-        Draw draw = load_draw_from_bin(is_shared ? BIN_SMALL_SHARED : BIN_SMALL, is_spare ? shared_count - 1 : slot);
+        uint slot = is_shared ? slots.y : slots.x, last = (is_shared ? counts.y : counts.x) - 1;
+        Draw draw = load_draw_from_bin(is_shared ? BIN_SMALL_SHARED : BIN_SMALL, min(slot, last));
 
         for (uint vertex = lane; vertex < vertex_count(draw.piece); vertex += lanes) {
             vertices[first_vertex + vertex] = snap(draw.view, clip_position(draw, vertex));
         }
         barrier();
-        uint count = is_spare ? 0 : triangle_count(draw.piece);
+        uint count = slot > last ? 0 : triangle_count(draw.piece);
         for (uint triangle = lane; triangle < count; triangle += lanes) {
             draw_triangle(draw, first_vertex, triangle, read_triangle(draw.piece, triangle), drawn_windings(draw, triangle));
         }

@@ -29,6 +29,22 @@ struct LandscapeRecord {
     CoatRecord layers[MOST_GROUND_LAYERS];
 };
 
+// A layer from so far away that its maps repeat within a pixel or two. The GPU makes these in each frame.
+struct LayerMean {
+    vec3 color;
+    float specular;
+    // As in `Coat`.
+    vec4 values;
+    // The texel of its detail.
+    vec3 detail;
+    uint reserved;
+    // How often its maps repeat in a unit, and those of its detail.
+    vec2 rates;
+    // These spare each pixel a chain of loads.
+    uint recipe;
+    uint mask_count;
+};
+
 // A node of a tree of boxes in the world's x and z. An inner node's children follow it.
 struct BoxNode {
     vec2 low;

@@ -26,7 +26,8 @@ const uint DRAW_CLOCKWISE = 2;
 
 // What BIN_SMALL_SHARED takes: clusters with at most this many triangles, and as many vertices.
 const uint SHARED_CLUSTER_SIZE = 32;
-const uint SHARED_CLUSTERS_PER_WORKGROUP = 8;
+// The clusters that one workgroup takes from BIN_SMALL and from BIN_SMALL_SHARED. Every thread has to open its cluster.
+const uvec2 CLUSTERS_PER_WORKGROUP = uvec2(2, 16);
 
 // A tile of the tiled rasteriser is 128 pixels a side.
 const int TILE_SHIFT = 7;

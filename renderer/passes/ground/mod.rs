@@ -9,7 +9,7 @@ use crate::Result;
 use crate::gpu::{Buffer, ImageCopies};
 use crate::graph::{Account, Graph, PersistentBuffers};
 use crate::scene::{GroundBuffers, SceneBuffers};
-use crate::shaders::ground::{Cached, Direct, DrawPages};
+use crate::shaders::ground::{Cached, Direct, DrawPages, Means};
 use crate::shaders::{BIN_GENTLE, BIN_STEEP, PAGE_PART, TextureSetup, VariantBin};
 use crate::stream::{PageDrawing, TextureBuffers};
 
@@ -20,10 +20,10 @@ pub const DRAWING_PASS: &CStr = c"draw runtime pages";
 macro_rules! working_out {
     ($program:ident { $($more:tt)* }, $scene:expr) => {{
         let SceneBuffers { instances, meshes, materials, maps, recipes, needs, textures, ground, .. } = $scene;
-        let GroundBuffers { landscapes, imprints, imprint_tree, imprint_nodes, imprint_triangles, has_imprints, .. } = ground;
+        let GroundBuffers { landscapes, layer_means, imprints, imprint_tree, imprint_nodes, imprint_triangles, has_imprints, .. } = ground;
         let TextureBuffers { tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, .. } = textures;
         $program {
-            instances, meshes, materials, maps, recipes, landscapes, imprints, imprint_tree, imprint_nodes, imprint_triangles, has_imprints,
+            instances, meshes, materials, maps, recipes, landscapes, layer_means, imprints, imprint_tree, imprint_nodes, imprint_triangles, has_imprints,
             tiles, tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
             techniques: needs.ground.techniques, scene_traits: needs.ground.traits, $($more)*
         }
@@ -57,6 +57,21 @@ macro_rules! reading {
     }};
 }
 
+/// Comes before all that works the ground out.
+#[rustfmt::skip]
+pub fn find_means(graph: &mut Graph, buffers: &mut PersistentBuffers, scene: &SceneBuffers) -> Result<()> {
+    let SceneBuffers { materials, maps, recipes, needs, textures, ground: GroundBuffers { landscapes, layer_means, .. }, .. } = *scene;
+    let TextureBuffers { tile_levels, directory, leaves, bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, setup, .. } = textures;
+    let texture_settings = buffers.upload(graph, "layer mean setup", &[setup])?;
+    graph.pass(c"layer means", Account::Shading);
+    let program = Means {
+        materials, maps, recipes, landscapes, layer_means, texture_settings, tile_levels, directory, leaves,
+        bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool,
+        techniques: needs.ground.techniques, scene_traits: needs.ground.traits, dithers_mips: false, deformations: 0,
+    };
+    graph.dispatch(program, UVec2::new(setup.runtime_count, 1))
+}
+
 /// Comes before all that reads a runtime texture, since the page table has these pages already.
 #[rustfmt::skip]
 pub fn draw_pages(graph: &mut Graph, buffers: &mut PersistentBuffers, scene: &SceneBuffers, drawing: PageDrawing, wanted_pages: Buffer) -> Result<()> {
@@ -68,7 +83,7 @@ pub fn draw_pages(graph: &mut Graph, buffers: &mut PersistentBuffers, scene: &Sc
     for batch in drawing.batches {
         let program = working_out!(DrawPages {
             jobs, encoded, misses, frame, texture_settings, wanted_pages, place: batch.place, first_job: batch.jobs.start,
-            dithers_mips: false, deformations: 0,
+            dithers_mips: true, deformations: 0,
         }, *scene);
         graph.dispatch(program, UVec2::new((batch.extent / PAGE_PART).element_product(), batch.jobs.len() as u32))?;
         let mut copies = Vec::new();

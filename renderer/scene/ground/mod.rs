@@ -12,8 +12,8 @@ use self::boxes::Region;
 use super::handles::Generations;
 use super::{MaterialId, RuntimeTextureId, Scene, split_position};
 use crate::gpu::Buffer;
-use crate::graph::{Graph, Table};
-use crate::shaders::{self, GroundMapRecord, LandscapeRecord, NO_INDEX, RuntimeRecord, WORLD_CELL_SIZE};
+use crate::graph::{Graph, PersistentBuffers, Table};
+use crate::shaders::{self, GroundMapRecord, LandscapeRecord, LayerMean, NO_INDEX, RuntimeRecord, WORLD_CELL_SIZE};
 use crate::{
     Error, Landscape, MAX_LANDSCAPE_LAYERS, MAX_RUNTIME_TEXTURES, MaskSource, Material, Result, RuntimeContent,
     RuntimeTexture, TextureName,
@@ -22,10 +22,14 @@ use crate::{
 const _: () = assert!(MAX_RUNTIME_TEXTURES == shaders::MOST_RUNTIME_TEXTURES as usize);
 const _: () = assert!(MAX_LANDSCAPE_LAYERS == shaders::MOST_GROUND_LAYERS as usize);
 
+const MEAN_BYTES: usize = size_of::<LayerMean>() * MAX_LANDSCAPE_LAYERS * MAX_RUNTIME_TEXTURES;
+
 /// The ground as passes bind it.
 #[derive(Clone, Copy)]
 pub struct GroundBuffers {
     pub landscapes: Buffer,
+    /// For a pass to fill.
+    pub layer_means: Buffer,
     pub imprints: Buffer,
     pub imprint_tree: Buffer,
     pub imprint_nodes: Buffer,
@@ -46,6 +50,7 @@ pub struct Ground {
     records: Table<LandscapeRecord>,
     /// Whether those have to be made anew.
     are_unlisted: bool,
+    buffers: PersistentBuffers,
 }
 
 impl Ground {
@@ -58,6 +63,7 @@ impl Ground {
             generations: Generations::new("runtime texture"),
             records: Table::new("landscapes"),
             are_unlisted: false,
+            buffers: PersistentBuffers::default(),
         }
     }
 
@@ -75,6 +81,7 @@ impl Ground {
         let places = Vec::from_iter(self.landscapes.all().map(|(place, _)| place as u32));
         Ok(GroundBuffers {
             landscapes: self.records.upload(graph)?,
+            layer_means: self.buffers.get(graph, "layer means", MEAN_BYTES as u64)?,
             imprints: self.imprints.records.upload(graph)?,
             imprint_tree: self.imprints.tree.upload(graph)?,
             imprint_nodes: self.imprints.nodes.upload(graph)?,

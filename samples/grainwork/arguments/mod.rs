@@ -228,7 +228,7 @@ pub struct StreamingOptions {
     /// The same for shadow pages; a view that needs more has coarser shadows [default: 512]
     #[arg(long, value_name = "MIB", value_parser = bytes)]
     pub shadow_pool: Option<u64>,
-    /// What the pages of runtime textures keep of the texture pools [default: 224]
+    /// What the pages of runtime textures keep of the texture pools [default: 248]
     #[arg(long, value_name = "MIB", value_parser = bytes)]
     pub runtime_pool: Option<u64>,
     /// The most pages of runtime textures that a frame draws, 1 to 1024 [default: 64]

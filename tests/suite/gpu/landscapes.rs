@@ -57,7 +57,8 @@ fn the_cache_matches_every_pixel_in_three_samples_and_a_rest_draws_nothing() {
     let lit = with(&shown(Show::Lit), |it| it.format = grainwork::PixelFormat::Rgba8);
     let [cached, direct] = [true, false]
         .map(|cache| stage.renderer.render_picture(&eye, &with(&lit, |it| it.landscape_cache = cache)).unwrap());
-    assert!(mean_flip(lit.size, &direct.bytes, &cached.bytes) < 0.05);
+    let flip = mean_flip(lit.size, &direct.bytes, &cached.bytes);
+    assert!(flip < 0.05, "{flip}");
     // Across many pages, where a seam would stand out.
     let close = above(DVec2::new(3.0, 1.0), 6.0);
     let large = with(&shown(Show::BaseColor), |it| it.size = UVec2::splat(320));
@@ -168,6 +169,53 @@ fn sixteen_layers_lie_as_the_cpu_says_and_cliffs_are_not_stretched() {
             && (greens[8] - greens[24]).abs() > 0.3,
         "{greens:?}"
     );
+    stage.close();
+}
+
+#[test]
+fn a_finer_level_is_read_only_where_it_has_the_greater_share() {
+    let mut stage = Stage::new();
+    let meadow = stage.meadow();
+    let level = with(&meadow, |it| it.heights = Raster::filled(UVec2::splat(2), 0.0).unwrap());
+    stage.renderer.add_landscape(&level).unwrap();
+    let mut density = |width: f64| stage.pixels(&above(DVec2::ZERO, width), &shown(Show::TexelDensity))[0].x;
+    let finest = density(0.1);
+    for (lod, level) in [(2.4, 2), (2.6, 3), (3.4, 3)] {
+        let found = density(SIDE as f64 * f64::exp2(lod) / f64::from(finest));
+        assert!((finest / found - (1 << level) as f32).abs() < 0.01, "{lod}: {found} of {finest}");
+    }
+    stage.close();
+}
+
+#[test]
+fn a_distant_layer_is_its_mean_and_lots_blend_a_cliffs_sides() {
+    let mut stage = Stage::new();
+    let meadow = stage.meadow();
+    let direct = |show| with(&shown(show), |it| it.landscape_cache = false);
+    let mut plain = with(&meadow, |it| (it.layers.truncate(1), it.layers[0].size = 1.0).0);
+    let id = stage.renderer.add_landscape(&plain).unwrap();
+    // A repeat takes 16 pixels, and then 1.5.
+    let [near, far] = [6.0, 64.0].map(|width| above(DVec2::ZERO, width));
+    // The last mip has 0.5, 0.5 and 0.3 in sRGB.
+    let mean = Vec3::new(0.214, 0.214, 0.073).extend(1.0);
+    let colors = stage.pixels(&far, &direct(Show::BaseColor));
+    assert!(gap(&colors, &vec![mean; SIDE * SIDE]).1 < 0.005, "{}", colors[0]);
+    let costs = [near, far].map(|view| stage.pixels(&view, &direct(Show::Cost))[0].x);
+    assert_eq!(costs[0] - costs[1], 3.0, "its three maps are spared");
+    stage.renderer.remove_landscape(id).unwrap();
+
+    // This wall faces two axes alike.
+    plain.heights = Raster::from_fn(UVec2::splat(33), |at| -8.0 * (at.x as f32 + at.y as f32 - 32.0)).unwrap();
+    (plain.size, plain.origin, plain.layers[0].size) = (DVec2::splat(64.0), DVec3::new(-32.0, 0.0, -32.0), 16.0);
+    stage.renderer.add_landscape(&plain).unwrap();
+    let front =
+        with(&camera([90.0, 0.0, 90.0], [0.0; 3]), |it| it.projection = grainwork::Projection::Orthographic(24.0));
+    let both = with(&shown(Show::Lit), |it| it.unlit = true);
+    let by_lot =
+        |samples| with(&both, |it| (it.anti_aliasing, it.still_samples) = (grainwork::AntiAliasing::Temporal, samples));
+    let [both, once, blended] = [both.clone(), by_lot(1), by_lot(32)].map(|settings| stage.pixels(&front, &settings));
+    let misses = [gap(&once, &both).0, gap(&blended, &both).0];
+    assert!(misses[1] < 0.01 && misses[0] > 3.0 * misses[1], "{misses:?}");
     stage.close();
 }
 

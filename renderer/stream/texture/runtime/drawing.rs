@@ -200,7 +200,7 @@ impl Runtime {
             }
         }
         idle.sort_by_key(|&(age, depth, ..)| (age, depth));
-        while resident_bytes(lanes) > pool - pool / 16
+        while resident_bytes(lanes) > pool - pool / 32
             && let Some((.., lane, id)) = idle.pop()
         {
             lanes[lane].scheduler.evict(id);
