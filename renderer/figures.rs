@@ -41,6 +41,7 @@ pub fn time_of(passes: &[PassTime], name: &std::ffi::CStr) -> f64 {
 /// Adds what the GPU counted for one view and for its shadows, and raises `room` to what they would have liked.
 pub fn count_view(stats: &mut Stats, room: &mut Room, view: &ViewHistory, [state, of_shadows]: &[CullState; 2]) {
     count_drawn(&mut stats.geometry, state);
+    room.has_overflowed = state.drawn_rung != 0;
     stats.settled &= !view.lists.adapt(&mut room.lists, state);
     stats.geometry.coarser_dicing = stats.geometry.coarser_dicing.max(view.lists.room.dicing_steps);
 

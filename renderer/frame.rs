@@ -70,6 +70,8 @@ pub struct Room {
     pub shadow_pages: u32,
     /// Whether its shadows were still coarser than they will be.
     pub awaits_shadows: bool,
+    /// Whether a full list has made it coarser than asked.
+    pub has_overflowed: bool,
 }
 
 /// The resources that frames share.
@@ -121,6 +123,7 @@ impl Frames {
             shadow_lists: ListRoom::FIRST,
             shadow_pages: 0,
             awaits_shadows: false,
+            has_overflowed: false,
         };
         Self { buffers: PersistentBuffers::default(), memories: Vec::new(), history: None, rooms: [room; MAX_VIEWS] }
     }
@@ -314,6 +317,10 @@ impl ViewMemory {
         find_pieces(graph, &inputs, &culling, ANY_RECOVERY, OCCLUSION_NONE)?;
         culling.conclude(graph, &inputs, PHASE_LATE)?;
         rasterize(graph, &inputs, &culling.lists, paths)?;
+        // An early phase that overflows draws nothing. With its empty pyramid, the next would overflow again.
+        if settings.occlusion && shared.room.has_overflowed {
+            cull::build_pyramid(graph, &inputs, culling.pyramid)?;
+        }
         if view.cull_from.is_some() {
             graph.pass(c"replay frozen culling", Account::Culling);
             inputs = setup.inputs(

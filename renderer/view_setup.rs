@@ -194,7 +194,11 @@ impl<'a> ViewSetup<'a> {
                 buffers,
                 &shared.scene,
                 (size, pixel_count),
-                (self.composing(shared), view.is_anti_aliased()),
+                // No frames blend the outputs of surfaces, so those cannot be dithered.
+                (
+                    self.composing(shared),
+                    view.is_anti_aliased() && !view.wants(Output::BaseColor) && !view.wants(Output::Normal),
+                ),
             )?,
             shadows: ShadowBuffers {
                 shadow_faces: spare,

@@ -104,6 +104,13 @@ impl<M> LandscapeLayer<M> {
         self.weights = Some(if own == unpainted { weights.clone() } else { weights.map(restated) });
     }
 
+    /// Takes a map of shares. Under masks, it scales them.
+    #[cfg(feature = "bake")]
+    pub(crate) fn take_map(&mut self, map: Raster<u8>) {
+        let over_masks = |share: u8| ((u32::from(share) * u32::from(UNPAINTED) + 127) / 255) as u8;
+        self.weights = Some(if self.masks.is_empty() { map } else { map.map(over_masks) });
+    }
+
     /// The same layer with its material named in another way.
     pub fn with_material<N>(&self, material: N) -> LandscapeLayer<N> {
         let Self { size, blend, blend_width, mask_value, .. } = *self;

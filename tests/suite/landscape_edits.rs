@@ -92,6 +92,21 @@ fn only_a_map_whose_bytes_have_changed_warns() {
     folder.write("land.png", png16([65, 65], |_, _| 7));
     folder.write("half.png", png8([2, 2], |_, _| 7));
     assert_warnings(&Model::load(&scene).unwrap(), &["land.png has changed", "half.png has changed"]);
+    raise(&mut first_landscape(&scene), 4.0).unwrap();
+    assert_warnings(&Model::load(&scene).unwrap(), &["land.png has changed", "half.png has changed"]);
+}
+
+#[test]
+fn paint_warns_of_new_weights_and_keeps_the_zeros_of_old_ones() {
+    let (folder, other) = (folder(), folder());
+    paint(&mut first_landscape(&folder.write("scene.toml", scene_with("size = 2"))), 9).unwrap();
+    assert_warnings(&folder.load("scene.toml", scene_with("weights = 'half.png'")).unwrap(), &["half.png has changed"]);
+
+    other.write("half.png", png8([2, 2], |x, _| 255 * x as u8));
+    paint(&mut first_landscape(&other.write("scene.toml", scene_with("weights = 'half.png'"))), 2).unwrap();
+    let ruled = first_landscape(&other.write("scene.toml", scene_with("weights = 'half.png', slope = [0, 90]")));
+    let weights = ruled.landscape.weights_of(1).unwrap();
+    assert_eq!([UVec2::ZERO, UVec2::Y, UVec2::X].map(|corner| weights.get(corner * (weights.size() - 1))), [1, 0, 128]);
 }
 
 #[test]

@@ -133,6 +133,10 @@ impl Heightmap {
         let mut samples = Samples::open(self)?;
         let white = samples.white()?;
         let (low, step) = match (self.scale, white) {
+            (Some(Scale::Range(_)), None) if is_raw(path) => {
+                let cause = "a negative 'void' makes them signed, so they have no black and white for 'heights'; use 'height_scale'";
+                return Err(refusal(path, "samples", cause));
+            }
             (Some(Scale::Range([low, high])), _) => (low, (high - low) / f64::from(white.unwrap_or(1.0))),
             (Some(Scale::Factor(factor)), _) => (0.0, factor),
             (None, None) => (0.0, 1.0),

@@ -130,7 +130,16 @@ impl Earthworks {
         for index in BTreeSet::from_iter(self.unsaved.iter().map(|&(landscape, _)| landscape)) {
             let ModelLandscape { name, landscape, files, .. } = &plan.packed.pack.model.landscapes[index];
             let saved = match files {
-                Some(files) => files.save(landscape).map_err(|error| error.to_string()),
+                Some(files) => match files.save(landscape) {
+                    // Another copy has saved these maps. The reload that follows would forget that, and let these over them.
+                    Err(error @ grainwork::Error::InvalidArgument(_)) => {
+                        let own = |&(landscape, _): &(usize, Map)| landscape == index;
+                        rescue(&self.unsaved.iter().copied().filter(own).collect(), plan)?;
+                        self.unsaved.retain(|map| !own(map));
+                        Err(error.to_string())
+                    }
+                    other => other.map_err(|error| error.to_string()),
+                },
                 None => Err(format!(
                     "'{name}' is of a pack or a demo, and has no files; its maps go to a folder of their own when the \
                      scene or the window is closed"
@@ -149,7 +158,7 @@ impl Earthworks {
 
     /// Before the scene goes. What cannot be saved where it belongs goes to a folder of its own.
     pub fn secure(&mut self, plan: &Plan) -> Outcome {
-        if self.save(plan).is_err() {
+        if self.save(plan).is_err() && !self.is_saved() {
             rescue(&self.unsaved, plan)?;
             self.unsaved.clear();
         }

@@ -132,6 +132,7 @@ fn a_wrong_heightmap_is_refused_at_its_line() {
         ("a.png", png16(SIZE, ramp), "", "heights = [low, high]"),
         ("a.png", png16(SIZE, ramp)[..60].to_vec(), AS_STORED, "a.png"),
         ("a.png", png16(SIZE, ramp), "height_scale = 1\nvoid = -1", "'void' cannot be -1"),
+        ("a.raw", raw16(SIZE, ramp), "width = 21\nheights = [0, 9]\nvoid = -1", "use 'height_scale'"),
         ("a.tif", nothing, "", "all of them are voids"),
     ] {
         assert_refused(load(name, &bytes, keys), "line 5", cause);

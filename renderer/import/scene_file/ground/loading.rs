@@ -8,7 +8,7 @@ use crate::import::fault::{Fault, Parsed};
 use crate::import::file;
 use crate::import::scene_file::includes::Sources;
 use crate::import::terrain::{EditFile, Heightmap, LandscapeFiles, read_weights, resampled, stack_splats};
-use crate::{Error, Landscape, Model, ModelLandscape, UNPAINTED};
+use crate::{Error, Landscape, Model, ModelLandscape};
 
 /// The file of a landscape's edited heights, and that of the paint of each layer above the lowest.
 pub(super) type EditFiles = (EditFile, Vec<EditFile>);
@@ -37,7 +37,7 @@ pub(super) fn edit_files(plans: &[LandscapePlan], folder: &Path, sources: &Sourc
             let (name, offset) = given.clone().unwrap_or_else(|| (format!("{start}.{ending}"), plan.offset));
             let path = file::find_to_rewrite(if given.is_some() { folder } else { file::folder_of(&home) }, &name);
             if taken.insert(key(&path)) {
-                return Ok(EditFile { path, source: source.map(find) });
+                return Ok(EditFile::new(path, source.map(find)));
             }
             let remedy = "name another file with 'edited_heights' or 'paint'";
             Err(Fault::on_line(offset, format!("edits would be saved over '{name}', which has another use; {remedy}")))
@@ -54,11 +54,11 @@ pub(super) fn edit_files(plans: &[LandscapePlan], folder: &Path, sources: &Sourc
 /// Its materials are indices into the scene's own. `model` gets the warnings, and the files that were looked for.
 pub(super) fn load<M, T>(
     plan: &LandscapePlan,
-    (edited, paint): EditFiles,
+    (mut edited, mut paint): EditFiles,
     folder: &Path,
     model: &mut Model<M, T>,
 ) -> Parsed<ModelLandscape> {
-    let mut landscape = shaped(plan, file::find(folder, &plan.heightmap.0), &edited, model)?;
+    let mut landscape = shaped(plan, file::find(folder, &plan.heightmap.0), &mut edited, model)?;
     let mut maps = Vec::new();
     for layer in &plan.layers {
         let Some(((name, offset), channel)) = &layer.weights else {
@@ -72,12 +72,11 @@ pub(super) fn load<M, T>(
     if plan.is_splat {
         stack_splats(&mut maps)?;
     }
-    let over_masks = |value: u8| ((u32::from(value) * u32::from(UNPAINTED) + 127) / 255) as u8;
-    for ((layer, map), paint) in landscape.layers.iter_mut().zip(maps).skip(1).zip(&paint) {
+    for ((layer, map), paint) in landscape.layers.iter_mut().zip(maps).skip(1).zip(&mut paint) {
         if paint.path.exists() {
             paint.read_paint(layer, &mut model.warnings).map_err(at_line(plan.offset))?;
-        } else {
-            layer.weights = map.map(|map| if layer.masks.is_empty() { map } else { map.map(over_masks) });
+        } else if let Some(map) = map {
+            layer.take_map(map);
         }
     }
     landscape.check().map_err(at_line(plan.offset))?;
@@ -90,7 +89,7 @@ pub(super) fn load<M, T>(
 fn shaped<M, T>(
     plan: &LandscapePlan,
     path: PathBuf,
-    edited: &EditFile,
+    edited: &mut EditFile,
     model: &mut Model<M, T>,
 ) -> Parsed<Landscape<usize>> {
     let heightmap = Heightmap { path, width: plan.width, scale: plan.scale, void: plan.void };
