@@ -57,7 +57,8 @@ pub struct Drawing {
     owes_trim: bool,
     /// The number of the last frame that went into a host's command buffer.
     last_recorded: Option<u64>,
-    pub is_lost: bool,
+    /// Set once the device is lost, with the last pass that it began.
+    pub loss: Option<Option<String>>,
 }
 
 impl Drawing {
@@ -79,7 +80,7 @@ impl Drawing {
             calibrated: None,
             owes_trim: false,
             last_recorded: None,
-            is_lost: false,
+            loss: None,
         }
     }
 
@@ -173,7 +174,7 @@ impl Renderer {
             return Err(Error::InvalidArgument("no recorded frame is waiting to be submitted".into()));
         }
         self.runner.device().forget_last_submission();
-        self.drawing.is_lost = true;
+        self.drawing.loss = Some(None);
         Ok(())
     }
 
@@ -222,7 +223,11 @@ impl Renderer {
     /// Around all that uses the device, so that its loss is remembered.
     pub(crate) fn guard<T>(&mut self, action: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.check_device()?;
-        action(self).inspect_err(|error| self.drawing.is_lost |= matches!(error, Error::DeviceLost))
+        let outcome = action(self);
+        if let Err(Error::DeviceLost { .. }) = outcome {
+            self.drawing.loss.get_or_insert_with(|| self.runner.last_pass_begun());
+        }
+        self.check_device().and(outcome)
     }
 
     fn crossover_for(&mut self, settings: &Settings) -> Result<Option<Crossover>> {
@@ -234,7 +239,32 @@ impl Renderer {
     }
 
     /// A frame that is no part of a still is presented, and its cameras may be moving.
+    /// While memory is short, it tries again with smaller pools.
     pub(crate) fn submit(&mut self, views: &[View], delivery: &Delivery, still: Option<Still>) -> Result<Handover> {
+        let (number, ceiling) = (self.drawing.submitted, self.scene.planner.streamer().ceiling);
+        loop {
+            let outcome = self.try_to_submit(views, delivery, still);
+            if !matches!(outcome, Err(Error::OutOfMemory(_))) || self.drawing.submitted != number {
+                return outcome;
+            }
+            self.finish_all_but(0)?;
+            self.scene.planner.plan_now();
+            let streamer = self.scene.planner.streamer();
+            let has_shrunk = streamer.shrink_pools();
+            if !has_shrunk {
+                // The pools were not to blame.
+                streamer.ceiling = ceiling;
+            }
+            self.drawing.frames.release();
+            self.runner.device().free_all_garbage();
+            // The host's command buffer now holds half a frame.
+            if !has_shrunk || delivery.host_buffer().is_some() {
+                return outcome;
+            }
+        }
+    }
+
+    fn try_to_submit(&mut self, views: &[View], delivery: &Delivery, still: Option<Still>) -> Result<Handover> {
         if !(1..=MAX_VIEWS).contains(&views.len()) {
             return Err(Error::InvalidArgument(format!("a frame has 1 to {MAX_VIEWS} views, not {}", views.len())));
         }
@@ -316,9 +346,10 @@ impl Renderer {
     fn finish_all_but(&mut self, unfinished: usize) -> Result<()> {
         let Self { scene, drawing, runner, .. } = self;
         while drawing.in_flight.len() > unfinished || (!drawing.in_flight.is_empty() && runner.oldest_is_finished()?) {
+            let frame = drawing.in_flight[0].stats.frame;
+            let finished = info_span!("wait for the GPU", frame).in_scope(|| runner.finish_oldest())?;
             let Unfinished { mut stats, history, picks, rest, stand } =
                 drawing.in_flight.pop_front().expect("it is not empty");
-            let finished = info_span!("wait for the GPU", frame = stats.frame).in_scope(|| runner.finish_oldest())?;
             let start = Instant::now();
             let states: Vec<[CullState; 2]> =
                 bytemuck::pod_collect_to_vec(&finished.readback[..picks.len() * size_of::<[CullState; 2]>()]);

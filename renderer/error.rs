@@ -48,11 +48,19 @@ pub enum Error {
         cause: String,
     },
     /// The device has been lost. Every later call on its renderer says so again, and dropping that still works.
-    #[error("the Vulkan device was lost; destroy the renderer, and make another")]
-    DeviceLost,
+    #[error("the Vulkan device was lost{}; destroy the renderer, and make another", after(last_pass))]
+    #[non_exhaustive]
+    DeviceLost {
+        /// The last pass that the GPU began, if a frame had reached it.
+        last_pass: Option<String>,
+    },
     /// The validation layer was asked for, and reported this.
     #[error("Vulkan validation reported:\n{0}")]
     Validation(String),
+}
+
+fn after(pass: &Option<String>) -> String {
+    pass.as_ref().map_or(String::new(), |pass| format!(", and the last pass that began was '{pass}'"))
 }
 
 impl Error {

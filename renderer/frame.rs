@@ -128,6 +128,11 @@ impl Frames {
         Self { buffers: PersistentBuffers::default(), memories: Vec::new(), history: None, rooms: [room; MAX_VIEWS] }
     }
 
+    /// Gives up all memory. The next frame starts afresh.
+    pub fn release(&mut self) {
+        *self = Self { rooms: self.rooms, ..Self::new() };
+    }
+
     /// Records a frame of at least one view. It ends by reading back two `CullState`s for each: its own, of which the last
     /// counts the reports, and its shadows'. Its history must be kept once it is submitted.
     pub fn record(&mut self, graph: &mut Graph, whole: &mut Scene, orders: &[Order]) -> Result<History> {
@@ -294,7 +299,6 @@ impl ViewMemory {
         let culling = Culling::begin(graph, &mut self.buffers, &lists, paths, [shared.wanted_groups, pyramid], afresh)?;
 
         // The early phase draws what was not hidden in the last frame. Without a pyramid, that is everything.
-        occluder.filter(|_| view.cull_from.is_none()).map_or(Ok(()), |occluder| occluder.put_in(graph, &inputs))?;
         find_pieces(
             graph,
             &inputs,
@@ -302,6 +306,7 @@ impl ViewMemory {
             PHASE_EARLY,
             if has_pyramid { OCCLUSION_PREVIOUS } else { OCCLUSION_NONE },
         )?;
+        occluder.filter(|_| view.cull_from.is_none()).map_or(Ok(()), |occluder| occluder.put_in(graph, &inputs))?;
         culling.conclude(graph, &inputs, PHASE_EARLY)?;
         rasterize(graph, &inputs, &culling.lists, paths)?;
 
@@ -330,6 +335,7 @@ impl ViewMemory {
                 (&setup.viewpoint, shaping),
                 None,
             )?;
+            cull::clear_visibility(graph, &inputs)?;
             culling.replay(graph, &mut self.buffers, &inputs)?;
             rasterize(graph, &inputs, &culling.lists, paths)?;
         }

@@ -41,6 +41,8 @@ mod drawing;
 mod dressing;
 mod environment;
 mod error;
+#[cfg(all(test, feature = "bake"))]
+mod fault_tests;
 mod figures;
 mod foresight;
 mod frame;

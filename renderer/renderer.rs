@@ -231,6 +231,6 @@ impl Renderer {
 
     /// Fails once the device has been lost.
     pub fn check_device(&self) -> Result<()> {
-        if self.drawing.is_lost { Err(Error::DeviceLost) } else { Ok(()) }
+        self.drawing.loss.clone().map_or(Ok(()), |last_pass| Err(Error::DeviceLost { last_pass }))
     }
 }

@@ -73,7 +73,7 @@ fn code_of(error: &Error) -> gw_result {
         Error::Unsupported(_) => gw_result::GW_ERROR_UNSUPPORTED,
         Error::OutOfMemory(_) => gw_result::GW_ERROR_OUT_OF_MEMORY,
         Error::Vulkan { .. } => gw_result::GW_ERROR_VULKAN,
-        Error::DeviceLost => gw_result::GW_ERROR_DEVICE_LOST,
+        Error::DeviceLost { .. } => gw_result::GW_ERROR_DEVICE_LOST,
         Error::Validation(_) => gw_result::GW_ERROR_VALIDATION,
     }
 }

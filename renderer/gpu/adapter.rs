@@ -226,8 +226,12 @@ fn find_missing(
     let others = [
         ("a graphics and compute queue with timestamps", has_queue),
         (
-            "subgroup ballots and arithmetic",
-            subgroups.contains(vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC),
+            "subgroup ballots, shuffles and arithmetic",
+            subgroups.contains(
+                vk::SubgroupFeatureFlags::BALLOT
+                    | vk::SubgroupFeatureFlags::SHUFFLE
+                    | vk::SubgroupFeatureFlags::ARITHMETIC,
+            ),
         ),
         ("32 storage buffers in a shader", limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS_NEEDED),
         (
@@ -319,7 +323,8 @@ mod tests {
         let mut features = Features::default();
         features.required().into_iter().for_each(|(_, present)| *present = vk::TRUE);
         features.core.shader_int64 = vk::FALSE;
-        let subgroups = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
+        let subgroups =
+            vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::SHUFFLE | vk::SubgroupFeatureFlags::ARITHMETIC;
         assert_eq!(
             find_missing(&properties, &mut features, subgroups, true),
             ["shaderInt64", "viewports of 16384 pixels"]

@@ -183,6 +183,13 @@ impl<'a> Commands<'a> {
         unsafe { self.device().raw.cmd_fill_buffer(self.raw, buffer.raw, 0, size, 0) };
     }
 
+    pub fn write_word(&mut self, buffer: Buffer, index: usize, word: u32) {
+        assert!(4 * (index as u64) < buffer.size);
+        //LAB match crate::lab::value("mark", 0.0) as u32 { 1 => return, 2 => return unsafe { self.device().raw.cmd_fill_buffer(self.raw, buffer.raw, 4 * index as u64, 4, word) }, _ => {} }
+        // SAFETY: see the module. The place was just checked.
+        unsafe { self.device().raw.cmd_update_buffer(self.raw, buffer.raw, 4 * index as u64, &word.to_ne_bytes()) };
+    }
+
     pub fn copy_buffer(&mut self, from: Buffer, to: Buffer, regions: &[vk::BufferCopy]) {
         assert!(
             regions.iter().all(

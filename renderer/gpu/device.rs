@@ -189,15 +189,22 @@ impl Device {
     pub(super) fn wait_until_idle(&self) {
         if self.instance.is_owned {
             // SAFETY: the queues are used only through `&mut Renderer`, so nothing submits meanwhile.
-            let _ = unsafe { self.raw.device_wait_idle() };
+            insist(|| unsafe { self.raw.device_wait_idle() }.during("vkDeviceWaitIdle"));
             return;
         }
         // The host's own work is no concern of ours, and may wait for something that it has yet to do.
         for (timeline, value) in [(self.timeline, &self.submitted), (self.bind_timeline, &self.binds)] {
-            let _ = Some(value.load(Ordering::Relaxed))
-                .filter(|&value| value > 0)
-                .map(|value| self.reaches(timeline, value, u64::MAX));
+            let value = value.load(Ordering::Relaxed);
+            if value > 0 {
+                insist(|| self.reaches(timeline, value, u64::MAX));
+            }
         }
+    }
+
+    /// Waits for the GPU, and frees all that has been dropped. No frame may be in the making.
+    pub fn free_all_garbage(&self) {
+        self.wait_until_idle();
+        self.free_garbage(u64::MAX);
     }
 
     /// Every use of a queue goes through this.
@@ -246,8 +253,7 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
-        self.wait_until_idle();
-        self.free_garbage(u64::MAX);
+        self.free_all_garbage();
         self.heap().allocator = None;
         // SAFETY: the device is idle, and every other object held an `Arc` of it until it was destroyed.
         unsafe {
@@ -262,6 +268,12 @@ impl Drop for Device {
             }
         }
     }
+}
+
+/// For a wait before things are destroyed. Even that can run out of memory.
+pub(super) fn insist<T>(mut wait: impl FnMut() -> Result<T>) {
+    const TRIES: usize = 8;
+    let _ = (0..TRIES).any(|_| !matches!(wait(), Err(Error::OutOfMemory(_))));
 }
 
 fn create_device(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash::Device> {

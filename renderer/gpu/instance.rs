@@ -44,6 +44,8 @@ impl Instance {
         // SAFETY: this loads the system's Vulkan loader, which `entry` keeps loaded for as long as it is used.
         let entry = unsafe { ash::Entry::load() }
             .map_err(|cause| Error::Unsupported(format!("no Vulkan loader was found ({cause}). {DRIVER_ADVICE}")))?;
+        #[cfg(test)]
+        let entry = super::faults::around(entry);
         let has_debug_utils = has_extension(&entry, None, ext::debug_utils::NAME);
         let mut extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         extensions.extend((has_debug_utils || validate).then_some(ext::debug_utils::NAME.as_ptr()));

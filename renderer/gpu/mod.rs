@@ -9,6 +9,8 @@
 mod adapter;
 mod commands;
 mod device;
+#[cfg(test)]
+pub(crate) mod faults;
 mod host;
 mod host_features;
 mod host_image;
@@ -41,7 +43,7 @@ pub(crate) use sparse::SparseBuffer;
 pub(crate) use sparse_image::SparseImage;
 pub(crate) use staging_slot::StagingSlot;
 pub use submission::Handover;
-pub(crate) use submission::{Delivery, Submission};
+pub(crate) use submission::{Delivery, MAX_COMMANDS, Submission};
 pub use swapchain::SurfaceSource;
 pub(crate) use swapchain::{Swapchain, SwapchainImage};
 pub(crate) use transfer::{Copies, Signal, TransferQueue};
@@ -59,7 +61,7 @@ impl<T> During<T> for std::result::Result<T, vk::Result> {
             vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
                 Error::OutOfMemory(call.into())
             }
-            vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
+            vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost { last_pass: None },
             _ => Error::Vulkan { call, cause: format!("{code:?}") },
         })
     }

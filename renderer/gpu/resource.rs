@@ -90,7 +90,10 @@ impl Owner {
             .as_mut()
             .map_or(Err(AllocationError::OutOfMemory), |allocator| allocator.allocate(&description));
         self.parts.allocation = allocation.map_err(|cause| match cause {
-            AllocationError::OutOfMemory => Error::OutOfMemory(format!("the {name} ({} MiB)", requirements.size >> 20)),
+            // The other two are how the allocator passes on a lack of the host's memory, or of addresses.
+            AllocationError::OutOfMemory | AllocationError::Internal(_) | AllocationError::FailedToMap(_) => {
+                Error::OutOfMemory(format!("the {name} ({} MiB)", requirements.size >> 20))
+            }
             other => Error::Vulkan { call: "vkAllocateMemory", cause: other.to_string() },
         })?;
         // SAFETY: the memory is only bound to, at the allocation's own offset, and never freed or mapped.

@@ -9,7 +9,7 @@ use super::{Commands, Device, During, Signal};
 use crate::Result;
 
 /// The most dispatches and draws, and the most timestamps, in one submission.
-pub(super) const MAX_COMMANDS: u32 = 1280;
+pub const MAX_COMMANDS: u32 = 1280;
 
 /// What the submission of a command buffer that holds a frame must wait for and signal. All are timeline semaphores.
 #[derive(Clone, Debug)]

@@ -134,7 +134,7 @@ impl Signal {
 impl Drop for TransferQueue {
     fn drop(&mut self) {
         // A lost device is idle too.
-        let _ = self.wait();
+        super::device::insist(|| self.wait());
         self.device.wait_until_idle();
         // SAFETY: the transfers, and the frames that wait for them, have finished. A null handle is ignored.
         unsafe {

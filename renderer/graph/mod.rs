@@ -65,6 +65,9 @@ pub struct Graph<'a> {
     hazards: Hazards,
     passes: Vec<(&'static CStr, Account)>,
     after: Option<Signal>,
+    /// Where each pass writes the graph's number when it begins, and how many have done so.
+    trail: (Buffer, u32),
+    marked: usize,
 }
 
 impl Graph<'_> {
@@ -264,6 +267,10 @@ impl Graph<'_> {
     fn synchronize(&mut self, uses: &[(Resource, Access)]) {
         if let Some((before, after)) = self.hazards.before_command(uses) {
             self.commands.barrier(before, after);
+        }
+        // Behind the barrier, or a pass would seem to have begun while the one before it hangs.
+        if std::mem::replace(&mut self.marked, self.passes.len()) < self.passes.len() {
+            self.commands.write_word(self.trail.0, self.marked - 1, self.trail.1);
         }
     }
 }

@@ -86,6 +86,8 @@ pub struct SceneBuffers {
     pub poses: PoseBuffers,
     /// The scene's clock, in seconds.
     pub time: f64,
+    /// No pool takes more, since memory has been short.
+    pub pool_ceiling: u64,
     pub decals: DecalBuffers,
     pub ground: GroundBuffers,
     pub paint: PaintBuffers,
@@ -180,6 +182,7 @@ impl Scene {
             leeway: materials.deformers.sum(),
             poses: instances.poses.upload(graph, instance_count)?,
             time: decals.time,
+            pool_ceiling: planner.streamer().ceiling,
             decals: decals.upload(graph)?,
             ground: ground.upload(graph)?,
             paint: instances.paint.upload(graph)?,

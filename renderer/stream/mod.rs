@@ -31,6 +31,7 @@ use crate::{Error, Result, Settings, Stats};
 
 const MOST_DEFAULT_BUDGET: u64 = 2 << 30;
 const DEFAULT_SHARE_OF_MEMORY: u64 = 8;
+const LOWEST_CEILING: u64 = 256 << 10;
 
 /// The frame that is being recorded.
 struct Recording<'a, 'b> {
@@ -52,24 +53,49 @@ pub struct Streamer {
     submitted: u64,
     finished: u64,
     is_recording: bool,
+    /// No pool takes more, since memory has been short. Shadows keep to it too.
+    pub ceiling: u64,
+    /// The budgets of the settings under which that happened, and the largest that the last frame had.
+    asked: [Option<u64>; 3],
+    largest_budget: u64,
 }
 
 impl Streamer {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         Ok(Self {
             transfers: TransferQueue::new(device)?,
-            geometry: geometry::GeometryStream::new(device)?,
+            geometry: geometry::GeometryStream::new(),
             textures: texture::TextureStream::new(),
             submitted: 0,
             finished: 0,
             is_recording: false,
+            ceiling: u64::MAX,
+            asked: [None; 3],
+            largest_budget: 0,
         })
     }
 
     /// Comes before each frame's [`Self::update`], and refuses pools that are too small.
     pub fn set_budgets(&mut self, device: &Device, settings: &Settings) -> Result<()> {
-        self.geometry.set_budget(device, settings)?;
-        self.textures.set_budget(device, settings)
+        let asked = [settings.geometry_pool, settings.texture_pool, settings.shadow_pool];
+        if std::mem::replace(&mut self.asked, asked) != asked {
+            self.ceiling = u64::MAX;
+        }
+        let budgets = [
+            self.geometry.set_budget(device, settings, self.ceiling)?,
+            self.textures.set_budget(device, settings, self.ceiling)?,
+        ];
+        self.largest_budget = budgets.into_iter().chain(settings.shadow_pool).fold(0, u64::max);
+        Ok(())
+    }
+
+    /// Gives up the pools, and halves what the next may take. Returns false if they cannot be smaller.
+    pub fn shrink_pools(&mut self) -> bool {
+        self.is_recording = true;
+        self.geometry.release();
+        self.textures.release();
+        self.ceiling = self.ceiling.min(self.largest_budget) / 2;
+        self.ceiling >= LOWEST_CEILING
     }
 
     /// Records the copies into the pools and the tables' changes, and sends what the workers have read over the bus.

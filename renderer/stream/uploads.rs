@@ -86,11 +86,14 @@ impl Uploads {
         let Some(transfers) = transfers else {
             return Ok(self.filled.drain(..budget.min(self.filled.len())).collect());
         };
-        let mut arrived = Vec::new();
-        while let Some((signal, parcels)) = self.crossing.front_mut()
-            && arrived.len() < budget
-            && transfers.has_reached(*signal)?
-        {
+        // Asked first, so that a failure loses no page.
+        let mut reached = 0;
+        while reached < self.crossing.len() && transfers.has_reached(self.crossing[reached].0)? {
+            reached += 1;
+        }
+        let (mut arrived, left) = (Vec::new(), self.crossing.len() - reached);
+        while self.crossing.len() > left && arrived.len() < budget {
+            let (signal, parcels) = &mut self.crossing[0];
             graph.follow(*signal);
             arrived.extend(parcels.drain(..parcels.len().min(budget - arrived.len())));
             self.crossing.pop_front_if(|(_, parcels)| parcels.is_empty());

@@ -109,5 +109,6 @@ pub fn frame_json(stage: &Stage, stats: &Stats) -> Value {
         "meshes_baked": stage.opening.meshes_baked,
         "textures_baked": stage.opening.textures_baked,
         "first_frame_seconds": stage.opening.first_frame_seconds,
+        "start_seconds": stage.opening.start_seconds,
     })
 }

@@ -64,11 +64,9 @@ void append_to_tiled_bin(uint counts, uint kind, uint visible_index, ivec4 pixel
 uint bin_cluster(uint counts, uint kind, uint visible_index, Piece piece, View view, Placement placement, ScreenBounds bounds) {
     uint path = choose_path(kind, view, placement, piece, bounds);
     if (path == PATH_SMALL) {
-        if (max(vertex_count(piece), triangle_count(piece)) <= SHARED_CLUSTER_SIZE) {
-            append_to_bin(counts, kind, BIN_SMALL_SHARED, visible_index);
-        } else {
-            append_to_bin(counts, kind, BIN_SMALL, visible_index);
-        }
+        if (max(vertex_count(piece), triangle_count(piece)) <= TINY_CLUSTER_SIZE) append_to_bin(counts, kind, BIN_TINY, visible_index);
+        else if (triangle_count(piece) <= CLUSTER_MAX_TRIANGLES / 2) append_to_bin(counts, kind, BIN_HALF, visible_index);
+        else append_to_bin(counts, kind, BIN_SMALL, visible_index);
     } else if (path == PATH_HARDWARE && append_to_bin(counts, kind, BIN_HARDWARE, visible_index) >= MAX_HARDWARE_CLUSTERS) {
         path = PATH_TILED;
     }

@@ -29,8 +29,8 @@ const uint HOLD_FRAMES = 120;
 
 void write_commands(uint kind, BinCounts counts) {
     counts.others[BIN_HARDWARE] = min(counts.others[BIN_HARDWARE], MAX_HARDWARE_CLUSTERS);
-    uint small = divide_up(counts.others[BIN_SMALL], kind == KIND_MARKS ? 1 : CLUSTERS_PER_WORKGROUP[BIN_SMALL])
-        + divide_up(counts.others[BIN_SMALL_SHARED], CLUSTERS_PER_WORKGROUP[BIN_SMALL_SHARED]);
+    uvec3 groups = small_workgroups(counts.others.xyz);
+    uint small = groups.x + groups.y + groups.z;
     uint hardware = counts.others[BIN_HARDWARE];
     work[kind].counts = counts;
     work[kind].small_groups = uvec3(min(small, MAX_WORKGROUPS), 1, 1);
@@ -57,7 +57,7 @@ void main() {
         // What is drawn once, at the end, has all been counted for the early phase.
         bool is_drawn_once = is_only_phase != 0 || kind == KIND_BLENDED;
         BinCounts counts = state.bins[recovery != 0 ? PHASE_LATE + recovery : is_drawn_once ? PHASE_EARLY : phase][kind];
-        if (recovery != 0 && phase == PHASE_EARLY && !is_drawn_once) counts = BinCounts(0, uvec3(0), 0);
+        if (recovery != 0 && phase == PHASE_EARLY && !is_drawn_once) counts = BinCounts(0, uvec4(0));
         write_commands(kind, counts);
     }
     if (kind == 0 && (phase == PHASE_LATE || is_only_phase != 0)) update_coarsening(recovery);

@@ -1,61 +1,79 @@
 #version 460
 // The rasteriser for small triangles: a team of threads takes a cluster's vertices, and then its triangles.
 //
-// Clusters of a few triangles, which is what distant instances are, have smaller teams.
+// A full cluster has the whole workgroup. Those of fewer triangles, as foliage and distant instances are, share one.
 #pragma user_code
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
 #include "shared/prelude.glsl"
 #include "raster/triangle.glsl"
+#include "raster/rows.glsl"
 
 layout(local_size_x = CLUSTER_MAX_TRIANGLES) in;
 
-// One more than a team needs, so that teams use different banks.
-const uvec2 TEAM_VERTICES = uvec2(CLUSTER_MAX_VERTICES, SHARED_CLUSTER_SIZE) + 1, ALL_VERTICES = CLUSTERS_PER_WORKGROUP * TEAM_VERTICES;
-shared ScreenVertex vertices[max(ALL_VERTICES.x, ALL_VERTICES.y)];
+// What sways is foliage.
+bool shares_rows() { return KIND == KIND_OPAQUE && deforms(DEFORMS_BY_WIND); }
 
-void draw_triangle(Draw draw, uint first_vertex, uint triangle, uvec3 corners, uint windings) {
-    corners += first_vertex;
-    Triangle t = make_triangle(vertices[corners.x], vertices[corners.y], vertices[corners.z]);
-    ivec4 pixels;
-    // Culling goes by the edges at rest, and a sudden fade or a seam between two winds can stretch one without bounds.
+// One more than a team needs, so that teams use different banks.
+const uvec3 TEAM_VERTICES = uvec3(CLUSTER_MAX_VERTICES, CLUSTER_MAX_VERTICES, TINY_CLUSTER_SIZE) + 1, ALL_VERTICES = CLUSTERS_PER_WORKGROUP * TEAM_VERTICES;
+
+shared ScreenVertex vertices[max(ALL_VERTICES.y, ALL_VERTICES.z)];
+
+// Culling goes by the edges at rest, and a sudden fade or a seam between two winds can stretch one without bounds.
+bool is_stretched(Triangle t) {
     ivec3 extents = max(abs(t.x.yzx - t.x), abs(t.y.yzx - t.y));
-    bool is_stretched = deforms(DEFORMS_BY_WIND) && (extents.x | extents.y | extents.z) >= SUBPIXELS << TILE_SHIFT;
-    float area = is_stretched ? large_area(t) : small_area(t);
-    if (!bound_triangle(t, ivec4(0, 0, draw.view.size - 1), pixels) || !orient(t, area, windings)) return;
-    Pen pen;
-    if (!take_pen(draw, triangle, pen)) return;
-    if (!is_stretched) {
-        fill_alone(small_edges(t, pixels.xy), depth_plane(t, area), pixels, pen);
-        return;
-    }
+    return deforms(DEFORMS_BY_WIND) && (extents.x | extents.y | extents.z) >= SUBPIXELS << TILE_SHIFT;
+}
+
+void fill_stretched(Triangle t, DepthPlane plane, ivec4 pixels, Pen pen) {
     for (ivec2 corner = pixels.xy; corner.y <= pixels.w;) {
-        fill_alone(large_edges(t, corner), depth_plane(t, area), ivec4(corner, min(corner + (1 << TILE_SHIFT) - 1, pixels.zw)), pen);
+        fill_alone(large_edges(t, corner), plane, ivec4(corner, min(corner + (1 << TILE_SHIFT) - 1, pixels.zw)), pen);
         corner.x += 1 << TILE_SHIFT;
         if (corner.x > pixels.z) corner = ivec2(pixels.x, corner.y + (1 << TILE_SHIFT));
     }
 }
 
+// Without `exists`, the lane only helps with other lanes' rows.
+void draw_triangle(Draw draw, uint first_vertex, uint triangle, bool exists) {
+    uvec3 corners = first_vertex + read_triangle(draw.piece, triangle);
+    Triangle t = make_triangle(vertices[corners.x], vertices[corners.y], vertices[corners.z]);
+    uint windings = drawn_windings(draw, triangle);
+    bool is_large = is_stretched(t);
+    float area = is_large ? large_area(t) : small_area(t);
+    ivec4 pixels;
+    exists = bound_triangle(t, ivec4(0, 0, draw.view.size - 1), pixels) && orient(t, area, windings) && exists;
+    if (shares_rows() ? subgroupBallot(exists) == uvec4(0) : !exists) return;
+    Pen pen;
+    if (!take_pen(draw, triangle, pen)) return;
+    DepthPlane plane = depth_plane(t, area);
+    if (exists && is_large) fill_stretched(t, plane, pixels, pen);
+    if (shares_rows()) fill_rows(exists && !is_large, Filling(small_edges(t, pixels.xy), plane, pixels, pen));
+    else if (!is_large) fill_alone(small_edges(t, pixels.xy), plane, pixels, pen);
+}
+
+uint of_bin(uint bin, uvec3 values) { return bin == BIN_SMALL ? values.x : bin == BIN_HALF ? values.y : values.z; }
+
 void main() {
-    uvec2 counts = uvec2(work[KIND].counts.others[BIN_SMALL], work[KIND].counts.others[BIN_SMALL_SHARED]);
-    uvec2 items = (counts + CLUSTERS_PER_WORKGROUP - 1) / CLUSTERS_PER_WORKGROUP;
-    uint item_count = items.x + items.y;
+    uvec3 counts = work[KIND].counts.others.xyz, items = small_workgroups(counts), starts = uvec3(0, items.x, items.x + items.y);
+    uint item_count = starts.z + items.z;
     for (uint item = gl_WorkGroupID.x; item < item_count; item += gl_NumWorkGroups.x) {
-        const uvec2 LANES = gl_WorkGroupSize.x / CLUSTERS_PER_WORKGROUP;
-        bool is_shared = item >= items.x;
-        uvec2 teams = gl_LocalInvocationIndex / LANES, slots = uvec2(item, item - items.x) * CLUSTERS_PER_WORKGROUP + teams;
-        uint lanes = is_shared ? LANES.y : LANES.x, lane = gl_LocalInvocationIndex & (lanes - 1);
-        uint first_vertex = is_shared ? teams.y * TEAM_VERTICES.y : teams.x * TEAM_VERTICES.x;
+        const uvec3 LANES = gl_WorkGroupSize.x / CLUSTERS_PER_WORKGROUP;
+        uint bin = item < starts.y ? BIN_SMALL : item < starts.z ? BIN_HALF : BIN_TINY;
+        uint lanes = of_bin(bin, LANES), lane = gl_LocalInvocationIndex & (lanes - 1), team = of_bin(bin, gl_LocalInvocationIndex / LANES);
+        uint first_vertex = team * of_bin(bin, TEAM_VERTICES);
 
         // Spare teams in the last workgroup load the last cluster, and draw none of it.
-        uint slot = is_shared ? slots.y : slots.x, last = (is_shared ? counts.y : counts.x) - 1;
-        Draw draw = load_draw_from_bin(is_shared ? BIN_SMALL_SHARED : BIN_SMALL, min(slot, last));
+        uint slot = of_bin(bin, (item - starts) * CLUSTERS_PER_WORKGROUP) + team, last = of_bin(bin, counts) - 1;
+        Draw draw = load_draw_from_bin(bin, min(slot, last));
 
         for (uint vertex = lane; vertex < vertex_count(draw.piece); vertex += lanes) {
             vertices[first_vertex + vertex] = snap(draw.view, clip_position(draw, vertex));
         }
         barrier();
         uint count = slot > last ? 0 : triangle_count(draw.piece);
-        for (uint triangle = lane; triangle < count; triangle += lanes) {
-            draw_triangle(draw, first_vertex, triangle, read_triangle(draw.piece, triangle), drawn_windings(draw, triangle));
+        for (uint triangle = lane; shares_rows() ? subgroupBallot(triangle < count) != uvec4(0) : triangle < count; triangle += lanes) {
+            draw_triangle(draw, first_vertex, triangle < count ? triangle : 0, triangle < count);
         }
         if (item + gl_NumWorkGroups.x < item_count) barrier();
     }

@@ -24,10 +24,11 @@ uint path_of(uvec2 visible_entry) { return visible_entry.y >> PATH_SHIFT; }
 const uint DRAW_COUNTER_CLOCKWISE = 1;
 const uint DRAW_CLOCKWISE = 2;
 
-// What BIN_SMALL_SHARED takes: clusters with at most this many triangles, and as many vertices.
-const uint SHARED_CLUSTER_SIZE = 32;
-// The clusters that one workgroup takes from BIN_SMALL and from BIN_SMALL_SHARED. Every thread has to open its cluster.
-const uvec2 CLUSTERS_PER_WORKGROUP = uvec2(2, 16);
+// What BIN_TINY takes: clusters with at most this many triangles, and as many vertices.
+const uint TINY_CLUSTER_SIZE = 32;
+// For BIN_SMALL, BIN_HALF and BIN_TINY.
+const uvec3 CLUSTERS_PER_WORKGROUP = uvec3(1, 2, 16);
+uvec3 small_workgroups(uvec3 clusters) { return (clusters + CLUSTERS_PER_WORKGROUP - 1) / CLUSTERS_PER_WORKGROUP; }
 
 // A tile of the tiled rasteriser is 128 pixels a side.
 const int TILE_SHIFT = 7;

@@ -4,9 +4,6 @@
 //! a collapse renames one point to another and drops the triangles that had both. Edges that were paired stay
 //! paired, so a closed surface stays closed, and every other triangle keeps its own material and UV chart.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use glam::{DVec3, IVec3};
 
 use super::channels::Channels;
@@ -14,6 +11,7 @@ use super::costs::surface_quadrics;
 use super::foliage::Thinning;
 use super::poses::Poses;
 use super::quadric::Quadric;
+use super::queue::Queue;
 use crate::bake::grid::{Grid, nearest};
 use crate::bake::patch::{Patch, Streams};
 use crate::bake::rig::Rigging;
@@ -62,23 +60,23 @@ pub fn collapse(
             }
         }
     }
-    let priced = candidates.iter().enumerate();
-    let mut queue: BinaryHeap<_> =
-        priced.filter_map(|(index, edge)| Some(queue_entry(state.plan(edge.ends)?.cost, index))).collect();
+    let mut queue = Queue::new(candidates.len());
+    for (index, edge) in candidates.iter().enumerate().rev() {
+        state.plan(edge.ends).inspect(|plan| queue.push(index, plan.cost));
+    }
 
     let free_points = patch.shared.iter().filter(|&&shared| !shared).count();
     let share = if free_points < patch.points.len() { MAX_REMOVED_POINTS } else { 1.0 };
     let max_collapses = (free_points as f32 * share).ceil() as u32;
     while state.triangle_count > target {
         let next = if state.collapse_count < max_collapses { queue.pop() } else { None };
-        let cost = next.map_or(f32::INFINITY, |Reverse(entry)| f32::from_bits((entry >> 32) as u32));
+        let cost = next.map_or(f32::INFINITY, |(_, cost)| cost);
         if let Some(taken) = thinning.as_mut().and_then(|thinning| thinning.take_below(cost)) {
             state.triangle_count -= taken;
-            queue.extend(next);
+            next.inspect(|&(index, cost)| queue.push(index, cost));
             continue;
         }
-        let Some(Reverse(entry)) = next else { break };
-        let index = entry as u32 as usize;
+        let Some((index, _)) = next else { break };
         let edge = &mut candidates[index];
         edge.ends = (find_root(&mut state.successors, edge.ends.0), find_root(&mut state.successors, edge.ends.1));
         let Some(plan) = state.plan(edge.ends) else { continue };
@@ -98,7 +96,7 @@ pub fn collapse(
                 continue;
             }
         }
-        queue.push(queue_entry(edge.least_cost.max(plan.cost * (1 << (2 * edge.refusals)) as f32), index));
+        queue.push(index, edge.least_cost.max(plan.cost * (1 << (2 * edge.refusals)) as f32));
     }
     if let Some(thinning) = thinning {
         state.is_gone.iter_mut().zip(triangles).for_each(|(is_gone, points)| *is_gone |= thinning.took(points[0]));
@@ -112,11 +110,6 @@ struct Candidate {
     priced_at: u32,
     least_cost: f32,
     refusals: u8,
-}
-
-/// Positive floats sort like their bits.
-fn queue_entry(cost: f32, candidate: usize) -> Reverse<u64> {
-    Reverse(u64::from(cost.to_bits()) << 32 | candidate as u64)
 }
 
 struct Plan {

@@ -9,6 +9,7 @@ mod islands;
 mod nearest;
 mod poses;
 mod quadric;
+mod queue;
 
 use super::grid::Grid;
 use super::patch::{Patch, Streams, WedgeSet};

@@ -25,6 +25,14 @@ pub struct Foot {
     pub distance_squared: f32,
 }
 
+impl Foot {
+    /// The corners are from the other point.
+    fn at(triangle: usize, [a, b, c]: [Vec3A; 3], barycentrics: Vec3A) -> Self {
+        let offset = a * barycentrics.x + b * barycentrics.y + c * barycentrics.z;
+        Self { triangle, barycentrics, distance_squared: offset.length_squared() }
+    }
+}
+
 impl<'a> Surface<'a> {
     pub fn new(patch: &Patch, triangles: &'a [[u32; 3]], fans: &'a Fans, origin: IVec3) -> Self {
         Self::of_positions(patch.points.iter().map(|&point| (point - origin).as_vec3a()).collect(), triangles, fans)
@@ -40,6 +48,12 @@ impl<'a> Surface<'a> {
     /// A score is at least the squared distance. The triangles around the `hints` are tried first, and nearly
     /// always settle it, because the callers want only the greatest result over many points.
     pub fn least(&self, point: Vec3A, hints: &[u32], enough: f32, score: impl Fn(Foot) -> f32) -> f32 {
+        let mut near = hints.iter().flat_map(|&hint| self.fans.around(hint));
+        // Mostly the point lies over one of them, which is much quicker to find than the nearest edge of each.
+        let mut over = near.clone().filter_map(|&triangle| self.foot_inside(triangle as usize, point));
+        if let Some(least) = over.find(|foot| foot.distance_squared <= enough).map(&score).filter(|it| *it <= enough) {
+            return least;
+        }
         let mut best = f32::INFINITY;
         let is_settled_by = |triangle: usize, best: &mut f32| {
             let foot = self.foot(triangle, point);
@@ -48,7 +62,6 @@ impl<'a> Surface<'a> {
             }
             *best <= enough
         };
-        let mut near = hints.iter().flat_map(|&hint| self.fans.around(hint));
         if near.any(|&triangle| is_settled_by(triangle as usize, &mut best)) {
             return best;
         }
@@ -79,17 +92,26 @@ impl<'a> Surface<'a> {
         nearest.into_inner().filter(|_| least > reach * reach)
     }
 
-    pub fn foot(&self, triangle: usize, point: Vec3A) -> Foot {
-        let [a, b, c] = self.triangles[triangle].map(|corner| self.positions[corner as usize] - point);
+    #[inline(always)]
+    fn corners_from(&self, triangle: usize, point: Vec3A) -> [Vec3A; 3] {
+        let ([a, b, c], at) = (self.triangles[triangle], |corner: u32| self.positions[corner as usize] - point);
+        [at(a), at(b), at(c)]
+    }
+
+    /// `None` unless the point lies over the triangle.
+    #[inline(always)]
+    fn foot_inside(&self, triangle: usize, point: Vec3A) -> Option<Foot> {
+        let corners @ [a, b, c] = self.corners_from(triangle, point);
         let normal = (b - a).cross(c - a);
-        let areas = Vec3A::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));
-        let foot = |barycentrics: Vec3A| {
-            let offset = a * barycentrics.x + b * barycentrics.y + c * barycentrics.z;
-            Foot { triangle, barycentrics, distance_squared: offset.length_squared() }
-        };
-        if areas.cmpgt(Vec3A::ZERO).all() {
-            return foot(areas / areas.element_sum());
+        let areas = glam::Mat3A::from_cols(b.cross(c), c.cross(a), a.cross(b)).transpose() * normal;
+        areas.cmpgt(Vec3A::ZERO).all().then(|| Foot::at(triangle, corners, areas / areas.element_sum()))
+    }
+
+    pub fn foot(&self, triangle: usize, point: Vec3A) -> Foot {
+        if let Some(foot) = self.foot_inside(triangle, point) {
+            return foot;
         }
+        let corners @ [a, b, c] = self.corners_from(triangle, point);
         // The three edges at once, one in each lane.
         let starts = glam::Mat3A::from_cols(a, b, c).transpose();
         let sides = glam::Mat3A::from_cols(b - a, c - b, a - c).transpose();
@@ -97,7 +119,7 @@ impl<'a> Surface<'a> {
         let (toward, lengths) = (-dots(starts, sides), dots(sides, sides).max(Vec3A::splat(f32::MIN_POSITIVE)));
         let along = (toward / lengths).clamp(Vec3A::ZERO, Vec3A::ONE);
         let edge = (dots(starts, starts) + along * (along * lengths - 2.0 * toward)).min_position();
-        foot(Vec3A::AXES[edge].lerp(Vec3A::AXES[(edge + 1) % 3], along[edge]))
+        Foot::at(triangle, corners, Vec3A::AXES[edge].lerp(Vec3A::AXES[(edge + 1) % 3], along[edge]))
     }
 }
 

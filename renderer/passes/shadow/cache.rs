@@ -53,7 +53,8 @@ impl ShadowCache {
         [least, wanted]: [u32; 2],
         before: Option<CacheState>,
     ) -> Result<OpenCache> {
-        let (scene, budget) = (&inputs.scene, settings.shadow_pool.unwrap_or(DEFAULT_BUDGET));
+        let (scene, budget) =
+            (&inputs.scene, settings.shadow_pool.unwrap_or(DEFAULT_BUDGET).min(inputs.scene.pool_ceiling));
         let budget_pages =
             ((budget.min(graph.device().largest_buffer()) / PAGE_BYTES) as u32).min(ENTRY_PLACE_MASK).max(least);
         let first = inputs.size.element_product() / SHADOW_PAGE_TEXELS * FIRST_TEXELS_A_PIXEL + FIRST_PAGES;

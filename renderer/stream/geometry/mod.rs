@@ -11,7 +11,6 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Arc;
 
 use self::plan::Plan;
 use self::pool::Pool;
@@ -54,9 +53,9 @@ pub struct GeometryStream {
 }
 
 impl GeometryStream {
-    pub(super) fn new(device: &Arc<Device>) -> Result<Self> {
+    pub(super) fn new() -> Self {
         let (loader, reports, outdated) = Default::default();
-        Ok(Self { loader, plan: Plan::new(), pool: Pool::new(device)?, reports, last_change: 0, budget: 0, outdated })
+        Self { loader, plan: Plan::new(), pool: Pool::default(), reports, last_change: 0, budget: 0, outdated }
     }
 
     /// `pinned` are the mesh's last pages. Returns its ranges of the page table and of the group table.
@@ -88,18 +87,22 @@ impl GeometryStream {
             .filter_map(|index| assets.get(index).map(|it| (index, it.residency.missing_error(it.mesh.tables()))))
     }
 
-    /// Rounds it down to what the pool can be.
-    pub(super) fn set_budget(&mut self, device: &Device, settings: &Settings) -> Result<()> {
+    pub(super) fn release(&mut self) {
+        self.pool = Pool::default();
+    }
+
+    /// Rounds it down to what the pool can be, and returns it. The `ceiling` leaves room for the roots.
+    pub(super) fn set_budget(&mut self, device: &Device, settings: &Settings, ceiling: u64) -> Result<u64> {
         let roots = self.plan.scheduler.assets.census.slots(true) * SLOT_BYTES;
         let needed = roots.next_multiple_of(Pool::granule(device, settings.pools, roots));
         let asked = settings.geometry_pool.unwrap_or_else(|| default_budget(device, needed));
-        let allowed = asked.min(device.largest_buffer() - SLOT_BYTES);
+        let allowed = asked.min(device.largest_buffer() - SLOT_BYTES).min(ceiling.max(2 * needed));
         let budget = allowed - allowed % Pool::granule(device, settings.pools, allowed);
         if needed > budget {
             return Err(pool_too_small("geometry", "the roots of the meshes", needed, allowed, asked));
         }
         self.budget = budget;
-        Ok(())
+        Ok(budget)
     }
 
     pub(super) fn update(&mut self, frame: &mut Recording) -> Result<StreamBuffers> {
@@ -187,16 +190,18 @@ impl GeometryStream {
     /// Writes the outdated pages that are resident. One that is still on its way waits until it is.
     fn rewrite(&mut self, frame: &mut Recording) -> Result<()> {
         let (assets, mut pages) = (&mut self.plan.scheduler.assets, Vec::new());
-        for id in std::mem::take(&mut self.outdated) {
+        let mut loading = BTreeSet::new();
+        for &id in &self.outdated {
             match assets.state(id).map(|state| state.presence).zip(assets.asset_of(id)) {
                 Some((Presence::Resident(offset), asset)) => {
                     pages.push((offset, asset.mesh.page(id.page)?));
                     assets.changed.insert(id.asset);
                 }
-                Some((Presence::Loading, _)) => _ = self.outdated.insert(id),
+                Some((Presence::Loading, _)) => _ = loading.insert(id),
                 _ => {}
             }
         }
+        self.outdated = loading;
         frame
             .graph
             .upload_pieces(self.pool.handle(), &Vec::from_iter(pages.iter().map(|(at, page)| (*at, page.bytes()))))

@@ -19,10 +19,10 @@ enum Storage {
     Sparse(SparseBuffer),
 }
 
+#[derive(Default)]
 pub struct Pool {
-    storage: Storage,
-    /// What was asked for. A sparse pool may have had to be fixed.
-    kind: PoolKind,
+    /// With what was asked for. A sparse pool may have had to be fixed.
+    storage: Option<(Storage, PoolKind)>,
     /// The storage that was just replaced, until its pages have been copied.
     former: Option<Storage>,
 }
@@ -55,21 +55,18 @@ impl Storage {
 }
 
 impl Pool {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
-        Ok(Self { storage: Storage::new(device, PoolKind::Fixed, 0)?, kind: PoolKind::Fixed, former: None })
-    }
-
+    /// It has one from the first [`Self::resize`] on.
     pub fn handle(&self) -> Buffer {
-        self.storage.handle()
+        self.storage.as_ref().expect("the pool has been sized").0.handle()
     }
 
     /// The memory that it has.
     pub fn bytes(&self) -> u64 {
-        self.storage.bytes()
+        self.storage.as_ref().map_or(0, |(storage, _)| storage.bytes())
     }
 
     pub fn is_sparse(&self) -> bool {
-        matches!(self.storage, Storage::Sparse(_))
+        matches!(self.storage, Some((Storage::Sparse(_), _)))
     }
 
     /// What a pool of this kind can be sized in, around `bytes`.
@@ -82,17 +79,17 @@ impl Pool {
         let (bytes, needed) = (self.bytes(), content.min(budget));
         // Room to spare either way, so that meshes which come and go seldom cost a copy.
         let is_right = self.is_sparse() || (needed..=(4 * needed).min(budget)).contains(&bytes);
-        if kind != self.kind || !is_right {
+        if self.storage.as_ref().is_none_or(|(_, asked)| *asked != kind) || !is_right {
             let roomy = if needed > bytes { (bytes + bytes / 2).next_multiple_of(SLOT_BYTES).min(budget) } else { 0 };
-            self.former = Some(std::mem::replace(&mut self.storage, Storage::new(device, kind, needed.max(roomy))?));
-            self.kind = kind;
+            let storage = Storage::new(device, kind, needed.max(roomy))?;
+            self.former = self.storage.replace((storage, kind)).map(|(former, _)| former);
         }
         Ok(if self.is_sparse() { budget.min(self.handle().size - LEAST_BLOCK_BYTES) } else { self.bytes() })
     }
 
     /// Readies the first `used` bytes, with what they held before and with the pages that have moved there.
     pub fn prepare(&mut self, graph: &mut Graph, used: u64, moves: &[[u64; 3]]) -> Result<()> {
-        if let Storage::Sparse(buffer) = &mut self.storage {
+        if let Some((Storage::Sparse(buffer), _)) = &mut self.storage {
             let ends = std::iter::successors(Some(buffer.bound_bytes()), |&end| {
                 (end < used).then(|| end + block_bytes_at(end))
             });
@@ -112,6 +109,10 @@ impl Pool {
 
     /// Returns sparse memory that lies past the budget, or far past what is used. Call it after each submission.
     pub fn trim(&mut self, budget: u64, used: u64) -> Result<()> {
-        if let Storage::Sparse(buffer) = &mut self.storage { buffer.shrink(budget.min(2 * used)) } else { Ok(()) }
+        if let Some((Storage::Sparse(buffer), _)) = &mut self.storage {
+            buffer.shrink(budget.min(2 * used))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -200,13 +200,19 @@ impl TextureStream {
         self.largest_page.0.max(self.runtime.largest_side()).max(Paging::default().side())
     }
 
-    pub(super) fn set_budget(&mut self, device: &Device, settings: &Settings) -> Result<()> {
+    pub(super) fn release(&mut self) {
+        self.lanes.iter_mut().for_each(|lane| lane.pool.drop_storage());
+    }
+
+    /// Returns it. The `ceiling` leaves room for what is pinned.
+    pub(super) fn set_budget(&mut self, device: &Device, settings: &Settings, ceiling: u64) -> Result<u64> {
         let slot_side = self.slot_side();
         let needed_at = |budget: u64| -> u64 {
             let claims = self.lanes.iter().map(|lane| lane.claim(Grid::new(slot_side, budget)));
             claims.map(|claim| claim.least * claim.layer_bytes).sum()
         };
         let asked = settings.texture_pool.unwrap_or_else(|| default_budget(device, needed_at(u64::MAX)));
+        let asked = asked.min(ceiling.max(2 * needed_at(u64::MAX)));
         let smallest_layer = Grid::new(slot_side, asked).layer_bytes(PageFormat::Bc4);
         let allowed = asked.min(device.largest_allocation()).min(u64::from(most_layers(device)) * smallest_layer);
         if needed_at(allowed) > allowed {
@@ -217,17 +223,15 @@ impl TextureStream {
             return Err(pool_too_small("texture", "small textures and the smallest mips", needed, allowed, asked));
         }
         self.budget = allowed;
-        Ok(())
+        Ok(allowed)
     }
 
     pub(super) fn update(&mut self, frame: &mut Recording) -> Result<TextureBuffers> {
         let device = frame.graph.device().clone();
         let grid = Grid::new(self.slot_side(), self.budget);
         if std::mem::replace(&mut self.grid, grid) != grid || frame.follows_failure {
-            for lane in &mut self.lanes {
-                lane.scheduler.empty_pool();
-                lane.pool.drop_storage();
-            }
+            self.lanes.iter_mut().for_each(|lane| lane.scheduler.empty_pool());
+            self.release();
         }
         let pages = self.lanes.iter().map(|lane| lane.scheduler.assets.streamed_pages).sum();
         let (page_bytes, upload_budget) = (self.largest_page.1.max(1), frame.settings.upload_budget);
@@ -316,7 +320,8 @@ impl TextureStream {
     /// Writes the outdated pages that are resident. One that is still on its way waits until it is.
     fn rewrite(&mut self, frame: &mut Recording) -> Result<()> {
         let mut copies = Vec::new();
-        for id in std::mem::take(&mut self.outdated) {
+        let mut loading = BTreeSet::new();
+        for &id in &self.outdated {
             let Some(lane) = lane_of(&mut self.lanes, id) else { continue };
             let tiles = &mut lane.scheduler.assets;
             match tiles.state(id).map(|state| state.presence).zip(tiles.tile_of(id)) {
@@ -325,10 +330,11 @@ impl TextureStream {
                     lane.add_copy(&mut copies, self.grid, id, from, offset);
                     self.last_change = frame.number;
                 }
-                Some((Presence::Loading, _)) => _ = self.outdated.insert(id),
+                Some((Presence::Loading, _)) => _ = loading.insert(id),
                 _ => {}
             }
         }
+        self.outdated = loading;
         copies.iter().for_each(|copies| frame.graph.copy_to_image(copies));
         Ok(())
     }

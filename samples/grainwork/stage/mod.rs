@@ -65,6 +65,8 @@ pub struct Opening {
     pub textures_baked: usize,
     /// To the end of the first frame, without creating the device and calibrating it.
     pub first_frame_seconds: f64,
+    /// The same with those, for a stage without a window.
+    pub start_seconds: f64,
 }
 
 /// Refuses what is wrong whatever the input and the device are.
@@ -118,6 +120,7 @@ impl Stage {
             options.check_frame_size()?;
         }
         check_options(options)?;
+        let start = Instant::now();
         let mut stage = Self::empty(Renderer::new(&device_settings(options))?, options)?;
         stage.is_for_still = format.is_some();
         let trial = stage.view(&Camera::default());
@@ -130,7 +133,9 @@ impl Stage {
             check_frame_size(plan.settings.size).map_err(|cause| input.failure(cause))?;
         }
         plan.settings.format = format.unwrap_or(plan.settings.format);
-        stage.show(&plan).map(|()| stage)
+        stage.show(&plan)?;
+        stage.opening.start_seconds = start.elapsed().as_secs_f64();
+        Ok(stage)
     }
 
     /// Puts an input in the place of what was there, and draws a first frame.
@@ -172,6 +177,7 @@ impl Stage {
             meshes_baked: packed.meshes_baked,
             textures_baked: packed.textures_baked,
             first_frame_seconds: plan.seconds + start.elapsed().as_secs_f64(),
+            start_seconds: 0.0,
         };
         Ok(())
     }

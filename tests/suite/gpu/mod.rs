@@ -29,6 +29,7 @@ mod shading;
 mod shadow_cache;
 mod shadows;
 mod sky;
+mod soak;
 mod streaming;
 mod texture_streaming;
 mod textures;

@@ -36,6 +36,8 @@ pub struct Disk {
     pub bytes: Mutex<Vec<u8>>,
     /// Makes each read take up to 16 ms, so that they end out of order.
     pub is_slow: AtomicBool,
+    /// Makes each read fail.
+    pub is_broken: AtomicBool,
     pub reads: AtomicU64,
     /// Those that were not made by one of the renderer's workers.
     pub reads_by_host: AtomicU64,
@@ -61,6 +63,9 @@ impl PackSource for Handle {
         let number = self.0.reads.fetch_add(1, Relaxed);
         let is_worker = std::thread::current().name().is_some_and(|name| name.starts_with("stream "));
         self.0.reads_by_host.fetch_add((!is_worker).into(), Relaxed);
+        if self.0.is_broken.load(Relaxed) {
+            return Err(io::Error::other("the disk is broken"));
+        }
         if self.0.is_slow.load(Relaxed) {
             std::thread::sleep(Duration::from_micros((number + offset).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 50));
         }

@@ -1,0 +1,146 @@
+//! Fails Vulkan's calls one by one under a renderer, and starves it of memory.
+
+use ash::vk::Result as Code;
+use glam::{DAffine3, DVec3, UVec2};
+
+use crate::bake::tests::shapes::ball;
+use crate::gpu::faults::{Fault, LOSING, SPY, Spy, spy};
+use crate::{
+    AntiAliasing, BakedMesh, BakedTexture, Camera, Crossover, DeviceSettings, Error, Instance, Map, Material, Paging,
+    PoolKind, RasterMode, Renderer, Result, Settings, Show, TextureUsage, bake,
+};
+
+fn mesh() -> BakedMesh {
+    let mut mesh = ball(24, 0.05);
+    mesh.material_slots.clear();
+    mesh.uvs[0] = mesh.positions.iter().map(|point| point.truncate()).collect();
+    bake(&mesh, |_| {}).unwrap()
+}
+
+fn open(mesh: &BakedMesh, texture_side: u32, validate: bool) -> Result<Renderer> {
+    let mut renderer = Renderer::new(&DeviceSettings { validate, ..DeviceSettings::default() })?;
+    let fill =
+        |region: crate::TexelRegion, texels: &mut [[f32; 4]]| texels.fill([0.1 * region.level as f32, 0.5, 0.2, 1.0]);
+    let texture = BakedTexture::generated(UVec2::splat(texture_side), TextureUsage::Color, Paging::default(), fill)?;
+    let base_color_map = Some(Map::new(renderer.add_texture(&texture)?));
+    let material = renderer.add_material(&Material { base_color_map, ..Material::default() })?;
+    let mesh = renderer.add_mesh(mesh, &[material])?;
+    renderer.add_instance(&Instance::new(mesh, DAffine3::IDENTITY))?;
+    Ok(renderer)
+}
+
+fn camera() -> Camera {
+    Camera::look_at(DVec3::Z * 2.5, DVec3::ZERO).unwrap()
+}
+
+fn settings() -> Settings {
+    Settings {
+        size: UVec2::splat(24),
+        error: 0.0,
+        mip_bias: -4.0,
+        crossover: Some(Crossover::new(64.0, f32::INFINITY)),
+        anti_aliasing: AntiAliasing::None,
+        ambient_occlusion: false,
+        shadows: false,
+        ..Settings::default()
+    }
+}
+
+/// Repeats a step that ran out of memory, as a host might.
+fn twice<T>(mut step: impl FnMut() -> Result<T>) -> Result<T> {
+    step().or_else(|error| if let Error::OutOfMemory(_) = error { step() } else { Err(error) })
+}
+
+/// A renderer's life, with both kinds of pool and of pipeline. Returns its last picture.
+fn live(mesh: &BakedMesh, validate: bool) -> Result<Vec<u8>> {
+    let mut renderer = twice(|| open(mesh, 256, validate))?;
+    let sparse = Settings { pools: PoolKind::Sparse, ..settings() };
+    let outcome = (|| {
+        twice(|| renderer.render(&camera(), &Settings { raster: RasterMode::Indirect, ..settings() }))?;
+        twice(|| renderer.settle(&camera(), &sparse))?;
+        twice(|| renderer.pipeline_cache())?;
+        twice(|| renderer.render_picture(&camera(), &settings()))
+    })();
+    if let Err(lost @ Error::DeviceLost { .. }) = &outcome {
+        assert_eq!(renderer.wait().unwrap_err().to_string(), lost.to_string());
+    }
+    renderer.close()?;
+    Ok(outcome?.bytes)
+}
+
+/// `GRAINWORK_THOROUGH` has it fail every call. Otherwise it takes the middle one of each function, without validation.
+#[test]
+fn any_call_can_fail_and_leave_a_typed_error_and_no_leak() {
+    let (mesh, is_thorough) = (mesh(), std::env::var_os("GRAINWORK_THOROUGH").is_some());
+    let run = |fault: Option<Fault>, validate: bool| {
+        SPY.set(Some(Spy::default()));
+        spy(|spy| spy.fault = fault);
+        let (outcome, spy) = (live(&mesh, validate), SPY.take().unwrap());
+        assert_eq!(spy.objects, 0, "objects are left after {fault:?}");
+        (outcome, spy)
+    };
+    let (wanted, clean) = run(None, true);
+    let (wanted, mut faults) = (wanted.unwrap(), Vec::new());
+    for (&function, &count) in &clean.calls {
+        // These are called for each command, always from the same line.
+        let stride = if function.ends_with("NameEXT") || function.ends_with("Sets") { 23 } else { 1 };
+        for nth in (0..count).step_by(stride).filter(|_| is_thorough).chain([count / 2]) {
+            let fault = Fault { function, nth, times: 1, code: Code::ERROR_OUT_OF_DEVICE_MEMORY };
+            faults.push(fault);
+            faults.extend(LOSING.contains(&function).then_some(Fault { code: Code::ERROR_DEVICE_LOST, ..fault }));
+        }
+        if is_thorough || ["vkAllocateMemory", "vkQueueSubmit2"].contains(&function) {
+            // A wait that never works again cannot be made safe.
+            let times = if function.contains("Wait") { 6 } else { u32::MAX };
+            faults.push(Fault { function, nth: count / 2, times, code: Code::ERROR_OUT_OF_HOST_MEMORY });
+        }
+    }
+    assert!(clean.calls.len() >= 28, "{:?}", clean.calls);
+    println!("{} faults in {} functions", faults.len(), clean.calls.len());
+    let try_one = |fault: &Fault| match run(Some(*fault), std::env::var_os("GRAINWORK_VALIDATE").is_some()).0 {
+        Ok(picture) => assert!(picture == wanted, "another picture after {fault:?}"),
+        Err(Error::DeviceLost { .. }) if fault.code == Code::ERROR_DEVICE_LOST => {}
+        Err(Error::OutOfMemory(_)) if fault.times > 1 => {}
+        Err(error) => panic!("{fault:?}: {error}"),
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        for first in 0..threads {
+            let own = faults.iter().skip(first).step_by(threads);
+            scope.spawn(move || own.for_each(try_one));
+        }
+    });
+}
+
+#[test]
+fn pools_shrink_to_the_memory_that_there_is_and_a_loss_names_its_pass() {
+    SPY.set(Some(Spy::default()));
+    spy(|spy| spy.most_bytes = Some(400 << 20));
+    let mut renderer = open(&mesh(), 32768, true).unwrap();
+    let greedy = Settings { texture_pool: Some(1 << 30), mip_bias: 0.0, upload_budget: 1 << 20, ..settings() };
+    let picture = renderer.render_picture(&camera(), &greedy).unwrap();
+    let budget = renderer.stats().unwrap().textures.budget_bytes;
+    assert!((32 << 20..=256 << 20).contains(&budget), "{budget}");
+
+    // What no pool can make room for fails, and costs the pools nothing.
+    let huge = Settings {
+        size: UVec2::splat(4000),
+        format: crate::PixelFormat::Rgba32Float,
+        show: Show::Lit,
+        ..greedy.clone()
+    };
+    assert!(matches!(renderer.render(&camera(), &huge), Err(Error::OutOfMemory(_))));
+    assert!(renderer.render_picture(&camera(), &greedy).unwrap().bytes == picture.bytes);
+    assert_eq!(renderer.stats().unwrap().textures.budget_bytes, budget);
+
+    spy(|spy| spy.passes_left = Some(4));
+    renderer.render(&camera(), &greedy).unwrap();
+    spy(|spy| {
+        spy.fault =
+            Some(Fault { function: "vkGetQueryPoolResults", nth: 0, times: u32::MAX, code: Code::ERROR_DEVICE_LOST })
+    });
+    let message = renderer.wait().unwrap_err().to_string();
+    assert!(message.contains("the last pass that began was 'cull instances'"), "{message}");
+    renderer.close().unwrap();
+    assert_eq!(SPY.take().unwrap().objects, 0);
+}

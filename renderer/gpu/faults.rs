@@ -1,0 +1,182 @@
+//! For tests: stands between a thread and the driver, makes chosen calls fail, and counts the objects that are alive.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::{CStr, c_char, c_void};
+
+use ash::vk::{self, Result as Code};
+
+/// From its `nth` call on, a function fails `times` times. After a loss, all that can report one do so.
+#[derive(Clone, Copy, Debug)]
+pub struct Fault {
+    pub function: &'static str,
+    pub nth: u32,
+    pub times: u32,
+    pub code: Code,
+}
+
+/// The functions that Vulkan allows to report a lost device.
+pub const LOSING: [&str; 6] = [
+    "vkCreateDevice",
+    "vkQueueSubmit2",
+    "vkQueueBindSparse",
+    "vkWaitSemaphores",
+    "vkGetQueryPoolResults",
+    "vkDeviceWaitIdle",
+];
+
+#[derive(Default)]
+pub struct Spy {
+    pub fault: Option<Fault>,
+    /// Allocations past so many bytes in all fail.
+    pub most_bytes: Option<u64>,
+    /// The GPU seems to begin only so many passes from now on.
+    pub passes_left: Option<u32>,
+    pub calls: HashMap<&'static str, u32>,
+    pub has_failed: bool,
+    pub objects: i64,
+    allocations: HashMap<u64, u64>,
+    real: HashMap<&'static str, unsafe extern "system" fn()>,
+    loader: Option<ash::Entry>,
+}
+
+thread_local! {
+    /// While there is one, the instances that this thread makes go through it.
+    pub static SPY: RefCell<Option<Spy>> = const { RefCell::new(None) };
+}
+
+pub fn spy<T>(action: impl FnOnce(&mut Spy) -> T) -> T {
+    SPY.with_borrow_mut(|spy| action(spy.as_mut().expect("this thread has a spy")))
+}
+
+pub(super) fn around(loader: ash::Entry) -> ash::Entry {
+    if SPY.with_borrow(Option::is_none) {
+        return loader;
+    }
+    spy(|spy| spy.loader = Some(loader));
+    // SAFETY: it forwards to the loader, which the spy keeps loaded.
+    unsafe { ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr: instance_function }) }
+}
+
+/// Counts a call, and says whether it is to fail.
+fn failure(function: &'static str) -> Option<Code> {
+    spy(|spy| {
+        let nth = spy.calls.entry(function).and_modify(|count| *count += 1).or_insert(1).to_owned() - 1;
+        let fault = spy.fault?;
+        let is_lost = spy.has_failed && fault.code == Code::ERROR_DEVICE_LOST && LOSING.contains(&function);
+        let fails = is_lost || (fault.function == function && nth >= fault.nth && nth - fault.nth < fault.times);
+        spy.has_failed |= fails;
+        fails.then_some(fault.code)
+    })
+}
+
+type Pointer = *mut c_void;
+
+/// Each gets a stand-in of the same signature, whose body can `real` it with the same arguments.
+macro_rules! stand_ins {
+    ($([$($name:ident),+] $arguments:tt -> $result:ty = $body:expr;)*) => {
+        fn stand_in(name: &CStr, found: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFunction {
+            let (name, real) = (name.to_str().ok()?, found?);
+            $($(if name == stringify!($name) {
+                spy(|spy| spy.real.insert(stringify!($name), real));
+                return Some(stand_ins!(@one $name $arguments $result, $body));
+            })+)*
+            found
+        }
+    };
+    (@one $name:ident ($($argument:ident: $kind:ty),*) $result:ty, $body:expr) => {{
+        type Function = extern "system" fn($($kind),*) -> $result;
+        extern "system" fn function($($argument: $kind),*) -> $result {
+            // SAFETY: the list gives each function its signature, with all pointers and handles as plain ones.
+            let real: Function = unsafe { std::mem::transmute(spy(|spy| spy.real[stringify!($name)])) };
+            let body: fn(&'static str, &dyn Fn() -> $result, ($($kind,)*)) -> $result = $body;
+            body(stringify!($name), &|| real($($argument),*), ($($argument,)*))
+        }
+        // SAFETY: whoever asked for it by name calls it with that signature.
+        unsafe { std::mem::transmute::<Function, unsafe extern "system" fn()>(function) }
+    }};
+}
+
+fn fallible<T>(name: &'static str, real: &dyn Fn() -> Code, _: T) -> Code {
+    failure(name).unwrap_or_else(real)
+}
+
+fn creating<T>(name: &'static str, real: &dyn Fn() -> Code, arguments: T) -> Code {
+    let code = fallible(name, real, arguments);
+    spy(|spy| spy.objects += i64::from(code == Code::SUCCESS));
+    code
+}
+
+/// A lost device runs nothing any more, so this one has to finish first.
+fn waiting<T>(name: &'static str, real: &dyn Fn() -> Code, _: T) -> Code {
+    match failure(name) {
+        Some(Code::ERROR_DEVICE_LOST) => [real(), Code::ERROR_DEVICE_LOST][1],
+        other => other.unwrap_or_else(real),
+    }
+}
+
+fn destroying(real: &dyn Fn(), exists: bool) {
+    spy(|spy| spy.objects -= i64::from(exists));
+    real();
+}
+
+fn allocating(
+    name: &'static str,
+    real: &dyn Fn() -> Code,
+    (_, info, _, memory): (u64, Pointer, Pointer, Pointer),
+) -> Code {
+    // SAFETY: the second argument of `vkAllocateMemory`.
+    let bytes = unsafe { (*info.cast::<vk::MemoryAllocateInfo>()).allocation_size };
+    if spy(|spy| spy.most_bytes.is_some_and(|most| spy.allocations.values().sum::<u64>() + bytes > most)) {
+        return Code::ERROR_OUT_OF_DEVICE_MEMORY;
+    }
+    let code = creating(name, real, ());
+    if code == Code::SUCCESS {
+        // SAFETY: its last argument, which it has just written.
+        spy(|spy| spy.allocations.insert(unsafe { *memory.cast() }, bytes));
+    }
+    code
+}
+
+stand_ins! {
+    [vkCreateInstance](a: Pointer, b: Pointer, c: Pointer) -> Code = creating;
+    [vkCreateDevice, vkCreateBuffer, vkCreateImage, vkCreateImageView, vkCreateSampler, vkCreateSemaphore,
+        vkCreateCommandPool, vkCreateDescriptorPool, vkCreateQueryPool, vkCreatePipelineCache, vkCreateShaderModule,
+        vkCreateDescriptorSetLayout, vkCreatePipelineLayout, vkCreateDebugUtilsMessengerEXT]
+        (a: u64, b: Pointer, c: Pointer, d: Pointer) -> Code = creating;
+    [vkCreateComputePipelines, vkCreateGraphicsPipelines](a: u64, b: u64, c: u32, d: Pointer, e: Pointer, f: Pointer) -> Code = creating;
+    [vkAllocateMemory](a: u64, b: Pointer, c: Pointer, d: Pointer) -> Code = allocating;
+    [vkDestroyInstance, vkDestroyDevice](a: u64, b: Pointer) -> () = |_, real, _| destroying(real, true);
+    [vkDestroyBuffer, vkDestroyImage, vkDestroyImageView, vkDestroySampler, vkDestroySemaphore, vkDestroyCommandPool,
+        vkDestroyDescriptorPool, vkDestroyQueryPool, vkDestroyPipelineCache, vkDestroyShaderModule, vkDestroyPipeline,
+        vkDestroyDescriptorSetLayout, vkDestroyPipelineLayout, vkDestroyDebugUtilsMessengerEXT]
+        (a: u64, b: u64, c: Pointer) -> () = |_, real, (_, object, _)| destroying(real, object != 0);
+    [vkFreeMemory](a: u64, b: u64, c: Pointer) -> () =
+        |_, real, (_, memory, _)| destroying(real, spy(|spy| spy.allocations.remove(&memory).is_some()));
+    [vkEndCommandBuffer](a: u64) -> Code = fallible;
+    [vkBeginCommandBuffer, vkSetDebugUtilsObjectNameEXT](a: u64, b: Pointer) -> Code = fallible;
+    [vkResetCommandPool](a: u64, b: u64, c: u32) -> Code = fallible;
+    [vkEnumeratePhysicalDevices, vkAllocateCommandBuffers, vkAllocateDescriptorSets](a: u64, b: Pointer, c: Pointer) -> Code = fallible;
+    [vkEnumerateDeviceExtensionProperties, vkGetPipelineCacheData, vkBindBufferMemory, vkBindImageMemory]
+        (a: u64, b: u64, c: u64, d: u64) -> Code = fallible;
+    [vkMapMemory](a: u64, b: u64, c: u64, d: u64, e: u32, f: Pointer) -> Code = fallible;
+    [vkQueueSubmit2, vkQueueBindSparse](a: u64, b: u32, c: Pointer, d: u64) -> Code = fallible;
+    [vkGetQueryPoolResults](a: u64, b: u64, c: u32, d: u32, e: usize, f: Pointer, g: u64, h: u32) -> Code = fallible;
+    [vkWaitSemaphores](a: u64, b: Pointer, c: u64) -> Code = waiting;
+    [vkDeviceWaitIdle](a: u64) -> Code = waiting;
+    [vkCmdUpdateBuffer](a: u64, b: u64, c: u64, d: u64, e: Pointer) -> () = |_, real, _| {
+        let left = spy(|spy| spy.passes_left.as_mut().map(|left| std::mem::replace(left, left.saturating_sub(1))));
+        if left != Some(0) {
+            real();
+        }
+    };
+    [vkGetDeviceProcAddr](a: u64, b: *const c_char) -> vk::PFN_vkVoidFunction =
+        // SAFETY: Vulkan's names end with a zero.
+        |_, real, (_, name)| stand_in(unsafe { CStr::from_ptr(name) }, real());
+}
+
+unsafe extern "system" fn instance_function(instance: vk::Instance, name: *const c_char) -> vk::PFN_vkVoidFunction {
+    let real = spy(|spy| spy.loader.as_ref().expect("`around` has set it").static_fn().get_instance_proc_addr);
+    // SAFETY: the arguments are those of `vkGetInstanceProcAddr`.
+    unsafe { stand_in(CStr::from_ptr(name), real(instance, name)) }
+}
