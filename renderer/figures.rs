@@ -4,8 +4,7 @@ use crate::frame::{Room, ShadowHistory, ViewHistory};
 use crate::graph::{Account, PassTime};
 use crate::passes::shadow::PAGE_BYTES;
 use crate::shaders::{
-    BIN_HALF, BIN_HARDWARE, BIN_SMALL, BIN_TINY, CullState, LIST_CLUSTERS, LIST_PATCHES, MAX_HARDWARE_CLUSTERS,
-    PHASE_LATE, ShapeCounts,
+    BIN_HARDWARE, BIN_SMALL, CullState, LIST_CLUSTERS, LIST_PATCHES, MAX_HARDWARE_CLUSTERS, PHASE_LATE, ShapeCounts,
 };
 use crate::{GeometryStats, GpuTimes, Stats};
 
@@ -91,7 +90,7 @@ fn count_drawn(geometry: &mut GeometryStats, state: &CullState) {
         let count = |bin: u32| u64::from(bins.others[bin as usize]);
         let tiled = u64::from(bins.tiled as u32);
         geometry.clusters_tiled += tiled;
-        geometry.clusters_compute += tiled + count(BIN_SMALL) + count(BIN_HALF) + count(BIN_TINY);
+        geometry.clusters_compute += tiled + (BIN_SMALL..BIN_HARDWARE).map(count).sum::<u64>();
         geometry.clusters_hardware += count(BIN_HARDWARE).min(MAX_HARDWARE_CLUSTERS.into());
     }
     for ShapeCounts { listed, swaying, .. } in &state.shaping[if state.recovery == 0 { 0 } else { late }..=late] {

@@ -299,6 +299,7 @@ impl ViewMemory {
         let culling = Culling::begin(graph, &mut self.buffers, &lists, paths, [shared.wanted_groups, pyramid], afresh)?;
 
         // The early phase draws what was not hidden in the last frame. Without a pyramid, that is everything.
+        occluder.filter(|_| view.cull_from.is_none()).map_or(Ok(()), |occluder| occluder.put_in(graph, &inputs))?;
         find_pieces(
             graph,
             &inputs,
@@ -306,7 +307,6 @@ impl ViewMemory {
             PHASE_EARLY,
             if has_pyramid { OCCLUSION_PREVIOUS } else { OCCLUSION_NONE },
         )?;
-        occluder.filter(|_| view.cull_from.is_none()).map_or(Ok(()), |occluder| occluder.put_in(graph, &inputs))?;
         culling.conclude(graph, &inputs, PHASE_EARLY)?;
         rasterize(graph, &inputs, &culling.lists, paths)?;
 
@@ -335,7 +335,6 @@ impl ViewMemory {
                 (&setup.viewpoint, shaping),
                 None,
             )?;
-            cull::clear_visibility(graph, &inputs)?;
             culling.replay(graph, &mut self.buffers, &inputs)?;
             rasterize(graph, &inputs, &culling.lists, paths)?;
         }

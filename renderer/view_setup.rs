@@ -156,9 +156,9 @@ impl<'a> ViewSetup<'a> {
             true => buffers.cleared(graph, name, bytes),
             false => Ok(spare),
         };
+        let visibility = cleared("visibility buffer", true, 2 * words)?;
         let overdraw = cleared("overdraw counts", count_overdraw, words)?;
         let layer_heads = cleared("layer heads", has_layers, words)?;
-        let visibility = buffers.get(graph, "visibility buffer", 2 * words)?;
 
         let views = self.views(shared, viewpoint, before);
         // Blended frames can show the detail of the picture's own pixels.

@@ -183,11 +183,12 @@ impl<'a> Commands<'a> {
         unsafe { self.device().raw.cmd_fill_buffer(self.raw, buffer.raw, 0, size, 0) };
     }
 
-    pub fn write_word(&mut self, buffer: Buffer, index: usize, word: u32) {
-        assert!(4 * (index as u64) < buffer.size);
-        //LAB match crate::lab::value("mark", 0.0) as u32 { 1 => return, 2 => return unsafe { self.device().raw.cmd_fill_buffer(self.raw, buffer.raw, 4 * index as u64, 4, word) }, _ => {} }
-        // SAFETY: see the module. The place was just checked.
-        unsafe { self.device().raw.cmd_update_buffer(self.raw, buffer.raw, 4 * index as u64, &word.to_ne_bytes()) };
+    /// For whole words, and at most 64 KiB.
+    pub fn update_buffer(&mut self, buffer: Buffer, offset: u64, bytes: &[u8]) {
+        let size = bytes.len() as u64;
+        assert!(offset + size <= buffer.size && (offset | size).is_multiple_of(4) && size <= 1 << 16);
+        // SAFETY: see the module. The range was just checked.
+        unsafe { self.device().raw.cmd_update_buffer(self.raw, buffer.raw, offset, bytes) };
     }
 
     pub fn copy_buffer(&mut self, from: Buffer, to: Buffer, regions: &[vk::BufferCopy]) {

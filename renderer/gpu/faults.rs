@@ -164,8 +164,9 @@ stand_ins! {
     [vkGetQueryPoolResults](a: u64, b: u64, c: u32, d: u32, e: usize, f: Pointer, g: u64, h: u32) -> Code = fallible;
     [vkWaitSemaphores](a: u64, b: Pointer, c: u64) -> Code = waiting;
     [vkDeviceWaitIdle](a: u64) -> Code = waiting;
-    [vkCmdUpdateBuffer](a: u64, b: u64, c: u64, d: u64, e: Pointer) -> () = |_, real, _| {
-        let left = spy(|spy| spy.passes_left.as_mut().map(|left| std::mem::replace(left, left.saturating_sub(1))));
+    [vkCmdUpdateBuffer](a: u64, b: u64, c: u64, d: u64, e: Pointer) -> () = |_, real, (.., bytes, _)| {
+        // Only a pass's mark is a single word.
+        let left = spy(|spy| spy.passes_left.as_mut().filter(|_| bytes == 4).map(|left| std::mem::replace(left, left.saturating_sub(1))));
         if left != Some(0) {
             real();
         }

@@ -52,6 +52,9 @@ pub enum Account {
     Output,
 }
 
+/// So much goes into the command buffer itself, which spares the GPU a wait for the bus.
+const MOST_INLINE_BYTES: u64 = 4096;
+
 /// The place of an indirect command: a buffer, and the offset in it.
 pub type Indirect = (Buffer, usize);
 
@@ -138,8 +141,16 @@ impl Graph<'_> {
 
     /// Writes each piece at its offset. Pieces must not overlap.
     pub fn upload_pieces(&mut self, to: Buffer, pieces: &[(u64, &[u8])]) -> Result<()> {
-        let total = pieces.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        let total: u64 = pieces.iter().map(|(_, bytes)| bytes.len() as u64).sum();
         if total == 0 {
+            return Ok(());
+        }
+        if let [(offset, bytes)] = *pieces
+            && total <= MOST_INLINE_BYTES
+            && (offset | total).is_multiple_of(4)
+        {
+            self.synchronize(&[(Resource::Buffer(to), Access::TRANSFER_WRITE)]);
+            self.commands.update_buffer(to, offset, bytes);
             return Ok(());
         }
         let (from, mut src_offset, mut room) = self.staging.allocate(self.device, total)?;
@@ -270,7 +281,7 @@ impl Graph<'_> {
         }
         // Behind the barrier, or a pass would seem to have begun while the one before it hangs.
         if std::mem::replace(&mut self.marked, self.passes.len()) < self.passes.len() {
-            self.commands.write_word(self.trail.0, self.marked - 1, self.trail.1);
+            self.commands.update_buffer(self.trail.0, 4 * (self.marked as u64 - 1), &self.trail.1.to_ne_bytes());
         }
     }
 }

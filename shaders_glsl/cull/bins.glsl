@@ -64,8 +64,12 @@ void append_to_tiled_bin(uint counts, uint kind, uint visible_index, ivec4 pixel
 uint bin_cluster(uint counts, uint kind, uint visible_index, Piece piece, View view, Placement placement, ScreenBounds bounds) {
     uint path = choose_path(kind, view, placement, piece, bounds);
     if (path == PATH_SMALL) {
-        if (max(vertex_count(piece), triangle_count(piece)) <= TINY_CLUSTER_SIZE) append_to_bin(counts, kind, BIN_TINY, visible_index);
-        else if (triangle_count(piece) <= CLUSTER_MAX_TRIANGLES / 2) append_to_bin(counts, kind, BIN_HALF, visible_index);
+        uvec4 fits = uvec4(lessThanEqual(uvec4(triangle_count(piece)), BIN_TRIANGLES));
+        fits *= uvec4(lessThanEqual(vertex_count(piece) * CLUSTERS_PER_WORKGROUP, uvec4(WORKGROUP_VERTICES)));
+        if (fits[BIN_SIXTEENTH] != 0) append_to_bin(counts, kind, BIN_SIXTEENTH, visible_index);
+        else if (fits[BIN_EIGHTH] != 0) append_to_bin(counts, kind, BIN_EIGHTH, visible_index);
+        // Swaying takes so many registers that few workgroups fit, and then none should have idle threads.
+        else if (fits[BIN_HALF] != 0 || deforms(DEFORMS_BY_WIND)) append_to_bin(counts, kind, BIN_HALF, visible_index);
         else append_to_bin(counts, kind, BIN_SMALL, visible_index);
     } else if (path == PATH_HARDWARE && append_to_bin(counts, kind, BIN_HARDWARE, visible_index) >= MAX_HARDWARE_CLUSTERS) {
         path = PATH_TILED;

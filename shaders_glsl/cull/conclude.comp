@@ -29,12 +29,12 @@ const uint HOLD_FRAMES = 120;
 
 void write_commands(uint kind, BinCounts counts) {
     counts.others[BIN_HARDWARE] = min(counts.others[BIN_HARDWARE], MAX_HARDWARE_CLUSTERS);
-    uvec3 groups = small_workgroups(counts.others.xyz);
-    uint small = groups.x + groups.y + groups.z;
-    uint hardware = counts.others[BIN_HARDWARE];
+    uvec4 groups = small_workgroups(counts);
+    uint small = groups.x + groups.y + groups.z + groups.w;
+    uint hardware = counts.others[BIN_HARDWARE], tiles = unpack32(counts.tiled).y;
     work[kind].counts = counts;
     work[kind].small_groups = uvec3(min(small, MAX_WORKGROUPS), 1, 1);
-    work[kind].tiled_groups = uvec3(min(unpack32(counts.tiled).y, MAX_WORKGROUPS), tile_parts(kind), tile_parts(kind));
+    work[kind].tiled_groups = uvec3(min(tiles, MAX_WORKGROUPS), uvec2(tile_parts(kind, tiles)));
     work[kind].mesh_groups = uvec3(min(hardware, MESH_GROUPS_PER_ROW), divide_up(hardware, MESH_GROUPS_PER_ROW), 1);
     work[kind].draw = uvec4(3 * CLUSTER_MAX_TRIANGLES, hardware, 0, 0);
     work[kind].bin_capacity = setup.visible_capacity;
@@ -57,7 +57,7 @@ void main() {
         // What is drawn once, at the end, has all been counted for the early phase.
         bool is_drawn_once = is_only_phase != 0 || kind == KIND_BLENDED;
         BinCounts counts = state.bins[recovery != 0 ? PHASE_LATE + recovery : is_drawn_once ? PHASE_EARLY : phase][kind];
-        if (recovery != 0 && phase == PHASE_EARLY && !is_drawn_once) counts = BinCounts(0, uvec4(0));
+        if (recovery != 0 && phase == PHASE_EARLY && !is_drawn_once) counts = BinCounts(0, uint[](0, 0, 0, 0, 0), 0);
         write_commands(kind, counts);
     }
     if (kind == 0 && (phase == PHASE_LATE || is_only_phase != 0)) update_coarsening(recovery);

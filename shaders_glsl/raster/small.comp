@@ -15,10 +15,7 @@ layout(local_size_x = CLUSTER_MAX_TRIANGLES) in;
 // What sways is foliage.
 bool shares_rows() { return KIND == KIND_OPAQUE && deforms(DEFORMS_BY_WIND); }
 
-// One more than a team needs, so that teams use different banks.
-const uvec3 TEAM_VERTICES = uvec3(CLUSTER_MAX_VERTICES, CLUSTER_MAX_VERTICES, TINY_CLUSTER_SIZE) + 1, ALL_VERTICES = CLUSTERS_PER_WORKGROUP * TEAM_VERTICES;
-
-shared ScreenVertex vertices[max(ALL_VERTICES.y, ALL_VERTICES.z)];
+shared ScreenVertex vertices[WORKGROUP_VERTICES];
 
 // Culling goes by the edges at rest, and a sudden fade or a seam between two winds can stretch one without bounds.
 bool is_stretched(Triangle t) {
@@ -52,19 +49,20 @@ void draw_triangle(Draw draw, uint first_vertex, uint triangle, bool exists) {
     else if (!is_large) fill_alone(small_edges(t, pixels.xy), plane, pixels, pen);
 }
 
-uint of_bin(uint bin, uvec3 values) { return bin == BIN_SMALL ? values.x : bin == BIN_HALF ? values.y : values.z; }
+uint of_bin(uint bin, uvec4 values) { return bin == BIN_SMALL ? values.x : bin == BIN_HALF ? values.y : bin == BIN_EIGHTH ? values.z : values.w; }
 
 void main() {
-    uvec3 counts = work[KIND].counts.others.xyz, items = small_workgroups(counts), starts = uvec3(0, items.x, items.x + items.y);
-    uint item_count = starts.z + items.z;
+    uvec4 counts = small_clusters(work[KIND].counts), items = small_workgroups(work[KIND].counts);
+    uvec4 starts = uvec4(0, items.x, items.x + items.y, items.x + items.y + items.z);
+    uint item_count = starts.w + items.w;
     for (uint item = gl_WorkGroupID.x; item < item_count; item += gl_NumWorkGroups.x) {
-        const uvec3 LANES = gl_WorkGroupSize.x / CLUSTERS_PER_WORKGROUP;
-        uint bin = item < starts.y ? BIN_SMALL : item < starts.z ? BIN_HALF : BIN_TINY;
-        uint lanes = of_bin(bin, LANES), lane = gl_LocalInvocationIndex & (lanes - 1), team = of_bin(bin, gl_LocalInvocationIndex / LANES);
-        uint first_vertex = team * of_bin(bin, TEAM_VERTICES);
+        uint bin = item < starts.y ? BIN_SMALL : item < starts.z ? BIN_HALF : item < starts.w ? BIN_EIGHTH : BIN_SIXTEENTH;
+        uint shift = of_bin(bin, uvec4(findMSB(CLUSTERS_PER_WORKGROUP))), lanes = gl_WorkGroupSize.x >> shift;
+        uint lane = gl_LocalInvocationIndex & lanes - 1, team = (gl_LocalInvocationIndex << shift) / gl_WorkGroupSize.x;
+        uint first_vertex = team * WORKGROUP_VERTICES >> shift;
 
         // Spare teams in the last workgroup load the last cluster, and draw none of it.
-        uint slot = of_bin(bin, (item - starts) * CLUSTERS_PER_WORKGROUP) + team, last = of_bin(bin, counts) - 1;
+        uint slot = (item - of_bin(bin, starts) << shift) + team, last = of_bin(bin, counts) - 1;
         Draw draw = load_draw_from_bin(bin, min(slot, last));
 
         for (uint vertex = lane; vertex < vertex_count(draw.piece); vertex += lanes) {

@@ -17,18 +17,15 @@ const uint TEAM_COUNT = CLUSTER_MAX_TRIANGLES / TEAM_SIZE;
 // Boxes of up to this many pixels are not worth a team.
 const int ALONE_PIXELS = 32;
 
-shared vec4 clip_positions[CLUSTER_MAX_VERTICES];
+// These are kept small, since they limit how many workgroups run at once.
 shared ScreenVertex vertices[CLUSTER_MAX_VERTICES];
-
-struct TeamTriangle {
-    uvec3 corners;
-    uint index;
-    uint windings;
-    bool needs_clipping;
-};
-
-shared TeamTriangle team_triangles[CLUSTER_MAX_TRIANGLES];
+shared uint clip_codes[CLUSTER_MAX_VERTICES];
+// Four fields of INDEX_BITS for the corners and the triangle, its windings, and whether it needs clipping.
+shared uint team_triangles[CLUSTER_MAX_TRIANGLES];
 shared uint team_triangle_count;
+
+const uvec4 FIELDS = uvec4(0, 1, 2, 3) * INDEX_BITS;
+const uint WINDINGS_SHIFT = 4 * INDEX_BITS, NEEDS_CLIPPING = 1u << 31;
 
 // The first word of the last entry that starts at or before `tile`.
 uint find_entry(uint tile) {
@@ -68,7 +65,7 @@ void fill_as_team(Triangle t, uint windings, ivec4 scissor, Pen pen) {
 // Fills the triangle at once, leaves it to a team, or drops it.
 void sort_out(Draw draw, uint triangle, ivec4 scissor) {
     uvec3 corners = read_triangle(draw.piece, triangle);
-    uvec3 codes = uvec3(clip_code(clip_positions[corners.x]), clip_code(clip_positions[corners.y]), clip_code(clip_positions[corners.z]));
+    uvec3 codes = uvec3(clip_codes[corners.x], clip_codes[corners.y], clip_codes[corners.z]);
     if ((codes.x & codes.y & codes.z) != 0) return;
     bool needs_clipping = codes != uvec3(0);
     uint windings = drawn_windings(draw, triangle);
@@ -85,24 +82,28 @@ void sort_out(Draw draw, uint triangle, ivec4 scissor) {
             return;
         }
     }
-    team_triangles[atomicAdd(team_triangle_count, 1)] = TeamTriangle(corners, triangle, windings, needs_clipping);
+    uvec4 fields = uvec4(corners, triangle) << FIELDS;
+    uint entry = fields.x | fields.y | fields.z | fields.w | windings << WINDINGS_SHIFT | (needs_clipping ? NEEDS_CLIPPING : 0);
+    team_triangles[atomicAdd(team_triangle_count, 1)] = entry;
 }
 
-void draw_as_team(Draw draw, TeamTriangle triangle, ivec4 scissor) {
+void draw_as_team(Draw draw, uint entry, ivec4 scissor) {
     View view = draw.view;
+    uvec4 fields = uvec4(entry) >> FIELDS & (1u << INDEX_BITS) - 1;
+    uint windings = entry >> WINDINGS_SHIFT & 3;
     Pen pen;
-    if (!take_pen(draw, triangle.index, pen)) return;
-    uvec3 corners = triangle.corners;
-    if (!triangle.needs_clipping) {
-        Triangle t = make_triangle(vertices[corners.x], vertices[corners.y], vertices[corners.z]);
-        fill_as_team(t, triangle.windings, scissor, pen);
+    if (!take_pen(draw, fields.w, pen)) return;
+    if ((entry & NEEDS_CLIPPING) == 0) {
+        fill_as_team(make_triangle(vertices[fields.x], vertices[fields.y], vertices[fields.z]), windings, scissor, pen);
         return;
     }
-    Polygon polygon = clip_triangle(clip_positions[corners.x], clip_positions[corners.y], clip_positions[corners.z]);
+    vec4 corners[3];
+    [[dont_unroll]] for (int corner = 0; corner < 3; corner++) corners[corner] = clip_position(draw, fields[corner]);
+    Polygon polygon = clip_triangle(corners[0], corners[1], corners[2]);
     for (int corner = 2; corner < polygon.count; corner++) {
         Triangle t = make_triangle(snap_clipped(view, polygon.corners[0]), snap_clipped(view, polygon.corners[corner - 1]),
                                    snap_clipped(view, polygon.corners[corner]));
-        fill_as_team(t, triangle.windings, scissor, pen);
+        fill_as_team(t, windings, scissor, pen);
     }
 }
 
@@ -114,7 +115,7 @@ void main() {
         Draw draw = load_draw(bins[entry]);
         uint within = item - bins[entry + 1], rectangle = bins[entry + 2], columns = rectangle >> 16;
         ivec2 corner = ivec2((uvec2(rectangle, rectangle >> 8) & 0xff) + uvec2(within % columns, within / columns)) << TILE_SHIFT;
-        int side = (1 << TILE_SHIFT) / tile_parts(KIND);
+        int side = (1 << TILE_SHIFT) / int(gl_NumWorkGroups.y);
         corner += ivec2(gl_WorkGroupID.yz) * side;
         ivec4 scissor = ivec4(corner, min(corner + side, draw.view.size) - 1);
         // The whole workgroup has the same page.
@@ -123,7 +124,7 @@ void main() {
         if (thread == 0) team_triangle_count = 0;
         if (thread < vertex_count(draw.piece)) {
             vec4 clip = clip_position(draw, thread);
-            clip_positions[thread] = clip;
+            clip_codes[thread] = clip_code(clip);
             if (clip_code(clip) == 0) vertices[thread] = snap(draw.view, clip);
         }
         barrier();

@@ -79,7 +79,7 @@ float depth_at(DepthPlane plane, ivec2 pixel) {
 
 // One thread walks the pixels of the box. `edges` are those at its first.
 void fill_alone(Edges edges, DepthPlane plane, ivec4 pixels, Pen pen) {
-    const int NARROW = 6;
+    const int NARROW = 3;
     int width = pixels.z - pixels.x;
     for (int y = pixels.y; y <= pixels.w; y++) {
         ivec2 span = ivec2(0, width);
@@ -91,9 +91,12 @@ void fill_alone(Edges edges, DepthPlane plane, ivec4 pixels, Pen pen) {
         }
         ivec3 value = edges.value + edges.step_x * span.x;
         uint row = pixel_row_index(pen.width, y);
-        for (int x = pixels.x + span.x; x <= pixels.x + span.y; x++) {
-            if (is_covered(value)) draw_pixel(pen, ivec2(x, y), row + pixel_column_index(x), depth_at(plane, ivec2(x, y)));
-            value += edges.step_x;
+        // As `depth_at`, with the same bits: these offsets are whole numbers.
+        vec2 offset = vec2(pixel_center(ivec2(pixels.x + span.x, y)) - plane.origin);
+        precise float of_row = fma(plane.gradient.y, offset.y, plane.depth);
+        [[dont_unroll]] for (int x = pixels.x + span.x; x <= pixels.x + span.y; x++, offset.x += float(SUBPIXELS), value += edges.step_x) {
+            precise float depth = fma(plane.gradient.x, offset.x, of_row);
+            if (is_covered(value)) draw_pixel(pen, ivec2(x, y), row + pixel_column_index(x), clamp(depth, plane.range.x, plane.range.y));
         }
         edges.value += edges.step_y;
     }

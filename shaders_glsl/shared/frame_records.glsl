@@ -120,13 +120,14 @@ const uint KIND_COUNT = 4;
 
 // Bins list visible clusters by rasteriser. Each is as long as the visible list, so none can overflow.
 const uint BIN_SMALL = 0;
-// The same rasteriser, for clusters of at most half the triangles, and for those of only a few.
+// The same rasteriser, for ever smaller clusters, of which ever more share a workgroup.
 const uint BIN_HALF = 1;
-const uint BIN_TINY = 2;
-const uint BIN_HARDWARE = 3;
+const uint BIN_EIGHTH = 2;
+const uint BIN_SIXTEENTH = 3;
+const uint BIN_HARDWARE = 4;
 // Its entries take three words: the visible index, the tiles of all entries before it, and its rectangle of tiles.
-const uint BIN_TILED = 4;
-const uint BIN_WORDS = 7;
+const uint BIN_TILED = 5;
+const uint BIN_WORDS = 8;
 // The least number of mesh workgroups in one draw that Vulkan guarantees. Further clusters take the tiled path.
 const uint MAX_HARDWARE_CLUSTERS = 1 << 22;
 
@@ -136,7 +137,8 @@ const uint SMALL_EDGE_LIMIT = 64;
 struct BinCounts {
     // `entries | tiles << 32`, so that one atomic keeps the entries sorted by first tile.
     uint64_t tiled;
-    uvec4 others;
+    uint others[BIN_TILED];
+    uint reserved;
 };
 
 // When a list overflows, the frame is traversed again at the next coarser rung. Rung 0 is the error that
@@ -198,8 +200,6 @@ const uint FULL_SHAPES = 2;
 struct CullState {
     // `clusters | triangles << 32`, for the normal traversal and then for the recovery at each rung.
     uint64_t visible[RUNG_COUNT];
-    // Atomics on one cache line wait for each other.
-    uvec4 reserved_line[14];
     // For the two phases, and then for the recovery at each rung from 1.
     BinCounts bins[RUNG_COUNT + 1][KIND_COUNT];
     Queue queues[QUEUE_COUNT];

@@ -24,16 +24,19 @@ uint path_of(uvec2 visible_entry) { return visible_entry.y >> PATH_SHIFT; }
 const uint DRAW_COUNTER_CLOCKWISE = 1;
 const uint DRAW_CLOCKWISE = 2;
 
-// What BIN_TINY takes: clusters with at most this many triangles, and as many vertices.
-const uint TINY_CLUSTER_SIZE = 32;
-// For BIN_SMALL, BIN_HALF and BIN_TINY.
-const uvec3 CLUSTERS_PER_WORKGROUP = uvec3(1, 2, 16);
-uvec3 small_workgroups(uvec3 clusters) { return (clusters + CLUSTERS_PER_WORKGROUP - 1) / CLUSTERS_PER_WORKGROUP; }
+// For the four bins from BIN_SMALL on: the clusters in one workgroup, and the most triangles that each has. Their vertices
+// fill 3 KiB of shared memory at most. With twice that, an H200 takes a quarter longer.
+const uvec4 CLUSTERS_PER_WORKGROUP = uvec4(1, 2, 8, 16), BIN_TRIANGLES = uvec4(CLUSTER_MAX_TRIANGLES, 64, 32, 32);
+const uint WORKGROUP_VERTICES = 2 * CLUSTER_MAX_VERTICES;
+
+uvec4 small_clusters(BinCounts counts) { return uvec4(counts.others[BIN_SMALL], counts.others[BIN_HALF], counts.others[BIN_EIGHTH], counts.others[BIN_SIXTEENTH]); }
+uvec4 small_workgroups(BinCounts counts) { return (small_clusters(counts) + CLUSTERS_PER_WORKGROUP - 1) / CLUSTERS_PER_WORKGROUP; }
 
 // A tile of the tiled rasteriser is 128 pixels a side.
 const int TILE_SHIFT = 7;
-// An alpha test waits for a chain of loads, so a tile with those is shared out among this many workgroups a side.
-int tile_parts(uint kind) { return kind == KIND_OPAQUE ? 1 : 4; }
+// A tile is shared out among this many workgroups a side if it has alpha tests, which wait for a chain of loads, or if
+// there are too few tiles to keep a GPU busy.
+uint tile_parts(uint kind, uint tile_count) { return kind == KIND_OPAQUE && tile_count > 64 ? 1 : 4; }
 
 // Where a shadow map's texel lies in the pool, given its page's entry.
 uint pool_index(uint entry, ivec2 texel) {

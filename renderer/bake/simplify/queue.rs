@@ -1,7 +1,7 @@
-//! The order of collapses. Costs within 3% of each other count as equal, so no entry is ever compared with another.
+//! The order of collapses. Costs within 1% of each other count as equal, so no entry is ever compared with another.
 
-/// Positive floats sort like their bits, and a bucket goes by the exponent and the first five of the rest.
-const DROPPED_BITS: u32 = 18;
+/// Positive floats sort like their bits, and a bucket goes by the exponent and the first seven of the rest.
+const DROPPED_BITS: u32 = 16;
 const END: u32 = u32::MAX;
 
 /// Numbers below some bound, each at most once, from the cheapest on. Among equals, the last one in comes first.

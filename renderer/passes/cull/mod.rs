@@ -15,9 +15,7 @@ use crate::Result;
 use crate::gpu::Buffer;
 use crate::graph::{Account, Graph, Indirect, PersistentBuffers};
 use crate::scene::{CellBuffers, MoveBuffers, PoseBuffers, SceneBuffers};
-use crate::shaders::cull::{
-    Admit, Cells, Clear, Clusters, Conclude, Instances, Nodes, Recover, Replay, Report, Seed, Split,
-};
+use crate::shaders::cull::{Admit, Cells, Clusters, Conclude, Instances, Nodes, Recover, Replay, Report, Seed, Split};
 use crate::shaders::{
     CULL_WORKGROUP_SIZE, Coarsening, CullState, KIND_COUNT, MAX_WORKGROUPS, PHASE_EARLY, QUEUE_CELLS, QUEUE_CLUSTERS,
     QUEUE_MEMBERS, QUEUE_NODES, Queue, RUNG_COUNT, RasterWork, SPLIT_PASSES, TARGET_SHADOW,
@@ -65,11 +63,6 @@ macro_rules! listing {
 pub fn wanted_groups(graph: &mut Graph, buffers: &mut PersistentBuffers, scene: &SceneBuffers) -> Result<Buffer> {
     let bytes = 4 * u64::from(scene.stream.group_count.max(1));
     buffers.cleared(graph, "wanted groups", bytes)
-}
-
-/// The early phase does this itself, where no barrier lies before it.
-pub fn clear_visibility(graph: &mut Graph, &Inputs { visibility, pixel_count, .. }: &Inputs) -> Result<()> {
-    graph.dispatch(Clear { visibility, pixel_count }, UVec2::new((pixel_count / 4096).clamp(1, MAX_WORKGROUPS), 1))
 }
 
 impl Culling {
@@ -134,9 +127,6 @@ impl Culling {
             cell_members, whole_clusters, levels, page_table, group_table, coarseness, candidates, wanted, poses, pose_values, influences, phase, occlusion,
         }, self, inputs);
         graph.dispatch_indirect(program, self.queue(QUEUE_MEMBERS + phase))?;
-        if phase == PHASE_EARLY && target != TARGET_SHADOW {
-            clear_visibility(graph, inputs)?;
-        }
         if scene.size.hierarchy_depth == 0 {
             return Ok(());
         }
