@@ -16,7 +16,8 @@ static FILES: LazyLock<[PathBuf; 2]> =
 fn open(path: &Path) -> Result<()> {
     match path.extension().and_then(|ending| ending.to_str()) {
         Some("image") => {
-            bake_texture(&Texture::new(ImageSource::File(path.into()), TextureUsage::Color), Paging::default()).map(drop)
+            bake_texture(&Texture::new(ImageSource::File(path.into()), TextureUsage::Color), Paging::default())
+                .map(drop)
         }
         Some("path") => CameraPath::load(path).map(|path| _ = (path.at(path.seconds() / 3.0), path.cuts())),
         Some("paint") => PaintFile::load(path).map(drop),

@@ -4,6 +4,7 @@ mod bad_input;
 mod conformance;
 mod figures;
 pub mod landscapes;
+mod limits;
 mod material_costs;
 mod normal_baking;
 mod packs;
