@@ -100,7 +100,7 @@ typedef uint32_t gw_format;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a picture shows. docs/command.md explains each.
+// What a picture shows. docs/reference/command.md explains each.
 enum gw_show
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -885,7 +885,7 @@ typedef struct gw_camera {
     double near_plane;
 } gw_camera;
 
-// What is zero is left to a scene file, or else to its default. docs/baking.md explains each.
+// What is zero is left to a scene file, or else to its default. docs/reference/baking.md explains each.
 typedef struct gw_bake_desc {
     uint32_t size;
     // A gw_up.
@@ -1039,7 +1039,7 @@ typedef struct gw_texture_desc {
     struct gw_channel channels[4];
 } gw_texture_desc;
 
-// What is zero has its default. docs/normal-baking.md explains each.
+// What is zero has its default. docs/reference/normal-baking.md explains each.
 typedef struct gw_normal_bake_desc {
     uint32_t size;
     // A gw_normal_space.
@@ -1237,7 +1237,7 @@ typedef struct gw_displacement {
     float fade[2];
 } gw_displacement;
 
-// Bends each instance about its origin, in gusts. docs/deformation.md has the defaults.
+// Bends each instance about its origin, in gusts. docs/reference/deformation.md has the defaults.
 typedef struct gw_wind {
     bool enabled;
     // Takes each number that can be zero as it is.
@@ -1257,7 +1257,7 @@ typedef struct gw_wind {
     float flutter_frequency;
 } gw_wind;
 
-// A sum of Gerstner waves over the world's x and z. docs/deformation.md has the defaults.
+// A sum of Gerstner waves over the world's x and z. docs/reference/deformation.md has the defaults.
 typedef struct gw_waves {
     bool enabled;
     // Takes each number that can be zero as it is.
@@ -1440,7 +1440,7 @@ typedef struct gw_uniform {
     struct gw_map map;
 } gw_uniform;
 
-// GLSL with a `surface` function, an `opacity` function, an `offset` function or several, as docs/shaders.md has them.
+// GLSL with a `surface` function, an `opacity` function, an `offset` function or several (docs/reference/shaders.md).
 typedef struct gw_shader_desc {
     uint32_t size;
     uint32_t uniform_count;
@@ -1999,7 +1999,7 @@ typedef struct gw_runtime_stats {
     double draw_ms;
 } gw_runtime_stats;
 
-// The figures of one finished frame, for all its views together. docs/command.md explains each.
+// The figures of one finished frame, for all its views together. docs/reference/command.md explains each.
 typedef struct gw_stats {
     uint32_t size;
     // Whether another frame of the same views would show no more detail.

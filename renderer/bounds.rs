@@ -45,7 +45,8 @@ impl Bounds {
     }
 
     /// The largest dot product of any of its points with `direction`.
-    pub fn reach(&self, direction: DVec3) -> f64 {
+    #[cfg(feature = "bake")]
+    pub(crate) fn reach(&self, direction: DVec3) -> f64 {
         (self.min * direction).max(self.max * direction).element_sum()
     }
 

@@ -148,7 +148,7 @@ impl<M> Decal<M> {
     }
 
     /// The same decal with its material named in another way.
-    pub fn with_material<N>(&self, material: N) -> Decal<N> {
+    pub(crate) fn with_material<N>(&self, material: N) -> Decal<N> {
         let Self { position, orientation, size, mode, changes, opacity, order, angle_fade, distance_fade, .. } = *self;
         let Self { born, lifetime, spread, fade_out, atlas, variant, random_turn, random_size, seed, .. } = *self;
         #[rustfmt::skip]

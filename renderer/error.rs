@@ -41,6 +41,7 @@ pub enum Error {
     OutOfMemory(String),
     /// A Vulkan call failed.
     #[error("{call} failed: {cause}")]
+    #[non_exhaustive]
     Vulkan {
         /// The function that failed.
         call: &'static str,

@@ -4,7 +4,7 @@ use ash::vk::Result as Code;
 use glam::{DAffine3, DVec3, UVec2};
 
 use crate::bake::tests::shapes::ball;
-use crate::gpu::faults::{Fault, LOSING, SPY, Spy, spy};
+use crate::gpu::faults::{Fault, Headless, LOSING, SPY, Spy, spy};
 use crate::{
     AntiAliasing, BakedMesh, BakedTexture, Camera, Crossover, DeviceSettings, Error, Instance, Map, Material, Paging,
     PoolKind, RasterMode, Renderer, Result, Settings, Show, TextureUsage, bake,
@@ -68,18 +68,49 @@ fn live(mesh: &BakedMesh, validate: bool) -> Result<Vec<u8>> {
     Ok(outcome?.bytes)
 }
 
-/// `GRAINWORK_THOROUGH` has it fail every call. Otherwise it takes the middle one of each function, without validation.
+/// The life of one that presents more frames than its swapchain has images, whether they fail or not.
+fn present(validate: bool) -> Result<Vec<u8>> {
+    let device = DeviceSettings { validate, ..DeviceSettings::default() };
+    let mut renderer = twice(|| Renderer::with_surface(&device, Box::new(Headless)))?;
+    let frames = Vec::from_iter((0..12).map(|_| twice(|| renderer.render(&camera(), &settings()))));
+    let outcome = frames.into_iter().try_for_each(|frame| frame).and_then(|()| renderer.read_picture());
+    renderer.close()?;
+    Ok(outcome?.bytes)
+}
+
 #[test]
 fn any_call_can_fail_and_leave_a_typed_error_and_no_leak() {
-    let (mesh, is_thorough) = (mesh(), std::env::var_os("GRAINWORK_THOROUGH").is_some());
+    let mesh = mesh();
+    assert!(fail_each(&|validate| live(&mesh, validate), |_| true) >= 28);
+}
+
+#[test]
+fn so_can_those_that_present() {
+    if Headless::is_offered() {
+        assert_eq!(fail_each(&present, |function| function.contains("Surface") || function.ends_with("KHR")), 8);
+    } else {
+        assert!(std::env::var_os("CI").is_none(), "CI may not skip a test");
+        _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            b"SKIPPED so_can_those_that_present: no headless surface\n",
+        );
+    }
+}
+
+/// Has a life meet a fault in each of the chosen functions, and returns how many of those it calls.
+///
+/// `GRAINWORK_THOROUGH` has it fail every call. Otherwise it takes the middle one of each function, without validation.
+fn fail_each(live: &(dyn Fn(bool) -> Result<Vec<u8>> + Sync), is_chosen: fn(&str) -> bool) -> usize {
+    let is_thorough = std::env::var_os("GRAINWORK_THOROUGH").is_some();
     let run = |fault: Option<Fault>, validate: bool| {
         SPY.set(Some(Spy::default()));
         spy(|spy| spy.fault = fault);
-        let (outcome, spy) = (live(&mesh, validate), SPY.take().unwrap());
+        let (outcome, spy) = (live(validate), SPY.take().unwrap());
         assert_eq!(spy.objects, 0, "objects are left after {fault:?}");
         (outcome, spy)
     };
-    let (wanted, clean) = run(None, true);
+    let (wanted, mut clean) = run(None, true);
+    clean.calls.retain(|function, _| is_chosen(function));
     let (wanted, mut faults) = (wanted.unwrap(), Vec::new());
     for (&function, &count) in &clean.calls {
         // These are called for each command, always from the same line.
@@ -89,13 +120,12 @@ fn any_call_can_fail_and_leave_a_typed_error_and_no_leak() {
             faults.push(fault);
             faults.extend(LOSING.contains(&function).then_some(Fault { code: Code::ERROR_DEVICE_LOST, ..fault }));
         }
-        if is_thorough || ["vkAllocateMemory", "vkQueueSubmit2"].contains(&function) {
+        if is_thorough || ["vkAllocateMemory", "vkQueueSubmit2", "vkQueuePresentKHR"].contains(&function) {
             // A wait that never works again cannot be made safe.
             let times = if function.contains("Wait") { 6 } else { u32::MAX };
             faults.push(Fault { function, nth: count / 2, times, code: Code::ERROR_OUT_OF_HOST_MEMORY });
         }
     }
-    assert!(clean.calls.len() >= 28, "{:?}", clean.calls);
     println!("{} faults in {} functions", faults.len(), clean.calls.len());
     let try_one = |fault: &Fault| match run(Some(*fault), std::env::var_os("GRAINWORK_VALIDATE").is_some()).0 {
         Ok(picture) => assert!(picture == wanted, "another picture after {fault:?}"),
@@ -110,6 +140,7 @@ fn any_call_can_fail_and_leave_a_typed_error_and_no_leak() {
             scope.spawn(move || own.for_each(try_one));
         }
     });
+    clean.calls.len()
 }
 
 #[test]

@@ -97,21 +97,26 @@ impl Renderer {
 
     /// Adds a copy of each of its decals, [placed](Decal::placed) as the model is. A failure adds none.
     pub fn place_decals(&mut self, model: &LoadedModel, world_from_model: DAffine3) -> Result<Vec<DecalId>> {
-        let mut ids = Vec::with_capacity(model.decals.len());
-        let add = |decal: &Decal| self.add_decal(&decal.placed(world_from_model)).map(|id| ids.push(id));
-        match model.decals.iter().try_for_each(add) {
-            Ok(()) => Ok(ids),
-            Err(error) => ids.into_iter().try_for_each(|id| self.remove_decal(id)).and(Err(error)),
-        }
+        let placed = model.decals.iter().map(|decal| decal.placed(world_from_model));
+        self.add_all(placed, Self::add_decal, Self::remove_decal)
     }
 
     /// Adds a copy of each of its lights, [placed](Light::placed) as the model is. A failure adds none.
     pub fn place_lights(&mut self, model: &LoadedModel, world_from_model: DAffine3) -> Result<Vec<LightId>> {
-        let mut ids = Vec::with_capacity(model.lights.len());
-        let add = |light: &Light| self.add_light(&light.placed(world_from_model)).map(|id| ids.push(id));
-        match model.lights.iter().try_for_each(add) {
+        let placed = model.lights.iter().map(|light| light.placed(world_from_model));
+        self.add_all(placed, Self::add_light, Self::remove_light)
+    }
+
+    fn add_all<T, Id>(
+        &mut self,
+        mut parts: impl Iterator<Item = T>,
+        add: fn(&mut Self, &T) -> Result<Id>,
+        remove: fn(&mut Self, Id) -> Result<()>,
+    ) -> Result<Vec<Id>> {
+        let mut ids = Vec::new();
+        match parts.try_for_each(|part| add(self, &part).map(|id| ids.push(id))) {
             Ok(()) => Ok(ids),
-            Err(error) => ids.into_iter().try_for_each(|id| self.remove_light(id)).and(Err(error)),
+            Err(error) => ids.into_iter().try_for_each(|id| remove(self, id)).and(Err(error)),
         }
     }
 

@@ -190,7 +190,8 @@ impl Renderer {
     }
 
     /// Has frames also ask for what `camera` would see, such as the view after a coming cut, until this is called
-    /// again. Its geometry takes only room that the drawn view leaves, and [`Stats::settled`] waits for it too.
+    /// again. Its geometry takes only room that the drawn view leaves, and
+    /// [`Stats::settled`](crate::Stats::settled) waits for it too.
     pub fn announce_view(&mut self, camera: Option<&Camera>) -> Result<()> {
         camera.map_or(Ok(()), Camera::check)?;
         self.drawing.announced = camera.copied();

@@ -197,7 +197,7 @@ impl<M, G> Imprint<M, G> {
     }
 
     /// The same imprint with another shape and material, which may be named in another way.
-    pub fn with_parts<N, H>(&self, shape: ImprintShape<H>, material: N) -> Imprint<N, H> {
+    pub(crate) fn with_parts<N, H>(&self, shape: ImprintShape<H>, material: N) -> Imprint<N, H> {
         let Self { order, mode, opacity, blend, blend_width, mask_value, .. } = *self;
         Imprint { shape, material, into: self.into.clone(), order, mode, opacity, blend, blend_width, mask_value }
     }

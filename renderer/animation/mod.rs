@@ -1,4 +1,4 @@
-//! Nodes, skins and clips, and the placed copies that play them. `docs/animation.md` is the manual.
+//! Nodes, skins and clips, and the placed copies that play them. `docs/reference/animation.md` is the manual.
 
 mod armature;
 mod clip;

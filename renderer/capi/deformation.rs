@@ -20,7 +20,7 @@ pub struct gw_displacement {
     pub fade: [f32; 2],
 }
 
-/// Bends each instance about its origin, in gusts. docs/deformation.md has the defaults.
+/// Bends each instance about its origin, in gusts. docs/reference/deformation.md has the defaults.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct gw_wind {
@@ -42,7 +42,7 @@ pub struct gw_wind {
     pub flutter_frequency: f32,
 }
 
-/// A sum of Gerstner waves over the world's x and z. docs/deformation.md has the defaults.
+/// A sum of Gerstner waves over the world's x and z. docs/reference/deformation.md has the defaults.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct gw_waves {

@@ -23,9 +23,9 @@ mod layers;
 mod lightmaps;
 mod lights;
 mod material;
-mod models;
 #[cfg(feature = "bake")]
-mod morph_targets;
+mod mesh_baking;
+mod models;
 #[cfg(feature = "bake")]
 mod normal_baking;
 mod pack_parts;
@@ -37,4 +37,6 @@ mod settings;
 mod shaders;
 mod stats;
 mod techniques;
+#[cfg(feature = "bake")]
+mod texture_baking;
 mod vulkan;

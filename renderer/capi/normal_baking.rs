@@ -8,7 +8,7 @@ use super::error::{call, gw_error, gw_log, gw_result};
 use super::input::{Out, choice, invalid, or, sized, text};
 use crate::{Model, NormalBakeSettings, NormalSpace};
 
-/// What is zero has its default. docs/normal-baking.md explains each.
+/// What is zero has its default. docs/reference/normal-baking.md explains each.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct gw_normal_bake_desc {

@@ -19,7 +19,7 @@ pub enum gw_format {
     GW_FORMAT_RGBA16_FLOAT,
 }
 
-/// What a picture shows. docs/command.md explains each.
+/// What a picture shows. docs/reference/command.md explains each.
 #[repr(u32)]
 #[allow(dead_code)]
 pub enum gw_show {

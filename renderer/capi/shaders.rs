@@ -20,7 +20,7 @@ pub struct gw_uniform {
     pub map: gw_map,
 }
 
-/// GLSL with a `surface` function, an `opacity` function, an `offset` function or several, as docs/shaders.md has them.
+/// GLSL with a `surface` function, an `opacity` function, an `offset` function or several (docs/reference/shaders.md).
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct gw_shader_desc {

@@ -68,7 +68,7 @@ pub struct gw_runtime_stats {
     pub draw_ms: f64,
 }
 
-/// The figures of one finished frame, for all its views together. docs/command.md explains each.
+/// The figures of one finished frame, for all its views together. docs/reference/command.md explains each.
 #[repr(C)]
 pub struct gw_stats {
     pub size: u32,

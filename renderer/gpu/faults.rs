@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_void};
 
+use ash::ext::headless_surface;
+use ash::prelude::VkResult;
 use ash::vk::{self, Result as Code};
 
 /// From its `nth` call on, a function fails `times` times. After a loss, all that can report one do so.
@@ -16,7 +18,10 @@ pub struct Fault {
 }
 
 /// The functions that Vulkan allows to report a lost device.
-pub const LOSING: [&str; 6] = [
+pub const LOSING: [&str; 9] = [
+    "vkCreateSwapchainKHR",
+    "vkAcquireNextImageKHR",
+    "vkQueuePresentKHR",
     "vkCreateDevice",
     "vkQueueSubmit2",
     "vkQueueBindSparse",
@@ -70,26 +75,52 @@ fn failure(function: &'static str) -> Option<Code> {
     })
 }
 
+/// A surface without a window.
+pub struct Headless;
+
+impl Headless {
+    pub fn is_offered() -> bool {
+        // SAFETY: the system's loader is trusted, and this only asks it.
+        let offered = unsafe { ash::Entry::load().unwrap().enumerate_instance_extension_properties(None) };
+        offered.unwrap().iter().any(|it| it.extension_name_as_c_str() == Ok(headless_surface::NAME))
+    }
+}
+
+// SAFETY: each surface is new, and has no window to outlive.
+unsafe impl crate::SurfaceSource for Headless {
+    fn instance_extensions(&self) -> VkResult<Vec<&'static CStr>> {
+        Ok(vec![ash::khr::surface::NAME, headless_surface::NAME])
+    }
+
+    fn create_surface(&self, entry: &ash::Entry, instance: &ash::Instance) -> VkResult<vk::SurfaceKHR> {
+        // SAFETY: the instance has those extensions.
+        unsafe { headless_surface::Instance::new(entry, instance).create_headless_surface(&Default::default(), None) }
+    }
+}
+
 type Pointer = *mut c_void;
 
 /// Each gets a stand-in of the same signature, whose body can `real` it with the same arguments.
 macro_rules! stand_ins {
-    ($([$($name:ident),+] $arguments:tt -> $result:ty = $body:expr;)*) => {
+    ($([$($name:ident),+] $arguments:tt $(-> $result:ty)? = $body:expr;)*) => {
         fn stand_in(name: &CStr, found: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFunction {
             let (name, real) = (name.to_str().ok()?, found?);
-            $($(if name == stringify!($name) {
-                spy(|spy| spy.real.insert(stringify!($name), real));
-                return Some(stand_ins!(@one $name $arguments $result, $body));
-            })+)*
+            $(stand_ins!(@group name, real, [$($name),+] $arguments ($($result)?), $body);)*
             found
         }
     };
-    (@one $name:ident ($($argument:ident: $kind:ty),*) $result:ty, $body:expr) => {{
-        type Function = extern "system" fn($($kind),*) -> $result;
-        extern "system" fn function($($argument: $kind),*) -> $result {
+    (@group $asked:ident, $real:ident, [$($name:ident),+] $arguments:tt $result:tt, $body:expr) => {
+        $(if $asked == stringify!($name) {
+            spy(|spy| spy.real.insert(stringify!($name), $real));
+            return Some(stand_ins!(@one $name $arguments $result, $body));
+        })+
+    };
+    (@one $name:ident ($($argument:ident: $kind:ty),*) ($($result:ty)?), $body:expr) => {{
+        type Function = extern "system" fn($($kind),*) $(-> $result)?;
+        extern "system" fn function($($argument: $kind),*) $(-> $result)? {
             // SAFETY: the list gives each function its signature, with all pointers and handles as plain ones.
             let real: Function = unsafe { std::mem::transmute(spy(|spy| spy.real[stringify!($name)])) };
-            let body: fn(&'static str, &dyn Fn() -> $result, ($($kind,)*)) -> $result = $body;
+            let body: fn(&'static str, &dyn Fn() $(-> $result)?, ($($kind,)*)) $(-> $result)? = $body;
             body(stringify!($name), &|| real($($argument),*), ($($argument,)*))
         }
         // SAFETY: whoever asked for it by name calls it with that signature.
@@ -142,16 +173,18 @@ stand_ins! {
     [vkCreateInstance](a: Pointer, b: Pointer, c: Pointer) -> Code = creating;
     [vkCreateDevice, vkCreateBuffer, vkCreateImage, vkCreateImageView, vkCreateSampler, vkCreateSemaphore,
         vkCreateCommandPool, vkCreateDescriptorPool, vkCreateQueryPool, vkCreatePipelineCache, vkCreateShaderModule,
-        vkCreateDescriptorSetLayout, vkCreatePipelineLayout, vkCreateDebugUtilsMessengerEXT]
+        vkCreateDescriptorSetLayout, vkCreatePipelineLayout, vkCreateDebugUtilsMessengerEXT,
+        vkCreateHeadlessSurfaceEXT, vkCreateSwapchainKHR]
         (a: u64, b: Pointer, c: Pointer, d: Pointer) -> Code = creating;
     [vkCreateComputePipelines, vkCreateGraphicsPipelines](a: u64, b: u64, c: u32, d: Pointer, e: Pointer, f: Pointer) -> Code = creating;
     [vkAllocateMemory](a: u64, b: Pointer, c: Pointer, d: Pointer) -> Code = allocating;
-    [vkDestroyInstance, vkDestroyDevice](a: u64, b: Pointer) -> () = |_, real, _| destroying(real, true);
+    [vkDestroyInstance, vkDestroyDevice](a: u64, b: Pointer) = |_, real, _| destroying(real, true);
     [vkDestroyBuffer, vkDestroyImage, vkDestroyImageView, vkDestroySampler, vkDestroySemaphore, vkDestroyCommandPool,
         vkDestroyDescriptorPool, vkDestroyQueryPool, vkDestroyPipelineCache, vkDestroyShaderModule, vkDestroyPipeline,
-        vkDestroyDescriptorSetLayout, vkDestroyPipelineLayout, vkDestroyDebugUtilsMessengerEXT]
-        (a: u64, b: u64, c: Pointer) -> () = |_, real, (_, object, _)| destroying(real, object != 0);
-    [vkFreeMemory](a: u64, b: u64, c: Pointer) -> () =
+        vkDestroyDescriptorSetLayout, vkDestroyPipelineLayout, vkDestroyDebugUtilsMessengerEXT,
+        vkDestroySurfaceKHR, vkDestroySwapchainKHR]
+        (a: u64, b: u64, c: Pointer) = |_, real, (_, object, _)| destroying(real, object != 0);
+    [vkFreeMemory](a: u64, b: u64, c: Pointer) =
         |_, real, (_, memory, _)| destroying(real, spy(|spy| spy.allocations.remove(&memory).is_some()));
     [vkEndCommandBuffer](a: u64) -> Code = fallible;
     [vkBeginCommandBuffer, vkSetDebugUtilsObjectNameEXT](a: u64, b: Pointer) -> Code = fallible;
@@ -162,9 +195,14 @@ stand_ins! {
     [vkMapMemory](a: u64, b: u64, c: u64, d: u64, e: u32, f: Pointer) -> Code = fallible;
     [vkQueueSubmit2, vkQueueBindSparse](a: u64, b: u32, c: Pointer, d: u64) -> Code = fallible;
     [vkGetQueryPoolResults](a: u64, b: u64, c: u32, d: u32, e: usize, f: Pointer, g: u64, h: u32) -> Code = fallible;
+    [vkGetPhysicalDeviceSurfaceSupportKHR](a: u64, b: u32, c: u64, d: Pointer) -> Code = fallible;
+    [vkGetPhysicalDeviceSurfaceCapabilitiesKHR](a: u64, b: u64, c: Pointer) -> Code = fallible;
+    [vkGetPhysicalDeviceSurfaceFormatsKHR, vkGetSwapchainImagesKHR](a: u64, b: u64, c: Pointer, d: Pointer) -> Code = fallible;
+    [vkAcquireNextImageKHR](a: u64, b: u64, c: u64, d: u64, e: u64, f: Pointer) -> Code = fallible;
+    [vkQueuePresentKHR](a: u64, b: Pointer) -> Code = fallible;
     [vkWaitSemaphores](a: u64, b: Pointer, c: u64) -> Code = waiting;
     [vkDeviceWaitIdle](a: u64) -> Code = waiting;
-    [vkCmdUpdateBuffer](a: u64, b: u64, c: u64, d: u64, e: Pointer) -> () = |_, real, (.., bytes, _)| {
+    [vkCmdUpdateBuffer](a: u64, b: u64, c: u64, d: u64, e: Pointer) = |_, real, (.., bytes, _)| {
         // Only a pass's mark is a single word.
         let left = spy(|spy| spy.passes_left.as_mut().filter(|_| bytes == 4).map(|left| std::mem::replace(left, left.saturating_sub(1))));
         if left != Some(0) {

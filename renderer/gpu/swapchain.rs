@@ -157,10 +157,15 @@ impl Swapchain {
         // SAFETY: the image was acquired, and a submission that signals `drawn` has made it ready.
         match unsafe { self.swapchains.queue_present(self.device.queue, &info) } {
             Ok(true) => self.made_for = None,
+            Ok(false) => {}
             Err(fault @ (vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::ERROR_SURFACE_LOST_KHR)) => {
                 self.outdate(fault)
             }
-            other => drop(other.during("vkQueuePresentKHR")?),
+            Err(fault) => {
+                // The image is still ours. After a few such, `acquire` would wait for ever.
+                self.abandon_image();
+                return Err(fault).during("vkQueuePresentKHR");
+            }
         }
         Ok(())
     }

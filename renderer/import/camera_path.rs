@@ -1,4 +1,4 @@
-//! Reads a camera's path through a scene, for benchmarks. `docs/command.md` lists the keys.
+//! Reads a camera's path through a scene, for benchmarks. `docs/reference/command.md` lists the keys.
 
 use std::path::Path;
 

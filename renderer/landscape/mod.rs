@@ -112,7 +112,7 @@ impl<M> LandscapeLayer<M> {
     }
 
     /// The same layer with its material named in another way.
-    pub fn with_material<N>(&self, material: N) -> LandscapeLayer<N> {
+    pub(crate) fn with_material<N>(&self, material: N) -> LandscapeLayer<N> {
         let Self { size, blend, blend_width, mask_value, .. } = *self;
         let (masks, weights) = (self.masks.clone(), self.weights.clone());
         LandscapeLayer { material, size, masks, weights, blend, blend_width, mask_value }

@@ -10,8 +10,8 @@ use crate::{Result, TextureId};
 /// The longest source of a [`Shader`], in bytes.
 pub const MAX_SHADER_BYTES: usize = 1 << 20;
 
-/// GLSL with a `surface` function, an `opacity` function, an `offset` function or several. `docs/shaders.md` has the
-/// interface. A renderer takes one only with the Cargo feature `shaders`.
+/// GLSL with a `surface` function, an `opacity` function, an `offset` function or several. `docs/reference/shaders.md`
+/// has the interface. A renderer takes one only with the Cargo feature `shaders`.
 ///
 /// Materials with the same source share its pipelines, whatever their parameters and maps are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

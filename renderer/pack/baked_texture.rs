@@ -89,8 +89,7 @@ impl BakedTexture {
         if self.is_stored() { self.stored_layouts().map(|layout| layout.stored_bytes()).sum() } else { 0 }
     }
 
-    /// One page's extent in texels, border and padding included, and its blocks row by row. For tests.
-    #[doc(hidden)]
+    /// One page's extent in texels, border and padding included, and its blocks row by row, as a pack holds them.
     pub fn page_bytes(&self, tile: usize, level: u32, position: UVec2) -> Result<(UVec2, Vec<u8>)> {
         let has_page =
             |layout: &TileLayout| level < layout.level_count() && position.cmplt(layout.pages_at(level)).all();

@@ -1,4 +1,4 @@
-// All that a user's shader sees of Grainwork. It is a promise, which docs/shaders.md spells out.
+// All that a user's shader sees of Grainwork. It is a promise, which docs/reference/shaders.md spells out.
 //
 // A user's file is checked against this text alone, with a body made up for each line that declares a function.
 

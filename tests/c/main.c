@@ -61,6 +61,7 @@ int main(int count, char **arguments) {
     RUN(test_decals_and_paint());
     RUN(test_landscapes());
     RUN(test_normal_baking());
+    RUN(test_manual());
     RUN(test_bad_input());
     RUN(test_host_images());
     RUN(test_semaphores_and_lock());

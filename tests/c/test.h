@@ -52,6 +52,7 @@ void test_deformation(void);
 void test_decals_and_paint(void);
 void test_landscapes(void);
 void test_normal_baking(void);
+void test_manual(void);
 void test_bad_input(void);
 void test_host_images(void);
 void test_semaphores_and_lock(void);

@@ -9,15 +9,16 @@ use grainwork::{
     UpAxis, Wrap,
 };
 
-const FILES: [&str; 30] = [
+const FILES: [&str; 31] = [
     "error",
     "vulkan",
     "renderer",
     "camera",
     "settings",
     "packs",
-    "morph_targets",
     "baking",
+    "mesh_baking",
+    "texture_baking",
     "normal_baking",
     "techniques",
     "deformation",

@@ -2,11 +2,13 @@
 
 mod bake;
 mod command;
+mod compatibility;
 mod gpu;
 mod header;
 mod import;
 mod landscape_edits;
 mod layout;
+mod manual;
 mod material_cost;
 mod normal_baking;
 mod pack;

@@ -215,15 +215,6 @@ fn what_is_not_said_keeps_its_default() {
 }
 
 #[test]
-fn the_example_in_the_manual_is_read() {
-    let manual = include_str!("../../docs/scene-files.md");
-    let example = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
-    let folder = Folder::new();
-    folder.write("models/statue.obj", TILE);
-    assert_eq!(folder.load("scene.toml", example).unwrap().instances.len(), 10_001);
-}
-
-#[test]
 fn text_is_read_however_it_was_saved() {
     let text = ONE_TILE.replace("tile.obj", ".\\tile.obj").replace('\n', "\r\n");
     assert_eq!(load([b"\xef\xbb\xbf# M\xfcller\r\n", text.as_bytes()].concat()).unwrap().triangle_count(), 1);

@@ -1,6 +1,6 @@
 //! Compares cuts with their source, to show that the stated error is neither too small nor wastefully large.
 //!
-//! With `--nocapture`, the tests of the scans print the figures behind `docs/baking.md`.
+//! With `--nocapture`, the tests of the scans print the figures behind `docs/reference/baking.md`.
 
 use grainwork::glam::{DQuat, EulerRot, Vec2, Vec3};
 use grainwork::{BakedMesh, Mesh, Model};

@@ -54,6 +54,7 @@ impl Workshop {
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
     }
 
@@ -63,7 +64,11 @@ impl Workshop {
 
     /// The command with these arguments, without a display, and with a cache of its own.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_grainwork"));
+        self.program(env!("CARGO_BIN_EXE_grainwork"), arguments)
+    }
+
+    pub fn program(&self, name: &str, arguments: &str) -> Command {
+        let mut command = Command::new(name);
         command.args(arguments.split_whitespace()).current_dir(&self.folder).env("GRAINWORK_CACHE", self.path("cache"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command

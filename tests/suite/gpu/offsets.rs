@@ -3,11 +3,11 @@
 use std::f32::consts::TAU;
 
 use grainwork::glam::{Affine2, DAffine3, Vec2, Vec3};
-use grainwork::{HeightOffset, Material, Offset, Output, Projection, Show, View, Waves, Wind};
+use grainwork::{HeightOffset, Material, Offset, Output, Projection, View, Waves, Wind};
 
 use crate::support::shapes::{baked, cube, sheet, square};
 use crate::support::stage::{Stage, at, camera, depth_settings, differences, gaps, holes, strays, with};
-use crate::support::surfaces::{degrees, spread};
+use crate::support::surfaces::{mean_degrees_between, spread};
 use crate::support::textures::uv_at;
 use crate::support::yard::{chalk, from_above, level, night};
 
@@ -37,16 +37,10 @@ fn a_wave_has_its_shape_and_its_normals_although_the_baker_found_the_sea_flat() 
         Vec3::new(x - 0.06 * angle(x).sin(), 0.1 * angle(x).cos(), 1.5 - 3.0 * v)
     });
     let (camera, settings) = (camera([0.4, 1.2, 3.0], [0.0; 3]), depth_settings(256, 128, 1.0));
-    let normals = with(&settings, |it| it.show = Show::Normal);
     let mut other = Stage::new();
     other.show(&baked(&wave), DAffine3::IDENTITY);
     assert_eq!(strays([&stage.depths(&camera, &settings), &other.depths(&camera, &settings)], 256, 2), 0);
-    let both = stage
-        .pixels(&camera, &normals)
-        .into_iter()
-        .zip(other.pixels(&camera, &normals))
-        .filter(|(a, b)| a.w * b.w > 0.0);
-    let (mean, _) = spread(both.map(|(a, b)| degrees(a.truncate() * 2.0 - 1.0, b.truncate() * 2.0 - 1.0)));
+    let mean = mean_degrees_between([&mut stage, &mut other], &camera, &settings);
     assert!(mean < 6.0, "{mean}");
     stage.close();
 }

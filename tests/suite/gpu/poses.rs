@@ -5,7 +5,7 @@ use grainwork::{Mesh, MorphTarget, Show};
 
 use crate::support::shapes::{baked, sphere};
 use crate::support::stage::{Stage, at, camera, depth_settings, differences, gaps, strays, with};
-use crate::support::surfaces::{degrees, spread};
+use crate::support::surfaces::mean_degrees_between;
 use crate::support::yard::night;
 
 const JOINTS: usize = 6;
@@ -64,13 +64,7 @@ fn poses_agree_with_the_cpu_on_every_path_and_within_the_error_at_any_level() {
         assert_eq!(strays([&stage.depths(&camera, &with(&exact, |it| it.error = 1.0)), &wanted], 192, 2), 0);
         assert!(stage.drawn().triangles < all * 3 / 4, "{} of {all}", stage.drawn().triangles);
 
-        let normals = with(&exact, |it| it.show = Show::Normal);
-        let both = stage
-            .pixels(&camera, &normals)
-            .into_iter()
-            .zip(other.pixels(&camera, &normals))
-            .filter(|(a, b)| a.w * b.w > 0.0);
-        let (mean, _) = spread(both.map(|(a, b)| degrees(a.truncate() * 2.0 - 1.0, b.truncate() * 2.0 - 1.0)));
+        let mean = mean_degrees_between([&mut stage, &mut other], &camera, &exact);
         assert!(mean < 0.5, "{mean}");
         other.renderer.remove_instance(still).unwrap();
     }

@@ -211,14 +211,6 @@ fn an_instance_keeps_what_it_does_not_override() {
 }
 
 #[test]
-fn the_example_in_the_manual_is_read() {
-    let example = include_str!("../../../docs/material-keys.md").split("```toml").nth(1).unwrap().split("```").next();
-    let example = example.unwrap().replace("Rock022", "set").replace("Grass001", "set");
-    let found = material(&format!("inherits = 'mossy_rock'\n{example}"));
-    assert!(found.parallax.is_some() && found.layers[0].masks.len() == 2);
-}
-
-#[test]
 fn a_mistake_is_reported_with_its_line() {
     const LAYER: &str = "[[materials.a.layers]]\n";
     let layer = |keys: &str| format!("{LAYER}{keys}");

@@ -5,7 +5,7 @@ mod conformance;
 mod damage;
 mod deformation;
 mod fbx;
-mod fbx_builder;
+pub mod fbx_builder;
 mod fbx_materials;
 pub mod gltf_animation;
 pub mod gltf_builder;

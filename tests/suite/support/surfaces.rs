@@ -36,6 +36,13 @@ pub fn spread(values: impl IntoIterator<Item = f32>) -> (f32, f32) {
     (values.iter().sum::<f32>() / values.len() as f32, values.into_iter().fold(0.0, f32::max))
 }
 
+/// Between the normals of two pictures, where both have a surface.
+pub fn mean_degrees_between(stages: [&mut Stage; 2], camera: &Camera, settings: &Settings) -> f32 {
+    let [one, other] = stages.map(|stage| stage.pixels(camera, &with(settings, |it| it.show = Show::Normal)));
+    let both = one.into_iter().zip(other).filter(|(a, b)| a.w * b.w > 0.0);
+    spread(both.map(|(a, b)| degrees(a.truncate() * 2.0 - 1.0, b.truncate() * 2.0 - 1.0))).0
+}
+
 impl Stage {
     /// With the canvas, whose material can then be set.
     pub fn easel() -> (Self, MaterialId) {

@@ -1,6 +1,6 @@
 //! The viewer, on an X server of its own.
 
-mod desk;
+pub mod desk;
 mod files;
 mod landscapes;
 mod overlay;

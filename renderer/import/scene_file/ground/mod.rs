@@ -1,4 +1,4 @@
-//! A scene file's landscapes, runtime textures and imprints. `docs/landscape-keys.md` lists the keys.
+//! A scene file's landscapes, runtime textures and imprints. `docs/reference/landscape-keys.md` lists the keys.
 
 mod imprints;
 mod landscape;

@@ -1,4 +1,4 @@
-//! A scene file's `[materials.NAME]` tables. `docs/material-keys.md` lists the keys.
+//! A scene file's `[materials.NAME]` tables. `docs/reference/material-keys.md` lists the keys.
 //!
 //! This file reads each material after those that it builds on, and `keys` reads one.
 
