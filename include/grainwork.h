@@ -287,6 +287,27 @@ typedef uint32_t gw_up;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Whether a mesh is simplified as foliage, so that it does not thin out with distance (docs/reference/foliage.md).
+enum gw_preserve_area
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // What a scene file says, or else as GW_PRESERVE_AREA_AUTO.
+    GW_PRESERVE_AREA_DEFAULT,
+    // If it is made of small, thin pieces, or is a lattice.
+    GW_PRESERVE_AREA_AUTO,
+    GW_PRESERVE_AREA_ON,
+    GW_PRESERVE_AREA_OFF,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum gw_preserve_area gw_preserve_area;
+#else
+typedef uint32_t gw_preserve_area;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // What a texture's texels mean.
 enum gw_usage
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -1029,7 +1050,7 @@ typedef struct gw_texture_desc {
     bool has_alpha;
     float alpha_cutoff;
     // Fills a region with four floats a texel, from 0 to 1 as they are stored. Renderers' workers call it, several at a
-    // time, for as long as any of them has the texture.
+    // time, until `release` is called.
     void (*generate)(void *user, const struct gw_texel_region *region, float *texels);
     void *user;
     // Of a generated texture.
@@ -1037,6 +1058,9 @@ typedef struct gw_texture_desc {
     uint32_t height;
     // For one of images: its red, green, blue and alpha, which are put together before all else.
     struct gw_channel channels[4];
+    // Optional: called once, on any thread, when `generate` will not be called any more. That may be a while after the
+    // texture is removed and destroyed. It includes a texture that is refused.
+    void (*release)(void *user);
 } gw_texture_desc;
 
 // What is zero has its default. docs/reference/normal-baking.md explains each.

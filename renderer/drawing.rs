@@ -276,6 +276,9 @@ impl Renderer {
         });
         let ways = ways.collect::<Result<Vec<_>>>()?;
         self.finish_all_but(FRAMES_IN_FLIGHT - 1)?;
+        if std::mem::take(&mut self.drawing.owes_trim) {
+            self.scene.planner.streamer().trim()?;
+        }
         let swapchain =
             self.swapchain.as_mut().filter(|_| still.is_none() && views[0].outputs.contains(&Output::Color));
         let target = swapchain.map(|swapchain| swapchain.acquire(views[0].settings.size)).transpose()?.flatten();
@@ -284,9 +287,6 @@ impl Renderer {
             (Instant::now(), info_span!("record frame", frame = self.drawing.submitted + 1).entered());
         self.take_planned();
         let Self { scene, drawing, runner, .. } = self;
-        if std::mem::take(&mut drawing.owes_trim) {
-            scene.planner.streamer().trim()?;
-        }
         let (orders, rest) = drawing.foresee(views, ways, still);
         let stand = drawing.foresights.iter().map(|foresight| foresight.stand).fold(0, u32::wrapping_add);
         let semaphores = target.as_ref().map(|target| target.semaphores());

@@ -11,6 +11,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// A file could not be read.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -19,6 +20,7 @@ pub enum Error {
     },
     /// A file's content is wrong, or is something that Grainwork does not read.
     #[error("{}: {place}: {cause}", path.display())]
+    #[non_exhaustive]
     BadFile {
         /// The file.
         path: PathBuf,
@@ -48,7 +50,7 @@ pub enum Error {
         /// The `VkResult`, in words.
         cause: String,
     },
-    /// The device has been lost. Every later call on its renderer says so again, and dropping that still works.
+    /// The device has been lost. Every later change and frame says so again, and dropping the renderer still works.
     #[error("the Vulkan device was lost{}; destroy the renderer, and make another", after(last_pass))]
     #[non_exhaustive]
     DeviceLost {

@@ -1,13 +1,13 @@
 //! Fails Vulkan's calls one by one under a renderer, and starves it of memory.
 
 use ash::vk::Result as Code;
-use glam::{DAffine3, DVec3, UVec2};
+use glam::{DAffine3, DVec2, DVec3, UVec2};
 
 use crate::bake::tests::shapes::ball;
 use crate::gpu::faults::{Fault, Headless, LOSING, SPY, Spy, spy};
 use crate::{
-    AntiAliasing, BakedMesh, BakedTexture, Camera, Crossover, DeviceSettings, Error, Instance, Map, Material, Paging,
-    PoolKind, RasterMode, Renderer, Result, Settings, Show, TextureUsage, bake,
+    AntiAliasing, BakedMesh, BakedTexture, Camera, Crossover, DeviceSettings, Error, Instance, Landscape, Map,
+    Material, Paging, PixelFormat, PoolKind, Raster, RasterMode, Renderer, Result, Settings, Show, TextureUsage, bake,
 };
 
 fn mesh() -> BakedMesh {
@@ -154,12 +154,8 @@ fn pools_shrink_to_the_memory_that_there_is_and_a_loss_names_its_pass() {
     assert!((32 << 20..=256 << 20).contains(&budget), "{budget}");
 
     // What no pool can make room for fails, and costs the pools nothing.
-    let huge = Settings {
-        size: UVec2::splat(4000),
-        format: crate::PixelFormat::Rgba32Float,
-        show: Show::Lit,
-        ..greedy.clone()
-    };
+    let huge =
+        Settings { size: UVec2::splat(4000), format: PixelFormat::Rgba32Float, show: Show::Lit, ..greedy.clone() };
     assert!(matches!(renderer.render(&camera(), &huge), Err(Error::OutOfMemory(_))));
     assert!(renderer.render_picture(&camera(), &greedy).unwrap().bytes == picture.bytes);
     assert_eq!(renderer.stats().unwrap().textures.budget_bytes, budget);
@@ -174,4 +170,24 @@ fn pools_shrink_to_the_memory_that_there_is_and_a_loss_names_its_pass() {
     assert!(message.contains("the last pass that began was 'cull instances'"), "{message}");
     renderer.close().unwrap();
     assert_eq!(SPY.take().unwrap().objects, 0);
+}
+
+#[test]
+fn an_edited_landscape_keeps_its_coarsest_page_after_a_failed_frame() {
+    SPY.set(Some(Spy::default()));
+    let mut renderer = Renderer::new(&DeviceSettings::default()).unwrap();
+    let slope = |rise: f32| Raster::from_fn(UVec2::splat(33), |at| at.x as f32 * rise).unwrap();
+    let material = renderer.add_material(&Material::default()).unwrap();
+    let landscape = renderer.add_landscape(&Landscape::new(DVec2::splat(32.0), slope(0.1), material)).unwrap();
+    let camera = Camera::look_at(DVec3::new(10.0, 9.0, 16.0), DVec3::new(10.0, 0.0, 16.0)).unwrap();
+    let coarsest = Settings { error: 1000.0, show: Show::Depth, format: PixelFormat::Rgba32Float, ..settings() };
+    let draw = |renderer: &mut Renderer| renderer.render_picture(&camera, &coarsest).map(|picture| picture.floats());
+    let before = draw(&mut renderer).unwrap();
+    renderer.set_landscape_heights(landscape, UVec2::ZERO, &slope(0.05)).unwrap();
+    let edited = draw(&mut renderer).unwrap();
+    let fault = Fault { function: "vkEndCommandBuffer", nth: 0, times: u32::MAX, code: Code::ERROR_UNKNOWN };
+    spy(|spy| spy.fault = Some(fault));
+    draw(&mut renderer).unwrap_err();
+    spy(|spy| spy.fault = None);
+    assert!(edited != before && draw(&mut renderer).unwrap() == edited);
 }

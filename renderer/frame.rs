@@ -338,6 +338,8 @@ impl ViewMemory {
             culling.replay(graph, &mut self.buffers, &inputs)?;
             rasterize(graph, &inputs, &culling.lists, paths)?;
         }
+        // A recovery and a replay both start from an empty buffer.
+        occluder.map_or(Ok(()), |occluder| occluder.put_in(graph, &inputs))?;
         if inputs.layers.has_layers {
             rasterize_layers(graph, &inputs, &culling.lists, paths)?;
         }

@@ -5,7 +5,7 @@ use glam::UVec2;
 use crate::PixelFormat;
 
 /// A finished picture.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Picture {
     /// Its width and height.

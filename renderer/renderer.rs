@@ -184,16 +184,15 @@ impl Renderer {
 
     /// Has a panorama light the scene and stand behind it, in place of the built-in sky and of the sun, since it holds
     /// its own. `None` brings both back.
-    pub fn set_environment(&mut self, environment: Option<&Environment>) {
-        self.drawing.note_change();
-        self.scene.sky.set(environment);
+    pub fn set_environment(&mut self, environment: Option<&Environment>) -> Result<()> {
+        self.change().map(|scene| scene.sky.set(environment))
     }
 
     /// Has frames also ask for what `camera` would see, such as the view after a coming cut, until this is called
     /// again. Its geometry takes only room that the drawn view leaves, and
     /// [`Stats::settled`](crate::Stats::settled) waits for it too.
     pub fn announce_view(&mut self, camera: Option<&Camera>) -> Result<()> {
-        camera.map_or(Ok(()), Camera::check)?;
+        self.check_device().and(camera.map_or(Ok(()), Camera::check))?;
         self.drawing.announced = camera.copied();
         Ok(())
     }

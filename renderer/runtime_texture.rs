@@ -152,6 +152,7 @@ impl RuntimeTexture {
 
 /// What an imprint covers, as seen from above.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ImprintShape<G = MeshId> {
     /// A mesh, such as a road, and its transform to the world. Its maps lie by its first UVs, and its vertex colours

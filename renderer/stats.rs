@@ -54,7 +54,7 @@ pub struct GpuTimes {
 }
 
 /// Counts of geometry.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct GeometryStats {
     /// Instances in the scene.
@@ -88,7 +88,7 @@ pub struct GeometryStats {
 }
 
 /// The state of the shadow maps.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ShadowStats {
     /// The most that a view's pool may take.
@@ -172,7 +172,7 @@ pub struct TextureStats {
 }
 
 /// The pool of one texture format.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TexturePoolStats {
     /// `bc7`, `bc5`, `bc4`, `r16` or `bc6h`.

@@ -181,7 +181,6 @@ impl<'a> ViewSetup<'a> {
             views: drawn_view,
             drawn_view,
             shaping,
-            drawn_view_count: 1,
             view_count: views.len() as u32,
             size,
             visibility,

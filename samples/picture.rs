@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     renderer.place_lights(&model, DAffine3::IDENTITY)?;
     renderer.place_decals(&model, DAffine3::IDENTITY)?;
     renderer.place_ground(&model, DVec3::ZERO)?;
-    renderer.set_environment(pack.model.environment.as_ref());
+    renderer.set_environment(pack.model.environment.as_ref())?;
 
     let (middle, reach) = (pack.bounds.center(), pack.bounds.size().length());
     let camera = Camera::look_at(middle + DVec3::new(0.4, 0.3, 1.0) * reach, middle)?;

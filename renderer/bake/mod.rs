@@ -122,7 +122,7 @@ pub(crate) fn bake_columns(
         grid_origin: mesh.origin + grid.center,
         grid_step: grid.step,
         source_box: [grid.bounds.min - grid.center, grid.bounds.max - grid.center],
-        dropped,
+        dropped: [dropped.not_finite, dropped.zero_area, dropped.repeated],
         source_triangles: mesh.triangles.len() as u32,
         closes_seams: streams.shared_uv_exponents.is_some().into(),
         ..MeshHead::zeroed()
@@ -172,6 +172,15 @@ fn source_clusters(
     };
     let is_foliage = cells.iter().map(|cell| cell.2).sum::<Survey>().is_foliage();
     Ok((cells.into_iter().flat_map(|cell| cell.0).collect(), dropped, is_foliage))
+}
+
+/// Refuses a model that a host has put together wrongly, before anything follows its indices.
+pub(crate) fn check_meshes(model: &crate::Model, name: &str) -> Result<()> {
+    let invalid = |cause: String| Err(Error::InvalidArgument(format!("in {name}, {cause}")));
+    if let Some(instance) = model.instances.iter().position(|instance| instance.mesh >= model.meshes.len()) {
+        return invalid(format!("instance {instance} names a mesh that does not exist"));
+    }
+    model.meshes.iter().try_for_each(|entry| validate(&(&entry.mesh).into()).or_else(|it| invalid(it.to_string())))
 }
 
 fn validate(mesh: &MeshColumns) -> Result<()> {

@@ -241,7 +241,6 @@ pub unsafe extern "C" fn gw_set_panorama_of_pack(
 ) -> gw_result {
     on(renderer, error, |host| {
         let pack = (!pack.is_null()).then(|| object(pack, "pack")).transpose()?;
-        host.renderer.set_environment(pack.and_then(|pack| pack.0.model.environment.as_ref()));
-        Ok(())
+        host.renderer.set_environment(pack.and_then(|pack| pack.0.model.environment.as_ref()))
     })
 }

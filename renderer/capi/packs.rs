@@ -70,7 +70,7 @@ impl PackSource for Callbacks {
         Ok(self.0.length)
     }
 
-    fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    fn read_into(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         if offset.checked_add(buffer.len() as u64).is_none_or(|end| end > self.0.length) {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }

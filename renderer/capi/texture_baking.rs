@@ -98,7 +98,7 @@ pub struct gw_texture_desc {
     pub has_alpha: bool,
     pub alpha_cutoff: f32,
     /// Fills a region with four floats a texel, from 0 to 1 as they are stored. Renderers' workers call it, several at a
-    /// time, for as long as any of them has the texture.
+    /// time, until `release` is called.
     pub generate: Option<unsafe extern "C" fn(user: *mut c_void, region: *const gw_texel_region, texels: *mut f32)>,
     pub user: *mut c_void,
     /// Of a generated texture.
@@ -106,6 +106,19 @@ pub struct gw_texture_desc {
     pub height: u32,
     /// For one of images: its red, green, blue and alpha, which are put together before all else.
     pub channels: [gw_channel; 4],
+    /// Optional: called once, on any thread, when `generate` will not be called any more. That may be a while after the
+    /// texture is removed and destroyed. It includes a texture that is refused.
+    pub release: Option<unsafe extern "C" fn(user: *mut c_void)>,
+}
+
+/// A generated texture's `user`, and its `release`.
+struct Lent(*mut c_void, Option<unsafe extern "C" fn(user: *mut c_void)>);
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        // SAFETY: the host gave the function for this.
+        self.1.inspect(|release| unsafe { release(self.0) });
+    }
 }
 
 impl gw_image_desc {
@@ -155,7 +168,9 @@ pub unsafe extern "C" fn gw_bake_texture(
     error: *mut gw_error,
 ) -> gw_result {
     call(error, || {
-        let (desc, out, plain) = (sized(desc, "desc")?, Out::new(texture, "texture")?, Paging::default());
+        let desc = sized(desc, "desc")?;
+        let lent = AnyThread(Lent(desc.user, desc.release));
+        let (out, plain) = (Out::new(texture, "texture")?, Paging::default());
         let usage = choice(TextureUsage::ALL, desc.usage, "gw_usage")?;
         let paging = Paging::new(or(desc.page_size, plain.size, false), or(desc.page_border, plain.border, false))?;
         let images = images(desc.images, desc.image_count)?;
@@ -163,7 +178,7 @@ pub unsafe extern "C" fn gw_bake_texture(
         let channels = [red?, green?, blue?, alpha?];
         let alpha =
             if desc.has_alpha { given(desc.alpha_cutoff).map_or(Alpha::Blend, Alpha::Mask) } else { Alpha::Ignored };
-        let baked = match (desc.generate, AnyThread(desc.user)) {
+        let baked = match (desc.generate, lent) {
             (Some(_), _) if !images.is_empty() => {
                 return invalid("a texture has either images or a function, not both");
             }
@@ -183,7 +198,7 @@ pub unsafe extern "C" fn gw_bake_texture(
                         height: size.y,
                     };
                     // SAFETY: the host gave the function for this, and there is a texel for each of the region's.
-                    unsafe { generate(user.0, &region, texels.as_mut_ptr().cast()) };
+                    unsafe { generate(user.0.0, &region, texels.as_mut_ptr().cast()) };
                 })
             }
             (None, _) => {
@@ -204,7 +219,7 @@ pub unsafe extern "C" fn gw_set_panorama_file(
     error: *mut gw_error,
 ) -> gw_result {
     on(renderer, error, |host| {
-        Environment::load(path(utf8_path)?).map(|panorama| host.renderer.set_environment(Some(&panorama)))
+        Environment::load(path(utf8_path)?).and_then(|panorama| host.renderer.set_environment(Some(&panorama)))
     })
 }
 
@@ -220,6 +235,6 @@ pub unsafe extern "C" fn gw_set_panorama(
     on(renderer, error, |host| {
         let texels = slice(rgb.cast::<glam::Vec3>(), width as usize * height as usize, "rgb")?;
         Environment::from_radiance(UVec2::new(width, height), texels)
-            .map(|panorama| host.renderer.set_environment(Some(&panorama)))
+            .and_then(|panorama| host.renderer.set_environment(Some(&panorama)))
     })
 }

@@ -46,7 +46,7 @@ named_enum! {
 }
 
 /// What a material costs to draw, at high [quality](crate::Settings::material_quality).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MaterialCost {
     /// No pixel of it takes fewer samples: one axis, one hexagon and the cheapest layer show, and what can fade has faded.

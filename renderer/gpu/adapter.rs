@@ -13,7 +13,7 @@ use crate::{Error, Result};
 const STORAGE_BUFFERS_NEEDED: u32 = 32;
 
 /// A GPU, or a driver that runs on the CPU.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
     /// Its place in the list that [`devices`] returns.

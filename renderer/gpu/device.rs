@@ -15,7 +15,7 @@ use super::{During, HostDevice, QueueLock};
 use crate::{Error, Result};
 
 /// Which GPU to use, and how.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DeviceSettings {
     /// An index from [`devices`](crate::devices), or part of a name in any letter case. `None` takes the fastest kind.

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// On NVIDIA's driver, the layer warns that a video function was looked up through the device. We look up none.
 const FOREIGN_WARNING: &CStr = c"WARNING-vkGetDeviceProcAddr-device";
+/// Older layers, such as Debian 12's, advise against every copy in the general layout. Our images stay in it on purpose.
+const LAYOUT_ADVICE: &CStr = c"UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout";
 /// One fault usually repeats in every frame.
 const MESSAGES_KEPT: usize = 8;
 
@@ -162,14 +164,16 @@ fn has_extension(entry: &ash::Entry, layer: Option<&CStr>, name: &CStr) -> bool 
 
 unsafe extern "system" fn record_message(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    kind: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT,
     log: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: Vulkan passes valid callback data, and `log` is the pointer that `listen` gave it.
     let (id, message, log) =
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
-    if id == Some(FOREIGN_WARNING) {
+    if id == Some(FOREIGN_WARNING)
+        || (id == Some(LAYOUT_ADVICE) && kind == vk::DebugUtilsMessageTypeFlagsEXT::PERFORMANCE)
+    {
         return vk::FALSE;
     }
     let mut messages = log.lock().unwrap_or_else(PoisonError::into_inner);

@@ -8,14 +8,15 @@ use ash::vk;
 use super::{Commands, Device, During, Signal};
 use crate::Result;
 
-/// The most dispatches and draws, and the most timestamps, in one submission.
-pub const MAX_COMMANDS: u32 = 1280;
+/// The most dispatches and draws, and the most timestamps, in one submission. A view with every feature takes
+/// about 170.
+pub const MAX_COMMANDS: u32 = 256 * crate::MAX_VIEWS as u32;
 
 /// What the submission of a command buffer that holds a frame must wait for and signal. All are timeline semaphores.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Handover {
-    /// At most two.
+    /// At most four.
     pub waits: Vec<vk::SemaphoreSubmitInfo<'static>>,
     /// It tells Grainwork that the frame has finished.
     pub signal: vk::SemaphoreSubmitInfo<'static>,

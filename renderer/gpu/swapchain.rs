@@ -155,7 +155,8 @@ impl Swapchain {
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired, and a submission that signals `drawn` has made it ready.
-        match unsafe { self.swapchains.queue_present(self.device.queue, &info) } {
+        match self.device.with_queue(self.device.queue, |queue| unsafe { self.swapchains.queue_present(queue, &info) })
+        {
             Ok(true) => self.made_for = None,
             Ok(false) => {}
             Err(fault @ (vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::ERROR_SURFACE_LOST_KHR)) => {
@@ -216,7 +217,8 @@ impl Swapchain {
             .clipped(true);
         // SAFETY: the surface has no other swapchain, and every value comes from its capabilities.
         let images = unsafe {
-            self.raw = self.swapchains.create_swapchain(&info, None).during("vkCreateSwapchainKHR")?;
+            let raw = self.swapchains.create_swapchain(&info, None).during("vkCreateSwapchainKHR")?;
+            self.raw = self.device.name(raw, "swapchain");
             self.swapchains.get_swapchain_images(self.raw).during("vkGetSwapchainImagesKHR")?
         };
         for image in images {

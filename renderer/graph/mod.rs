@@ -106,7 +106,7 @@ impl Graph<'_> {
     /// Dispatches at least a thread for each of `threads`.
     pub fn dispatch_over<P: Program>(&mut self, program: P, threads: UVec2) -> Result<()> {
         let workgroup = UVec2::from(P::layout().workgroup_size);
-        self.dispatch(program, (threads + workgroup - 1) / workgroup)
+        self.dispatch(program, tiles_over(threads, workgroup))
     }
 
     pub fn dispatch_indirect(&mut self, program: impl Program, (command, offset): Indirect) -> Result<()> {
@@ -301,4 +301,10 @@ fn shader_access(binding: &Binding) -> Access {
     let only_if = |is_so: bool, kind: vk::AccessFlags2| if is_so { kind } else { vk::AccessFlags2::NONE };
     let reads = only_if(binding.reads, vk::AccessFlags2::SHADER_STORAGE_READ);
     Access::new(stage, reads | only_if(binding.writes, vk::AccessFlags2::SHADER_STORAGE_WRITE))
+}
+
+/// How many tiles it takes to cover `size`.
+pub fn tiles_over(size: UVec2, tile: impl Into<UVec2>) -> UVec2 {
+    let tile = tile.into();
+    (size + tile - 1) / tile
 }

@@ -20,12 +20,13 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
 impl Model {
     /// The triangles of all instances, after triangulation and before the baker drops any. Marks are none.
+    /// It panics if an instance names no mesh.
     pub fn triangle_count(&self) -> u64 {
         self.instances.par_iter().map(|instance| self.meshes[instance.mesh].mesh.triangle_count()).sum()
     }
 
     /// The smallest box in world space around the finite vertices that triangles and marks use, in the default pose,
-    /// and around its landscapes.
+    /// and around its landscapes. It panics at a wrong index, where [`Summary::of_model`](crate::Summary::of_model) fails.
     pub fn bounds(&self) -> Bounds {
         bounds_of(self, |mesh, uses, stance| reach_of_mesh(mesh, uses, stance))
     }

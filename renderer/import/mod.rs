@@ -49,7 +49,7 @@ pub use terrain::LandscapeFiles;
 use uv_needs::UvNeeds;
 
 /// The most instances that a file may make.
-const MAX_INSTANCES: usize = 1 << 24;
+const MAX_INSTANCES: usize = crate::MAX_INSTANCES as usize;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {

@@ -11,7 +11,7 @@ use super::{Landscape, Raster};
 use crate::material::Limits;
 use crate::pack::{ClusterCodes, ClusterLod, GroupEntry, MeshHead, MeshPages, MeshTables, PageEntry};
 use crate::shaders::{Level, NO_GROUP, NODE_INNER, NODE_MAX_CHILDREN, Node, WholeCluster};
-use crate::{BakedMesh, Dropped, Result};
+use crate::{BakedMesh, Result};
 
 const PAGE_CLUSTERS: u32 = 2 << CLUSTER_HALVINGS[0];
 /// The landscape's middle is at most so many steps of its grid from any of its points.
@@ -187,6 +187,7 @@ impl HeightTree {
         let [first, last] =
             region.map(|corner| (corner.clamp(DVec2::ZERO, DVec2::ONE) * source.terrain.last().as_dvec2()).as_ivec2());
         let (mut range, mut waiting) = ([f32::MAX, f32::MIN], vec![source.lods.len() as u32 - 1]);
+        let mut seen = BTreeSet::new();
         // Patches about as large as the region are enough.
         while let Some(group) = waiting.pop() {
             for index in source.diamonds.groups[group as usize].pages.clone() {
@@ -200,7 +201,7 @@ impl HeightTree {
                     let error = 2.0 * source.lods[group as usize].1 * source.terrain.grid_step as f32;
                     range = [range[0].min(low - error), range[1].max(high + error)];
                 } else {
-                    waiting.extend(page.finer);
+                    waiting.extend(page.finer.into_iter().filter(|&finer| seen.insert(finer)));
                 }
             }
         }
@@ -284,7 +285,7 @@ fn make_tables(
         grid_origin: DVec3::new(size.x, 0.0, size.y) / 2.0,
         grid_step: terrain.grid_step,
         source_box: corners.map(|corner| corner.as_dvec3() * terrain.grid_step),
-        dropped: Dropped::default(),
+        dropped: [0; 3],
         source_triangles: triangles,
         triangles,
         grid_min: corners[0],

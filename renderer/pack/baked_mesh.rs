@@ -66,7 +66,7 @@ impl BakedMesh {
             grid_origin: DVec3::ZERO,
             grid_step: 1.0,
             source_box: [grid_min.as_dvec3(), grid_max.as_dvec3()],
-            dropped: Dropped::default(),
+            dropped: [0; 3],
             source_triangles: cluster.triangles,
             triangles: cluster.triangles,
             grid_min,
@@ -105,7 +105,8 @@ impl BakedMesh {
 
     /// The source's triangles or marks that could not be drawn.
     pub fn dropped(&self) -> Dropped {
-        self.tables().head.dropped
+        let [not_finite, zero_area, repeated] = self.tables().head.dropped;
+        Dropped { not_finite, zero_area, repeated }
     }
 
     /// The triangles at full detail. Marks are none.

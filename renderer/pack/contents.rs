@@ -64,8 +64,17 @@ pub struct Contents {
     pub cameras: Vec<Camera>,
     #[serde(default)]
     pub lights: Vec<Light>,
+    #[serde(serialize_with = "without_defaults")]
     pub settings: Settings,
     pub bounds: Bounds,
+}
+
+/// So that an old pack gets the budgets that a later version has tuned.
+fn without_defaults<S: serde::Serializer>(settings: &Settings, serializer: S) -> Result<S::Ok, S::Error> {
+    let [own, defaults] = [settings, &Settings::default()].map(|it| {
+        ciborium::Value::serialized(it).ok().and_then(|value| value.into_map().ok()).expect("settings are a map")
+    });
+    ciborium::Value::Map(own.into_iter().filter(|entry| !defaults.contains(entry)).collect()).serialize(serializer)
 }
 
 #[derive(Serialize, Deserialize)]

@@ -16,6 +16,7 @@ const _: () = assert!(size_of::<Cluster>() == RECORD_WORDS * 4);
 const UV_EXPONENT_BIAS: i32 = 128;
 
 /// Cluster records, then their data.
+#[derive(Clone)]
 pub struct Page {
     words: Vec<u32>,
 }

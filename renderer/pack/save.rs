@@ -93,12 +93,13 @@ impl Pack {
     }
 
     fn check_for_writing(&self) -> Result<()> {
+        self.model
+            .landscapes
+            .iter()
+            .try_for_each(|named| crate::landscape::range_of(&named.landscape.heights).map(drop))?;
         let checked = match self.model.textures.iter().find(|named| !named.texture.is_stored()) {
             Some(named) => {
                 Err(format!("its texture '{}' is generated as it is drawn, so it has no pages to store", named.name))
-            }
-            None if !self.model.landscapes.iter().all(|named| named.landscape.heights.values().all(f32::is_finite)) => {
-                Err("a landscape's heights must be finite".into())
             }
             None => self.check(),
         };

@@ -15,7 +15,7 @@ pub trait PackSource: Send + Sync {
     fn length(&self) -> io::Result<u64>;
 
     /// Fills `buffer` with the bytes from `offset` on. The renderer's workers call it, several at a time.
-    fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
+    fn read_into(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
 }
 
 impl PackSource for File {
@@ -23,7 +23,7 @@ impl PackSource for File {
         Ok(self.metadata()?.len())
     }
 
-    fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    fn read_into(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         self.read_exact_at(offset, buffer)
     }
 }
@@ -33,7 +33,7 @@ impl PackSource for Vec<u8> {
         Ok(self.len() as u64)
     }
 
-    fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    fn read_into(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         self.read_exact_at(offset, buffer)
     }
 }
@@ -62,7 +62,7 @@ impl Store {
     pub fn read(&self, offset: u64, length: u64, place: &dyn Fn() -> String) -> Result<Vec<u8>> {
         let bytes = usize::try_from(length).ok().and_then(|length| bytemuck::try_zeroed_vec(length).ok());
         let mut bytes = bytes.ok_or_else(|| Error::OutOfMemory(format!("{} of {}", place(), self.path.display())))?;
-        match self.source.read(offset, &mut bytes) {
+        match self.source.read_into(offset, &mut bytes) {
             Ok(()) => Ok(bytes),
             Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
                 Err(self.fault(place(), "the pack is cut off"))

@@ -19,8 +19,7 @@ const MOST_STORED_BYTES: u32 = 16 * PAGE_MAX_BYTES;
 const MOST_LEVELS: usize = 1024;
 
 /// How many triangles or marks were left out because they cannot be drawn.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Dropped {
     /// Those with a NaN or infinite position.
@@ -71,7 +70,8 @@ pub struct MeshHead {
     pub grid_step: f64,
     /// The corners of the source's box before snapping, from `grid_origin` and in the mesh's units.
     pub source_box: [DVec3; 2],
-    pub dropped: Dropped,
+    /// The counts of [`Dropped`], in its order.
+    pub dropped: [u64; 3],
     /// Before any were dropped or trimmed. In these tables, a mark counts as a triangle.
     pub source_triangles: u32,
     /// At the finest level.

@@ -61,8 +61,8 @@ impl PackSource for Entry {
         Ok(fs::metadata(&self.path)?.len())
     }
 
-    fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        PackSource::read(&File::open(&self.path)?, offset, buffer)
+    fn read_into(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        File::open(&self.path)?.read_into(offset, buffer)
     }
 }
 

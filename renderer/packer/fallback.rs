@@ -45,11 +45,14 @@ struct Node {
 }
 
 impl Pack {
-    /// A glTF file of the whole model, in which each mesh has at most `percent` of its triangles or marks, though
+    /// A glTF file of its instances, in which each mesh has at most `percent` of its triangles or marks, though
     /// never fewer than its root. Each is as closed as its source. `binary` makes it a GLB.
     pub fn fallback_gltf(&self, percent: f64, binary: bool) -> Result<Vec<u8>> {
         BakeSettings { fallback_keep: Some(percent), ..BakeSettings::default() }.check()?;
         self.check().map_err(Error::InvalidArgument)?;
+        if self.model.instances.is_empty() {
+            return Err(Error::InvalidArgument("a fallback holds only instances, and there are none".into()));
+        }
         let mut file = GltfFile::default();
         let (mut shapes, mut mesh_of_use) = (HashMap::new(), HashMap::new());
         let (mut meshes, mut nodes) = (Vec::new(), Vec::new());

@@ -31,7 +31,7 @@ use crate::{BakeSettings, BakedMesh, Error, Model, Pack, Result};
 const TEXELS_PER_TRIANGLE: u64 = 32;
 
 /// Bakes models into packs. None of its fields changes a byte of the result.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Packer {
     /// The folder for what is baked, and temporary files. By default it is `$GRAINWORK_CACHE`, or else `grainwork` in

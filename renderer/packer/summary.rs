@@ -93,6 +93,7 @@ impl Summary {
 
     /// Of a model in memory.
     pub fn of_model(model: Model) -> Result<Self> {
+        crate::bake::check_meshes(&model, "the model")?;
         Self::new(of_plain(model)?, None)
     }
 

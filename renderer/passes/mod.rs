@@ -36,7 +36,6 @@ pub struct Inputs {
     /// It starts with the camera's view, also where `views` are those of shadows.
     pub drawn_view: Buffer,
     /// The views that are drawn come first.
-    pub drawn_view_count: u32,
     pub view_count: u32,
     /// The index of the view that a moving camera will soon have, or 0.
     pub view_ahead: u32,

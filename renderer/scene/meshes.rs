@@ -41,6 +41,21 @@ pub struct MeshEntry {
     nodes: Range<u32>,
 }
 
+/// How many meshes have each value of something.
+#[derive(Default)]
+pub struct Tally(Vec<u32>);
+
+impl Tally {
+    fn count(&mut self, value: u32, change: i32) {
+        self.0.resize(self.0.len().max(value as usize + 1), 0);
+        self.0[value as usize] = self.0[value as usize].strict_add_signed(change);
+    }
+
+    pub fn greatest(&self) -> u32 {
+        self.0.iter().rposition(|&count| count > 0).unwrap_or(0) as u32
+    }
+}
+
 pub struct Meshes {
     pub records: Table<MeshRecord>,
     pub whole_clusters: Table<WholeCluster>,
@@ -50,9 +65,8 @@ pub struct Meshes {
     pub morph_deltas: Table<MorphDelta>,
     /// Indexed like `records`.
     pub entries: Vec<MeshEntry>,
-    /// The greatest of any mesh.
-    pub hierarchy_depth: u32,
-    pub level_count: u32,
+    pub hierarchy_depths: Tally,
+    pub level_counts: Tally,
     /// How many are of points and lines.
     pub mark_meshes: u32,
     generations: Generations,
@@ -68,8 +82,8 @@ impl Meshes {
             influences: Table::new("influences"),
             morph_deltas: Table::new("morph deltas"),
             entries: Vec::new(),
-            hierarchy_depth: 0,
-            level_count: 0,
+            hierarchy_depths: Tally::default(),
+            level_counts: Tally::default(),
             mark_meshes: 0,
             generations: Generations::new("mesh"),
         }
@@ -159,8 +173,8 @@ impl Meshes {
             level_count: mesh.level_count(),
             nodes,
         };
-        self.hierarchy_depth = self.hierarchy_depth.max(hierarchy_depth);
-        self.level_count = self.level_count.max(mesh.level_count());
+        self.hierarchy_depths.count(hierarchy_depth, 1);
+        self.level_counts.count(mesh.level_count(), 1);
         Ok(MeshId(self.generations.issue(index)))
     }
 
@@ -189,8 +203,8 @@ impl Meshes {
         self.whole_clusters.remove(record.first_whole_cluster..record.first_whole_cluster + record.whole_cluster_count);
         self.records.remove(index..index + 1);
         self.generations.retire(index);
-        self.hierarchy_depth = self.entries.iter().map(|entry| entry.hierarchy_depth).max().unwrap_or(0);
-        self.level_count = self.entries.iter().map(|entry| entry.level_count).max().unwrap_or(0);
+        self.hierarchy_depths.count(entry.hierarchy_depth, -1);
+        self.level_counts.count(entry.level_count, -1);
         Ok(())
     }
 }

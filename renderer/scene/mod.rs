@@ -206,8 +206,8 @@ impl Scene {
             size: SceneSize {
                 instances: instance_count,
                 cells: instances.cells.end(),
-                hierarchy_depth: meshes.hierarchy_depth,
-                level_count: meshes.level_count,
+                hierarchy_depth: meshes.hierarchy_depths.greatest(),
+                level_count: meshes.level_counts.greatest(),
             },
         })
     }

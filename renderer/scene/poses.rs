@@ -30,7 +30,8 @@ struct Entry {
     record: u32,
     /// Two halves, which take turns at holding this frame's and the last's.
     values: Range<u32>,
-    is_new: bool,
+    /// In `reposed`, while it is new.
+    place: Option<usize>,
     /// It is dropped once a frame has shown it.
     is_at_rest: bool,
 }
@@ -167,17 +168,17 @@ impl Poses {
             self.indices.lengthen(instance + 1);
             *self.indices.edit(instance) = record + 1;
             self.reposed.push(instance);
-            Entry { record, values, is_new: true, is_at_rest }
+            Entry { record, values, place: Some(self.reposed.len() - 1), is_at_rest }
         });
         let old = self.records[entry.record];
         entry.is_at_rest = is_at_rest;
         (record.values, record.previous_values) = (old.values, old.previous_values);
-        if !entry.is_new {
+        if entry.place.is_none() {
             // A host may send every pose in every frame.
             if self.values.get(old.values..old.values + length) == self.draft && !is_at_rest {
                 return Ok(());
             }
-            (entry.is_new, record.values) = (true, 2 * entry.values.start + length - old.values);
+            (entry.place, record.values) = (Some(self.reposed.len()), 2 * entry.values.start + length - old.values);
             self.reposed.push(instance);
         }
         self.values.edit_all(record.values..record.values + length).copy_from_slice(&self.draft);
@@ -191,9 +192,12 @@ impl Poses {
 
     /// Returns the middle and the reach of a box around the poses that it has had of late, if any.
     pub fn remove(&mut self, instance: u32) -> Option<[Vec3; 2]> {
-        let Entry { record, values, is_new, .. } = self.entries.remove(&instance)?;
-        if is_new {
-            self.reposed.retain(|other| *other != instance);
+        let Entry { record, values, place, .. } = self.entries.remove(&instance)?;
+        if let Some(place) = place {
+            self.reposed.swap_remove(place);
+            if let Some(moved) = self.reposed.get(place).and_then(|moved| self.entries.get_mut(moved)) {
+                moved.place = Some(place);
+            }
         }
         self.values.remove(values);
         self.records.remove(record..record + 1);
@@ -229,7 +233,7 @@ impl Poses {
             let entry = self.entries.get_mut(&instance).expect("one that is removed leaves the list");
             let record = self.records.edit(entry.record);
             (record.swept_center, record.swept_reach) = (record.box_center, record.box_reach);
-            (entry.is_new, record.previous_values) = (false, record.values);
+            (entry.place, record.previous_values) = (None, record.values);
             if entry.is_at_rest {
                 self.remove(instance);
             }

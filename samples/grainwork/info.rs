@@ -128,7 +128,10 @@ type Row<'a> = (usize, &'a str, &'a MaterialCost);
 fn drawn_materials<M, T>(model: &Model<M, T>) -> BTreeSet<usize> {
     let in_slots = model.meshes.iter().map(|mesh| &mesh.materials).chain(&model.material_lists).flatten().copied();
     let decals = model.decals.iter().chain(model.decal_kinds.iter().map(|kind| &kind.decal));
-    in_slots.chain(model.instances.iter().filter_map(|it| it.material)).chain(decals.map(|it| it.material)).collect()
+    let layers = model.landscapes.iter().flat_map(|named| &named.landscape.layers).map(|layer| layer.material);
+    let on_ground = layers.chain(model.imprints.iter().map(|imprint| imprint.material));
+    let placed = model.instances.iter().filter_map(|it| it.material).chain(decals.map(|it| it.material));
+    in_slots.chain(placed).chain(on_ground).collect()
 }
 
 fn cost_as_json((_, name, cost): &Row) -> serde_json::Value {

@@ -12,7 +12,6 @@ layout(local_size_x = NODE_MAX_CHILDREN) in;
 layout(push_constant) uniform Constants {
     uint rung;
     uint instance_count;
-    uint view_count;
 };
 
 // Nodes or clusters that lie side by side.
@@ -56,7 +55,7 @@ void main() {
     Traversal traversal = Traversal(PHASE_LATE, OCCLUSION_NONE, rung);
     uint lane = gl_LocalInvocationIndex;
     if (lane == 0) stack_size = 0;
-    for (uint view = 0; view < count_views(view_count); view++) {
+    for (uint view = 0; view < count_views(1); view++) {
         // Neighbouring instances are equally expensive, so they go to different workgroups.
         for (uint first = gl_WorkGroupID.x; first < instance_count; first += gl_NumWorkGroups.x * NODE_MAX_CHILDREN) {
             uint instance = first + lane * gl_NumWorkGroups.x;

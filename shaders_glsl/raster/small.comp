@@ -2,6 +2,7 @@
 // The rasteriser for small triangles: a team of threads takes a cluster's vertices, and then its triangles.
 //
 // A full cluster has the whole workgroup. Those of fewer triangles, as foliage and distant instances are, share one.
+// In a scene with wind, so do two full ones.
 #pragma user_code
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require

@@ -1,5 +1,6 @@
 #version 460
-// The rasteriser for large and clipped triangles: a workgroup for each tile that a cluster's bounds touch.
+// The rasteriser for large and clipped triangles: a workgroup for each tile that a cluster's bounds touch, or for
+// each of its `tile_parts`.
 //
 // Each thread sorts out one triangle. Those that cover much of the tile are then filled by teams of 32 threads,
 // a block of 8 x 4 pixels at a time. There is no list of tiles that could overflow: a workgroup finds its

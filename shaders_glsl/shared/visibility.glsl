@@ -24,8 +24,8 @@ uint path_of(uvec2 visible_entry) { return visible_entry.y >> PATH_SHIFT; }
 const uint DRAW_COUNTER_CLOCKWISE = 1;
 const uint DRAW_CLOCKWISE = 2;
 
-// For the four bins from BIN_SMALL on: the clusters in one workgroup, and the most triangles that each has. Their vertices
-// fill 3 KiB of shared memory at most. With twice that, an H200 takes a quarter longer.
+// For the four bins from BIN_SMALL on: the clusters in one workgroup, and the most triangles that each has without wind.
+// Their vertices fill 3 KiB of shared memory at most. With twice that, an H200 takes a quarter longer.
 const uvec4 CLUSTERS_PER_WORKGROUP = uvec4(1, 2, 8, 16), BIN_TRIANGLES = uvec4(CLUSTER_MAX_TRIANGLES, 64, 32, 32);
 const uint WORKGROUP_VERTICES = 2 * CLUSTER_MAX_VERTICES;
 

@@ -103,14 +103,17 @@ static void generate_white(void *user, const gw_texel_region *region, float *tex
     for (uint32_t index = 0; index < region->width * region->height * 4; index++) texels[index] = 1;
 }
 
+static void count_release(void *count) { ++*(int *)count; }
+
 void test_textures(void) {
+    static int releases;
     // White above, and black below.
     static uint8_t texels[256][256][4];
     memset(texels, 255, sizeof texels / 2);
     gw_image_desc image = {.size = sizeof image, .rgba8 = texels[0][0], .width = 256, .height = 256};
     gw_texture_desc descs[] = {
         {.size = sizeof *descs, .images = &image, .image_count = 1},
-        {.size = sizeof *descs, .generate = generate_white, .width = 65536, .height = 65536},
+        {.size = sizeof *descs, .generate = generate_white, .release = count_release, .user = &releases, .width = 65536, .height = 65536},
     };
     Square square;
     square_open(&square, NULL);
@@ -130,6 +133,7 @@ void test_textures(void) {
         OK(gw_settle(square.renderer, &square.view, 1, &error));
         OK(gw_read_output(square.renderer, 0, GW_OUTPUT_COLOR, pixels, sizeof pixels, &error));
         EXPECT(pixels[MIDDLE - 4 * SIDE][1] > 0.98 && fabs(pixels[MIDDLE + 4 * SIDE][1] - index) < 0.02);
+        EXPECT(releases == 0);
         INVALID(gw_remove_texture(square.renderer, painted.base_color_map.texture, &error), "material");
         OK(gw_set_material(square.renderer, square.material, NULL, &error));
         OK(gw_remove_texture(square.renderer, painted.base_color_map.texture, &error));
@@ -144,6 +148,7 @@ void test_textures(void) {
     OK(gw_read_output(square.renderer, 0, GW_OUTPUT_COLOR, pixels, sizeof pixels, &error));
     for (int channel = 0; channel < 3; channel++) EXPECT(fabs(pixels[0][channel] - (channel + 1)) < 0.02);
     OK(gw_renderer_destroy(square.renderer, &error));
+    EXPECT(releases == 1);
 }
 
 void test_instances_and_figures(void) {

@@ -44,6 +44,26 @@ static void depth_both_ways(Engine *engine, Square *square, VkFormat format) {
             EXPECT(fabs(found - (is_square ? fmax(wall, 0.25) : wall)) < 1e-6);
         }
     }
+    // Frozen culling draws into an empty buffer, and the wall must still hide what is blended.
+    gw_material_desc solid = {.size = sizeof solid}, glass;
+    gw_settings lit = square->settings;
+    gw_stats stats = {.size = sizeof stats};
+    OK(gw_get_material(square->renderer, square->material, &solid, &error));
+    glass = solid, glass.alpha_mode = GW_ALPHA_BLEND, glass.opacity = 0.5f;
+    lit.show = GW_SHOW_LIT, view.settings = &lit, view.cull_from = &square->camera;
+    OK(gw_set_material(square->renderer, square->material, &glass, &error));
+    for (int frame = 0; frame < 2; frame++) {
+        VkCommandBuffer commands = commands_begin(engine);
+        clear_depth(commands, depth, frame ? 0.26f : 0.24f);
+        gw_handover handover = {.size = sizeof handover};
+        OK(gw_record(square->renderer, commands, &view, 1, &handover, &error));
+        commands_submit(engine, commands, &handover);
+        OK(gw_wait(square->renderer, &error));
+        OK(gw_get_stats(square->renderer, &stats, &error));
+        EXPECT(frame ? stats.blended_fragments == 0 : stats.blended_fragments > 200);
+    }
+    OK(gw_set_material(square->renderer, square->material, &solid, &error));
+
     lent.layout_before = VK_IMAGE_LAYOUT_UNDEFINED;
     INVALID(gw_render(square->renderer, &view, 1, &error), "needs the layout");
     image_destroy(engine, depth);

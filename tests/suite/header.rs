@@ -5,8 +5,8 @@ use std::path::Path;
 
 use grainwork::{
     AlphaMode, AntiAliasing, Casting, ColorBlend, Combine, DecalMode, LayerBlend, NormalBlend, NormalSpace, Output,
-    ParallaxMode, PoolKind, Quality, RasterMode, RuntimeContent, Show, Space, Technique, TextureUsage, ToneMapper,
-    UpAxis, Wrap,
+    ParallaxMode, PoolKind, PreserveArea, Quality, RasterMode, RuntimeContent, Show, Space, Technique, TextureUsage,
+    ToneMapper, UpAxis, Wrap,
 };
 
 const FILES: [&str; 31] = [
@@ -75,6 +75,15 @@ fn the_header_is_what_the_source_makes() {
 }
 
 #[test]
+fn it_declares_every_name_that_its_comments_use() {
+    let header = generated();
+    let code = String::from_iter(header.lines().flat_map(|line| [line.split("//").next().unwrap(), " "]));
+    let words = header.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let lacking = words.filter(|word| word.to_lowercase().starts_with("gw_") && !code.contains(word));
+    assert_eq!(Vec::from_iter(lacking), [""; 0]);
+}
+
+#[test]
 fn its_enums_count_as_the_named_values_do() {
     fn names<T: ToString>(all: &[T]) -> Vec<String> {
         let spelled =
@@ -104,6 +113,7 @@ fn its_enums_count_as_the_named_values_do() {
         ("GW_NORMAL_SPACE_", names(NormalSpace::ALL)),
         ("GW_RUNTIME_", names(RuntimeContent::ALL)),
         ("GW_WRAP_", names(Wrap::ALL)),
+        ("GW_PRESERVE_AREA_", [vec!["DEFAULT".to_owned()], names(PreserveArea::ALL)].concat()),
         ("GW_UP_", [vec!["DEFAULT".to_owned()], names(UpAxis::ALL)].concat()),
     ] {
         assert_eq!(

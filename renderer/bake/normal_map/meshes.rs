@@ -4,10 +4,10 @@ use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 use rayon::prelude::*;
 
 use super::invalid;
+use crate::bake::check_meshes;
 use crate::bake::grid::Grid;
 use crate::bake::patch::Attributes;
 use crate::bake::source::Source;
-use crate::bake::validate;
 use crate::scratch::{MeshColumns, Scratch};
 use crate::{Error, Mesh, Model, ModelInstance, Result};
 
@@ -16,12 +16,7 @@ const MOST_TRIANGLES: u64 = 1 << 27;
 
 /// Checks what the rest takes for granted. `role` is what messages call the model.
 pub fn check(model: &Model, role: &str) -> Result<()> {
-    if let Some(instance) = model.instances.iter().position(|instance| instance.mesh >= model.meshes.len()) {
-        return invalid(format!("instance {instance} of the {role} mesh names a mesh that does not exist"));
-    }
-    for entry in &model.meshes {
-        validate(&(&entry.mesh).into()).or_else(|cause| invalid(format!("in the {role} model, {cause}")))?;
-    }
+    check_meshes(model, &format!("the {role} model"))?;
     match model.triangle_count() {
         0 => invalid(format!("the {role} mesh has no triangles")),
         1..=MOST_TRIANGLES => Ok(()),

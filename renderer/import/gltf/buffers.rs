@@ -217,7 +217,12 @@ pub(super) fn find_file(folder: &Path, uri: &str) -> PathBuf {
 
 /// The content of a data URI. `None` for any other.
 pub(super) fn embedded_data(uri: &str) -> Option<Checked<Vec<u8>>> {
-    uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data")).map(|(_, data)| decode_data(data))
+    data_in(uri).map(decode_data)
+}
+
+/// The same, not yet decoded.
+pub(super) fn data_in(uri: &str) -> Option<&str> {
+    uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data")).map(|(_, data)| data)
 }
 
 /// Decodes what follows `data:`.

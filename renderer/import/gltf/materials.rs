@@ -123,7 +123,7 @@ impl Converter<'_> {
     fn is_missing(&self, image: Whole) -> bool {
         let described = self.source.document.images.get(image.0).filter(|image| image.buffer_view.is_none());
         let uri = described.and_then(|image| image.uri.as_deref());
-        uri.is_some_and(|uri| buffers::embedded_data(uri).is_none() && !buffers::find_file(self.folder, uri).is_file())
+        uri.is_some_and(|uri| buffers::data_in(uri).is_none() && !buffers::find_file(self.folder, uri).is_file())
     }
 
     fn image(&mut self, index: Whole) -> Checked<ImageId> {

@@ -55,6 +55,10 @@ pub(super) fn header(mut stream: Stream) -> Decoded<Header> {
     let basic = descriptor.get(DESCRIPTOR_PREFIX_BYTES..).ok_or("the data format descriptor is missing")?;
     let (model, channels) = match header.format {
         Some(_) => (None, Vec::new()),
+        // The sides of a block are stored less one, and the parser adds that in a byte.
+        None if basic.get(4..8).is_some_and(|sides| sides.contains(&u8::MAX)) => {
+            return Err("its blocks are 256 texels wide, which no Basis format's are".into());
+        }
         None => {
             let basic = dfd::Basic::parse(basic)?;
             (basic.color_model, basic.sample_information.iter().map(|sample| sample.channel_type).collect())

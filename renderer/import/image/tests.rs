@@ -293,6 +293,16 @@ fn errors_name_the_file_and_the_cause() {
 }
 
 #[test]
+fn a_ktx2_with_the_widest_blocks_is_refused_by_name() {
+    let mut file = files::ktx2(Vulkan::R8_UNORM, &[], None, &ramp_bytes(1, |value| [value]));
+    let descriptor = u32::from_le_bytes(file[48..52].try_into().unwrap()) as usize;
+    // Without a format, it goes by its descriptor.
+    file[12..16].fill(0);
+    file[descriptor + 16] = 255;
+    assert!(message(&encoded(&file)).contains("256 texels wide"));
+}
+
+#[test]
 fn sizes_past_the_limits_or_the_file_are_refused_from_the_header() {
     let refusal = |file: &[u8]| open_image(&encoded(file), "huge").err().expect("this is too large").to_string();
     assert!(refusal(&files::interlaced_png(UVec2::new(262_145, 1))).contains("limit of 262144"));

@@ -90,7 +90,7 @@ impl Cue {
 
     /// `seed` tells one copy from another.
     fn applied_to(&self, own: Playback, armature: &Armature, seed: u64) -> Playback {
-        // SplitMix64.
+        // A hash with SplitMix64's constants.
         let mix = |bits: u64, (shift, factor): (u32, u64)| (bits ^ (bits >> shift)).wrapping_mul(factor);
         let rounds = [(63, 0x9e37_79b9_7f4a_7c15), (30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb)];
         let share = (rounds.into_iter().fold(seed + 1, mix) >> 11) as f64 / (1_u64 << 53) as f64;

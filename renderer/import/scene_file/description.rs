@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::ground::GroundPlan;
 use super::material::{self, NamedMaterial};
+use super::name_list::NameList;
 use super::placement::{Placement, Subject};
 use super::value::{Table, Value};
 use super::{MAX_DEPTH, baking, decals, lights, picture};
@@ -49,10 +50,10 @@ pub(super) struct Contents {
 
 /// The names that placements and decals choose from.
 pub(super) struct Names<'a> {
-    pub models: Vec<&'a str>,
-    pub materials: Vec<&'a str>,
-    pub groups: Vec<&'a str>,
-    pub landscapes: Vec<&'a str>,
+    pub models: NameList<'a>,
+    pub materials: NameList<'a>,
+    pub groups: NameList<'a>,
+    pub landscapes: NameList<'a>,
     /// For each landscape, once those are read.
     pub layers: Vec<Vec<String>>,
 }
@@ -60,12 +61,12 @@ pub(super) struct Names<'a> {
 impl Names<'_> {
     /// An index into [`Description::materials`].
     pub fn material(&self, value: Value) -> Parsed<usize> {
-        value.choice("material", self.materials.iter().copied())
+        self.materials.choose("material", value)
     }
 
     /// An index into the scene's own landscapes.
     pub fn landscape(&self, value: Value) -> Parsed<usize> {
-        value.choice("landscape", self.landscapes.iter().copied())
+        self.landscapes.choose("landscape", value)
     }
 }
 
@@ -73,7 +74,7 @@ impl Description {
     /// Of a scene in `folder`.
     pub fn read(scene: &Table, folder: &Path) -> Parsed<Self> {
         let entries = |key| scene.read(key, Value::entries).map(Option::unwrap_or_default);
-        let names_in = |key| entries(key).map(|entries| Vec::from_iter(entries.iter().map(|entry| entry.key)));
+        let names_in = |key| entries(key).map(|entries| NameList::of(&entries));
         let mut names = Names {
             models: names_in("models")?,
             materials: names_in("materials")?,

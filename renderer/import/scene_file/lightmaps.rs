@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec2;
 
 use super::placement::check_total;
-use super::value::Value;
+use super::value::{Value, number};
 use crate::import::fault::{Fault, Parsed};
 use crate::import::file;
 use crate::{ImageSource, Lightmap, MAX_LIGHTMAPS, ModelTexture, Texture, TextureUsage};
@@ -91,8 +91,4 @@ fn entry(value: Value) -> Parsed<Lightmap<NamedImage>> {
         Ok(())
     })?;
     Ok(lightmap)
-}
-
-fn number(value: Value) -> Parsed<f32> {
-    value.number().map(|number| number as f32)
 }

@@ -13,6 +13,7 @@ mod includes;
 mod lightmaps;
 mod lights;
 mod material;
+mod name_list;
 mod paint_key;
 mod picture;
 mod placement;

@@ -7,9 +7,10 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3Swizzles};
 use super::animation::Cue;
 use super::description::Names;
 use super::lightmaps::LightmapKey;
+use super::name_list::NameList;
 use super::repeat::Repeat;
 use super::scatter::Scattered;
-use super::value::{Table, Value, unknown};
+use super::value::{Table, Value};
 use crate::bounds::WORLD_LIMIT;
 use crate::import::MAX_INSTANCES;
 use crate::import::fault::{Fault, Parsed};
@@ -179,17 +180,16 @@ pub(super) fn transform(table: &Table) -> Parsed<DAffine3> {
 }
 
 /// A name, a list of names, or a table of their weights. Each is given as its place among `known`, with its weight.
-fn variants(value: Value, known: &[&str]) -> Parsed<Vec<(usize, f64)>> {
+fn variants(value: Value, known: &NameList) -> Parsed<Vec<(usize, f64)>> {
     let mut variants = Vec::new();
     if value.is_table() {
         for entry in value.entries()? {
-            let index = known.iter().position(|name| *name == entry.key);
-            let index = index.ok_or_else(|| entry.fault(unknown(value.key, entry.key, known.iter().copied())))?;
+            let index = known.find(value.key, entry.key, entry)?;
             variants.push((index, entry.number_if("a weight above zero", |weight| weight > 0.0 && weight <= 1e18)?));
         }
     } else {
         for item in value.items().unwrap_or_else(|| vec![value]) {
-            variants.push((item.choice(value.key, known.iter().copied())?, 1.0));
+            variants.push((known.choose(value.key, item)?, 1.0));
         }
     }
     if variants.is_empty() { Err(value.must_be("one name or more")) } else { Ok(variants) }

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use glam::DAffine3;
 
 use super::description::Names;
+use super::material::channel;
 use super::placement::{Placement, Subject};
 use super::value::{Table, Value};
 use super::{Loader, Reading};
@@ -32,7 +33,6 @@ const KEYS: [&str; 18] = [
     "channel",
     "invert",
 ];
-const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
 
 #[derive(Clone, Copy)]
 enum Over {
@@ -70,10 +70,7 @@ impl Scattered {
 
     fn read(value: Value, names: &Names) -> Parsed<Self> {
         let table = value.table(&KEYS)?;
-        let either = |first: &str, second: &str| match table.get(first).and(table.get(second)) {
-            Some(value) => Err(value.fault(format!("a scatter has either '{first}' or '{second}', not both"))),
-            None => Ok(table.get(first).or(table.get(second))),
-        };
+        let either = |first: &str, second: &str| table.either(first, second);
         either("count", "density")?.ok_or_else(|| value.fault("'scatter' needs the key 'count', or 'density'"))?;
         let mask = either("vertex_color", "map")?.or(either("vertex_color", "layer")?).or(either("map", "layer")?);
         if let (Some(invert), None) = (table.get("invert"), mask) {
@@ -112,7 +109,7 @@ impl Scattered {
 }
 
 fn over(value: Value, Names { models, groups, landscapes, .. }: &Names) -> Parsed<Over> {
-    let (all, name) = (models.iter().chain(groups).chain(landscapes).copied(), value.text()?);
+    let (all, name) = (models.iter().chain(groups.iter()).chain(landscapes.iter()).copied(), value.text()?);
     let index = value.choice("model, group or landscape", all.clone())?;
     if all.filter(|other| *other == name).count() > 1 {
         return Err(value.fault("more than one model, group or landscape has this name; rename one"));
@@ -141,11 +138,6 @@ fn limits(value: Value) -> Parsed<[f64; 2]> {
 
 fn range_or_number(value: Value) -> Parsed<[f64; 2]> {
     if value.items().is_some() { value.list(Value::number) } else { value.number().map(|number| [number; 2]) }
-}
-
-fn channel(value: Value) -> Parsed<u32> {
-    let known = value.text().map(|text| CHANNELS.iter().position(|name| name.eq_ignore_ascii_case(text)))?;
-    known.map_or_else(|| value.choice("channel", CHANNELS.into_iter()), Ok).map(|index| index as u32)
 }
 
 /// A mesh, as an index into the loader's mesh files and one into that file's meshes; and its transform.
@@ -239,10 +231,13 @@ impl<M, T> Loader<'_, '_, M, T> {
         match over {
             _ if is_placed => Ok(parts),
             Subject::Model(model) if Format::of(&reading.files[model].0) != Some(Format::Scene) => {
-                let ((path, settings), file) = (&reading.files[model], self.mesh_files.len());
-                // It brings no mesh, so the search above passes it by.
-                self.mesh_files.push((path.clone(), self.model.meshes.len()));
-                self.model.scene_files.push(path.clone());
+                let (path, settings) = &reading.files[model];
+                let file = self.mesh_files.iter().position(|(known, _)| known == path).unwrap_or_else(|| {
+                    // It brings no mesh, so the search above passes it by.
+                    self.mesh_files.push((path.clone(), self.model.meshes.len()));
+                    self.model.scene_files.push(path.clone());
+                    self.mesh_files.len() - 1
+                });
                 self.read_surface(file).map_err(|error| Fault::on_line(offset, error.to_string()))?;
                 let instances = self.surfaces[&file].instances.iter();
                 Ok(instances.map(|it| (file, it.mesh, settings.upright_from_file() * it.transform)).collect())

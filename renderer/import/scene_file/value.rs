@@ -45,6 +45,22 @@ impl<'a> Table<'a> {
         self.get(key).map(read).transpose()
     }
 
+    /// Refuses a table that has both keys, and gives the one that it has.
+    pub fn either(&self, first: &str, second: &str) -> Parsed<Option<Value<'a>>> {
+        match self.get(first).and(self.get(second)) {
+            Some(value) => Err(value.fault(format!("write either '{first}' or '{second}', not both"))),
+            None => Ok(self.get(first).or(self.get(second))),
+        }
+    }
+
+    /// Refuses any of these keys, which would do nothing for the `reason`.
+    pub fn forbid(&self, keys: &[&str], reason: &str) -> Parsed<()> {
+        match keys.iter().find_map(|key| self.get(key)) {
+            Some(entry) => Err(entry.fault(format!("'{}' {reason}", entry.key))),
+            None => Ok(()),
+        }
+    }
+
     /// Changes `target` by each entry in turn, so that what `check` refuses is blamed on the right line.
     pub fn apply<T>(
         &self,
@@ -57,6 +73,11 @@ impl<'a> Table<'a> {
             check(target).map_err(|error| entry.fault(error.to_string()))
         })
     }
+}
+
+/// A finite number, in single precision.
+pub(super) fn number(value: Value) -> Parsed<f32> {
+    value.number().map(|number| number as f32)
 }
 
 /// The text as one table.

@@ -20,7 +20,7 @@ pub(super) fn takes_apart<M, T>(
     model: &Model<M, T>,
 ) -> bool {
     let has_wind = |index: usize| model.materials[index].material.offset.as_ref().is_some_and(|it| it.wind.is_some());
-    if !(2..=MOST_PARTS).contains(&subject.count) || !(0..model.materials.len()).any(has_wind) {
+    if !(2..=MOST_PARTS).contains(&subject.count) {
         return false;
     }
     let is_bent = |part: &ModelInstance| {

@@ -74,9 +74,7 @@ impl LandscapeFiles {
         }
         let (mut saved, mut written) = (locked(&self.saved), Vec::new());
         if saved.heights != edited.heights {
-            if !edited.heights.values().all(f32::is_finite) {
-                return Err(Error::InvalidArgument("a landscape's heights must be finite".into()));
-            }
+            crate::landscape::range_of(&edited.heights)?;
             self.claim(&self.heights)?.write_heights(&edited.heights)?;
             saved.heights = edited.heights.clone();
             written.push(self.heights.path.clone());

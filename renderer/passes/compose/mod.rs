@@ -6,7 +6,7 @@ use glam::UVec2;
 use super::{Inputs, SurfaceBins, SurfaceBuffers};
 use crate::Result;
 use crate::gpu::Buffer;
-use crate::graph::{Account, Canvas, Graph, PersistentBuffers};
+use crate::graph::{Account, Canvas, Graph, PersistentBuffers, tiles_over};
 use crate::scene::{DecalBuffers, GroundBuffers, PaintBuffers, SceneBuffers, Variant};
 use crate::shaders::compose::{BinDecals, Classify, Compose, ListDecals};
 use crate::shaders::{
@@ -18,10 +18,6 @@ use crate::stream::TextureBuffers;
 /// The images that hold a view's composed surfaces. Without any, they have one pixel.
 #[derive(Default)]
 pub struct SurfaceImages([Canvas; 2]);
-
-fn tiles_over(size: UVec2, tile: [u32; 2]) -> UVec2 {
-    (size + UVec2::from(tile) - 1) / UVec2::from(tile)
-}
 
 impl SurfaceImages {
     /// Makes room for what this frame needs, and clears it. `size` is that of the view, and `pixel_count` as in [`Inputs`].

@@ -155,7 +155,7 @@ impl Culling {
         for rung in 1..RUNG_COUNT {
             let program = listing!(Recover {
                 whole_clusters, levels, nodes, page_table, group_table, coarseness, wanted, poses, pose_values, influences, rung,
-                instance_count: size.instances, view_count: inputs.drawn_view_count,
+                instance_count: size.instances,
             }, self, inputs);
             let command = offset_of!(CullState, recovery_groups) + rung as usize * size_of::<UVec3>();
             graph.dispatch_indirect(program, (state, command))?;

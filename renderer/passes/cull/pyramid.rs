@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use crate::Result;
 use crate::gpu::Buffer;
-use crate::graph::{Account, Graph};
+use crate::graph::{Account, Graph, tiles_over};
 use crate::passes::Inputs;
 use crate::shaders::cull::{PyramidBase, PyramidTop};
 
@@ -14,7 +14,7 @@ const TILE: u32 = 64;
 const SPARE_ROWS: u32 = 16;
 
 fn tiles(picture: UVec2) -> UVec2 {
-    (picture + TILE - 1) / TILE
+    tiles_over(picture, [TILE; 2])
 }
 
 /// The row length, and the finest level's height rounded up to a power of two.

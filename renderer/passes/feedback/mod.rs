@@ -5,7 +5,7 @@ use glam::{IVec2, UVec2};
 use super::{Inputs, LayerBuffers, SurfaceBuffers, wanted_page_bytes};
 use crate::foresight::Pace;
 use crate::gpu::Buffer;
-use crate::graph::{Account, Graph, PersistentBuffers};
+use crate::graph::{Account, Graph, PersistentBuffers, tiles_over};
 use crate::scene::SceneBuffers;
 use crate::shaders::feedback::{ReportPages, WantPages};
 use crate::stream::TextureBuffers;
@@ -77,7 +77,7 @@ impl Survey {
             tile_levels, texture_settings, wanted_pages, view_ahead, has_layers, layer_heads, layers,
             shading_setup, has_decals, decals, decal_tiles, jitter, stride, shapes: inputs.shaping.shapes, deformations: inputs.scene.deformations,
         };
-        graph.dispatch_over(program, (inputs.size + self.stride - 1) / self.stride)
+        graph.dispatch_over(program, tiles_over(inputs.size, [self.stride; 2]))
     }
 
     /// `state` takes the number of reports.

@@ -29,7 +29,7 @@ impl Occluder {
         Ok(Self { words, host: viewpoint.host_depth(image.has_24_bits()) })
     }
 
-    /// Puts it into the visibility buffer, for the depth pyramid.
+    /// Puts it into the visibility buffer, for the depth pyramid, blended layers and shadows.
     pub fn put_in(&self, graph: &mut Graph, inputs: &Inputs) -> Result<()> {
         self.apply(graph, inputs, false)
     }

@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2, Vec2};
 
 use crate::gpu::Image;
-use crate::graph::{Account, Graph, PersistentBuffers, Table};
+use crate::graph::{Account, Graph, PersistentBuffers, Table, tiles_over};
 use crate::shaders::overlay::Blend;
 use crate::shaders::{OVERLAY_SUBPIXELS, OVERLAY_TILE, OverlayTriangle};
 use crate::{Error, Result};
@@ -82,7 +82,7 @@ impl Overlay {
             return Ok(());
         }
         graph.pass(c"overlay", Account::Output);
-        let (starts, entries) = self.sort_into_tiles((picture.size + OVERLAY_TILE - 1) / OVERLAY_TILE);
+        let (starts, entries) = self.sort_into_tiles(tiles_over(picture.size, [OVERLAY_TILE; 2]));
         let program = Blend {
             triangles: self.buffers.upload(graph, "overlay triangles", &self.triangles)?,
             starts: self.buffers.upload(graph, "overlay tiles", &starts)?,

@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::{Inputs, LayerBuffers, ShadowBuffers, SurfaceBuffers};
 use crate::environment::SkyImages;
 use crate::gpu::{Buffer, Image};
-use crate::graph::{Account, Graph, PersistentBuffers};
+use crate::graph::{Account, Graph, PersistentBuffers, tiles_over};
 use crate::scene::{PaintBuffers, SceneBuffers};
 use crate::shaders::shade::{BinLights, Forward, Inspect, Legend, Lit, LitTiles, Pools};
 use crate::shaders::{self, LIGHT_SUMMARY_WORDS, LIGHT_TILE, LightRecord, Shading, TextureSetup};
@@ -123,7 +123,7 @@ macro_rules! lighting_opaque {
 }
 
 fn light_tiles(size: UVec2) -> UVec2 {
-    (size + LIGHT_TILE - 1) / LIGHT_TILE
+    tiles_over(size, [LIGHT_TILE; 2])
 }
 
 impl Shade {
@@ -177,7 +177,7 @@ impl Shade {
             }
             [Panel { show: Show::Lit, .. }] => {
                 let tile = UVec2::new(shaders::SHADING_TILE_WIDTH, shaders::SHADING_TILE_HEIGHT);
-                graph.dispatch(lighting_opaque!(LitTiles { scene_traits, picture, stage }, self, inputs, visible), (size + tile - 1) / tile)
+                graph.dispatch(lighting_opaque!(LitTiles { scene_traits, picture, stage }, self, inputs, visible), tiles_over(size, tile))
             }
             [Panel { show: Show::Pools, .. }] => {
                 let TextureBuffers { bc7_pool, bc7_srgb_pool, bc5_pool, bc4_pool, r16_pool, bc6h_pool, .. } = textures;

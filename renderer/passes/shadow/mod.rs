@@ -137,7 +137,6 @@ impl Shadows {
             target: TARGET_SHADOW,
             views: self.views,
             view_count,
-            drawn_view_count: view_count,
             wanted_pages: self.cache.kept_pages,
             visibility: inputs.spare,
             count_overdraw: false,

@@ -102,6 +102,14 @@ impl Assets {
         self.list.get(index as usize)?.as_ref()
     }
 
+    /// Keeps the copy of a page that has been made anew up to date, if it is pinned.
+    pub fn replace_pinned(&mut self, id: PageId, page: &Page) {
+        let asset = self.list[id.asset as usize].as_mut().expect("the page is resident");
+        if let Some(place) = id.page.checked_sub(asset.first_pinned()) {
+            asset.pinned[place as usize] = page.clone();
+        }
+    }
+
     /// The mesh that has this entry of the group table, and its index.
     pub fn owner_of(&self, group: u32) -> Option<(u32, &Asset)> {
         let (_, &index) = self.by_first_group.range(..=group).next_back()?;

@@ -194,7 +194,8 @@ impl GeometryStream {
         for &id in &self.outdated {
             match assets.state(id).map(|state| state.presence).zip(assets.asset_of(id)) {
                 Some((Presence::Resident(offset), asset)) => {
-                    pages.push((offset, asset.mesh.page(id.page)?));
+                    let page = pages.push_mut((offset, asset.mesh.page(id.page)?));
+                    assets.replace_pinned(id, &page.1);
                     assets.changed.insert(id.asset);
                 }
                 Some((Presence::Loading, _)) => _ = loading.insert(id),

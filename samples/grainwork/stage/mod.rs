@@ -158,7 +158,7 @@ impl Stage {
         scenery.replace(renderer, model, options.distinct.unwrap_or(1), &options.streaming).map_err(named)?;
         scenery.place(renderer, grid.as_ref()).map_err(named)?;
         scenery.set_time(renderer, options.time).map_err(named)?;
-        renderer.set_environment(model.environment.as_ref());
+        renderer.set_environment(model.environment.as_ref())?;
         self.outline = Outline::of(model, grid.as_ref());
         self.viewpoint = Viewpoint::choose(&options.camera, plan.camera, &self.outline, self.settings.size)?;
         if plan.camera.is_some() && options.camera.eye.or(options.camera.target).is_none() {

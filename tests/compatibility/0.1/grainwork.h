@@ -214,6 +214,23 @@ typedef enum gw_up gw_up;
 typedef uint32_t gw_up;
 #endif
 #endif
+enum gw_preserve_area
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif
+ {
+    GW_PRESERVE_AREA_DEFAULT,
+    GW_PRESERVE_AREA_AUTO,
+    GW_PRESERVE_AREA_ON,
+    GW_PRESERVE_AREA_OFF,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum gw_preserve_area gw_preserve_area;
+#else
+typedef uint32_t gw_preserve_area;
+#endif
+#endif
 enum gw_usage
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -747,6 +764,7 @@ typedef struct gw_texture_desc {
     uint32_t width;
     uint32_t height;
     struct gw_channel channels[4];
+    void (*release)(void *user);
 } gw_texture_desc;
 typedef struct gw_normal_bake_desc {
     uint32_t size;

@@ -26,6 +26,8 @@ fn a_landscape_alone_is_described_framed_and_drawn_with_its_cache_or_without() {
     let described = json!([{ "name": "field", "heights": [16, 16], "size": [8.0, 8.0], "layers": 2, "texel": 0.05 }]);
     assert_eq!((&info["instances"], &info["landscapes"]), (&json!(0), &described));
     assert_eq!(info["bounds"], json!({ "min": [-4.0, 0.0, -4.0], "max": [4.0, 2.0, 4.0] }));
+    assert_eq!([0, 1].map(|index| &info["material_costs"][index]["name"]), ["green", "blue"]);
+    workshop.run("bake field.toml -o a.grain --fallback a.glb").failed(1, &["only instances"]);
     assert!(workshop.run("info field.toml").succeeded().stdout.contains("16 x 16 heights over 8 x 8, 2 layers"));
 
     let pages_drawn = |cache: &str| {

@@ -87,7 +87,7 @@ fn assert_near(found: Vec3, expected: Vec3, share: f32, slack: f32) {
 #[test]
 fn white_vanishes_in_a_white_furnace_and_a_rough_grey_metal_takes_its_share() {
     let mut studio = Studio::new();
-    studio.stage.renderer.set_environment(Some(&panorama(UVec2::ONE, |_| Vec3::splat(4.0))));
+    studio.stage.renderer.set_environment(Some(&panorama(UVec2::ONE, |_| Vec3::splat(4.0)))).unwrap();
     studio.settings.sky_intensity = 0.25;
     for metallic in [0.0, 0.5, 1.0] {
         for roughness in [0.0, 0.1, 0.3, 0.6, 0.8, 1.0] {
@@ -105,7 +105,7 @@ fn white_vanishes_in_a_white_furnace_and_a_rough_grey_metal_takes_its_share() {
 #[test]
 fn a_material_sets_the_strength_and_colour_of_its_gloss_or_is_unlit() {
     let mut studio = Studio::new();
-    studio.stage.renderer.set_environment(Some(&panorama(UVec2::ONE, |_| Vec3::splat(2.0))));
+    studio.stage.renderer.set_environment(Some(&panorama(UVec2::ONE, |_| Vec3::splat(2.0)))).unwrap();
     // The reflectance head on is that of KHR_materials_specular, and the base takes what its largest channel leaves.
     for (specular, red, unlit, expected) in [
         (0.0, 1.0, false, Vec3::splat(0.5) * 2.0),
@@ -130,7 +130,7 @@ fn a_panorama_lies_as_in_other_viewers_and_turns_both_behind_and_in_a_mirror() {
     let built_in = studio.background(Vec3::X);
     // Each direction has a colour of its own.
     let mark = |direction: Vec3| direction * 0.5 + 0.5;
-    studio.stage.renderer.set_environment(Some(&panorama(UVec2::new(100, 50), mark)));
+    studio.stage.renderer.set_environment(Some(&panorama(UVec2::new(100, 50), mark))).unwrap();
     studio.paint(Vec3::ONE, 1.0, 0.0);
     for degrees in [0.0_f32, 90.0, -400.0] {
         studio.settings.sky_rotation = degrees;
@@ -143,7 +143,7 @@ fn a_panorama_lies_as_in_other_viewers_and_turns_both_behind_and_in_a_mirror() {
             }
         }
     }
-    studio.stage.renderer.set_environment(None);
+    studio.stage.renderer.set_environment(None).unwrap();
     assert_eq!(studio.background(Vec3::X), built_in);
     studio.stage.close();
 }
@@ -156,7 +156,7 @@ fn light_from_a_panorama_with_a_sun_is_its_integral() {
     };
     let lights = lights(size, radiance);
     let mut studio = Studio::new();
-    studio.stage.renderer.set_environment(Some(&panorama(size, radiance)));
+    studio.stage.renderer.set_environment(Some(&panorama(size, radiance))).unwrap();
     // The roughest white surface reflects just as a diffuse one does.
     studio.paint(Vec3::ONE, 0.0, 1.0);
     let brightest = lambert(&lights, sun).x;
@@ -234,7 +234,7 @@ fn the_sun_of_a_photographed_sky_lights_one_side_of_a_ball() {
     let Some(assets) = assets() else { return };
     let environment = Environment::load(assets.join("env/qwantani_afternoon_puresky_1k.hdr")).unwrap();
     let mut studio = Studio::new();
-    studio.stage.renderer.set_environment(Some(&environment));
+    studio.stage.renderer.set_environment(Some(&environment)).unwrap();
     studio.paint(Vec3::ONE, 0.0, 1.0);
     let both_sides = [Vec3::X, Vec3::NEG_X].into_iter().flat_map(|eye| studio.ball(eye));
     let mut ball: Vec<(Vec3, Vec3)> = both_sides.collect();

@@ -60,3 +60,14 @@ fn a_million_tilted_copies_of_a_large_mesh_are_bounded() {
     assert_near(found.min, expected.min.into());
     assert_near(found.max, expected.max.into());
 }
+
+#[test]
+fn a_model_with_a_wrong_index_has_no_summary() {
+    let sound = super::load("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").unwrap();
+    let (mut without_mesh, mut without_vertex) = (sound.clone(), sound);
+    without_mesh.instances[0].mesh = 1;
+    without_vertex.meshes[0].mesh.triangles[0][2] = 3;
+    for (model, cause) in [(without_mesh, "does not exist"), (without_vertex, "uses index 3")] {
+        assert!(grainwork::Summary::of_model(model).is_err_and(|error| error.to_string().contains(cause)));
+    }
+}

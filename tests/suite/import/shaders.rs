@@ -30,7 +30,7 @@ fn load(keys: &str) -> Result<Model> {
 /// The file's name, the place and the cause.
 #[track_caller]
 fn fault(folder: &Folder, text: impl AsRef<[u8]>) -> String {
-    let Err(Error::BadFile { path, place, cause }) = Shader::<()>::load(folder.write("own.glsl", text)) else {
+    let Err(Error::BadFile { path, place, cause, .. }) = Shader::<()>::load(folder.write("own.glsl", text)) else {
         panic!("it is not refused as a bad file");
     };
     assert!(path.is_file(), "{}", path.display());

@@ -59,7 +59,7 @@ impl PackSource for Handle {
         self.0.bytes.lock().unwrap().length()
     }
 
-    fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    fn read_into(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let number = self.0.reads.fetch_add(1, Relaxed);
         let is_worker = std::thread::current().name().is_some_and(|name| name.starts_with("stream "));
         self.0.reads_by_host.fetch_add((!is_worker).into(), Relaxed);
@@ -69,6 +69,6 @@ impl PackSource for Handle {
         if self.0.is_slow.load(Relaxed) {
             std::thread::sleep(Duration::from_micros((number + offset).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 50));
         }
-        self.0.bytes.lock().unwrap().read(offset, buffer)
+        self.0.bytes.lock().unwrap().read_into(offset, buffer)
     }
 }

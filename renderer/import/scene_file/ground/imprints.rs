@@ -2,13 +2,13 @@
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 
-use super::{check_imprints, either, extent, forbid, number, texture_names};
+use super::{check_imprints, extent, texture_names};
 use crate::import::fault::{Fault, Parsed};
 use crate::import::scene_file::Reading;
 use crate::import::scene_file::description::Names;
 use crate::import::scene_file::group::Group;
 use crate::import::scene_file::placement::{Subject, transform};
-use crate::import::scene_file::value::Value;
+use crate::import::scene_file::value::{Value, number};
 use crate::{DecalMode, Imprint, ImprintShape, LayerBlend};
 
 const KEYS: [&str; 15] = [
@@ -43,14 +43,14 @@ pub(super) struct ImprintPlan {
 impl ImprintPlan {
     pub fn read(value: Value, names: &Names) -> Parsed<Self> {
         let table = value.table(&KEYS)?;
-        let shape = either(&table, "model", "size")?;
+        let shape = table.either("model", "size")?;
         let shape = shape.ok_or_else(|| value.fault("'imprints' needs the key 'model', or 'size'"))?;
-        let model = table.read("model", |entry| entry.choice("model", names.models.iter().copied()))?;
+        let model = table.read("model", |entry| names.models.choose("model", entry))?;
         let shape = if model.is_some() {
-            forbid(&table, &["turn"], "is for a decal; a model has a 'rotation'")?;
+            table.forbid(&["turn"], "is for a decal; a model has a 'rotation'")?;
             ImprintShape::Mesh(0usize, transform(&table)?)
         } else {
-            forbid(&table, &["rotation", "scale"], "is for a model; a decal has a 'size' and a 'turn'")?;
+            table.forbid(&["rotation", "scale"], "is for a model; a decal has a 'size' and a 'turn'")?;
             let position = table.read("position", Value::point)?.unwrap_or_default();
             ImprintShape::Decal(position, extent(shape)?.as_vec2(), table.read("turn", number)?.unwrap_or(0.0))
         };

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, UVec2};
 
 use super::layers::{self, LayerPlan};
-use super::{either, extent, forbid, paging, rising, texture_name, texture_names};
+use super::{extent, paging, rising, texture_name, texture_names};
 use crate::import::fault::Parsed;
 use crate::import::scene_file::description::Names;
 use crate::import::scene_file::material::{displacement, variation};
@@ -74,18 +74,18 @@ impl LandscapePlan {
         let table = value.table(&KEYS)?;
         let (heightmap, size) = (written(table.require("heightmap")?)?, table.require("size")?);
         if !is_raw(heightmap.0.as_ref()) {
-            forbid(&table, &["width"], "is for a .raw or .r16 file; an image knows its own")?;
+            table.forbid(&["width"], "is for a .raw or .r16 file; an image knows its own")?;
         }
         let edited_heights = table.read("edited_heights", |entry| ending_in(entry, ".exr"))?;
         let is_splat = table.read("splat", Value::switch)?.unwrap_or(false);
         let (own_layers, layers) = layers::read(table.require("layers")?, names, is_splat)?;
         if is_splat && layers.iter().all(|layer| layer.weights.is_none()) {
-            forbid(&table, &["splat"], "needs layers that have 'weights'")?;
+            table.forbid(&["splat"], "needs layers that have 'weights'")?;
         }
 
         let mut landscape = Landscape::new(extent(size)?, Raster::filled(UVec2::splat(2), 0.0)?, 0usize);
         (landscape.layers, landscape.paging) = (own_layers, paging(&table)?);
-        landscape.origin = either(&table, "position", "origin")?.map(Value::point).transpose()?.unwrap_or_default();
+        landscape.origin = table.either("position", "origin")?.map(Value::point).transpose()?.unwrap_or_default();
         let finest = landscape.size.max_element() / f64::from(MAX_RUNTIME_TILES) / f64::from(landscape.paging.size);
         landscape.texel = landscape.texel.max(finest);
         table.apply(&mut landscape, Landscape::check, |landscape, entry| {
@@ -149,7 +149,7 @@ fn side(value: Value) -> Parsed<u32> {
 }
 
 fn scale(table: &Table) -> Parsed<Option<Scale>> {
-    let Some(entry) = either(table, "heights", "height_scale")? else { return Ok(None) };
+    let Some(entry) = table.either("heights", "height_scale")? else { return Ok(None) };
     Ok(Some(match entry.key {
         "heights" => Scale::Range(rising(entry, [-HEIGHT_LIMIT, HEIGHT_LIMIT].map(f64::from))?),
         _ => Scale::Factor(entry.number_if("above zero", |factor| factor > 0.0 && factor.is_finite())?),

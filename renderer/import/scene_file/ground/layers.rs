@@ -5,11 +5,11 @@ use std::path::Path;
 use glam::Vec3;
 
 use super::landscape::{Written, ending_in, written};
-use super::{forbid, number, rising};
+use super::rising;
 use crate::import::fault::Parsed;
 use crate::import::scene_file::description::Names;
 use crate::import::scene_file::material::{channel, mask};
-use crate::import::scene_file::value::{Table, Value};
+use crate::import::scene_file::value::{Table, Value, number};
 use crate::{LandscapeLayer, LayerBlend, MAX_LANDSCAPE_LAYERS, MAX_MASKS, Mask, MaskSource};
 
 const KEYS: [&str; 4] = ["material", "size", "mask_value", "weights"];
@@ -36,9 +36,9 @@ pub(super) fn read(list: Value, names: &Names, is_splat: bool) -> Parsed<(Vec<La
     for item in items {
         let table = item.table(&[&KEYS[..], &UPPER_KEYS].concat())?;
         if layers.is_empty() {
-            forbid(&table, &UPPER_KEYS, "is not for the lowest layer, which lies everywhere")?;
+            table.forbid(&UPPER_KEYS, "is not for the lowest layer, which lies everywhere")?;
             if !is_splat {
-                forbid(&table, &["weights"], "is for the lowest layer only with 'splat = true'")?;
+                table.forbid(&["weights"], "is for the lowest layer only with 'splat = true'")?;
             }
         }
         let layer = layer(item, &table, names)?;
@@ -116,7 +116,7 @@ const EVERY_HEIGHT: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 fn limits(table: &Table, key: &str, ends: [f64; 2], usual_falloff: f64) -> Parsed<Option<([f64; 2], f64)>> {
     let falloff_key = format!("{key}_falloff");
     let Some(range) = table.read(key, |entry| rising(entry, ends))? else {
-        return forbid(table, &[falloff_key.as_str()], &format!("needs a '{key}'")).map(|()| None);
+        return table.forbid(&[falloff_key.as_str()], &format!("needs a '{key}'")).map(|()| None);
     };
     let falloff =
         table.read(&falloff_key, |entry| entry.number_if("zero or more", |it| it >= 0.0 && it.is_finite()))?;

@@ -176,10 +176,6 @@ fn texture_names(value: Value) -> Parsed<Vec<TextureName>> {
     items.into_iter().map(texture_name).collect()
 }
 
-fn number(value: Value) -> Parsed<f32> {
-    value.number().map(|number| number as f32)
-}
-
 /// One length for both x and z, or a list of the two.
 fn extent(value: Value) -> Parsed<DVec2> {
     let side =
@@ -195,22 +191,6 @@ fn rising(value: Value, ends: [f64; 2]) -> Parsed<[f64; 2]> {
         Ok([low, high])
     } else {
         Err(value.fault(format!("'{}' must have the lower value first", value.key)))
-    }
-}
-
-/// Refuses a table that has both keys, and gives the one that it has.
-fn either<'a>(table: &Table<'a>, first: &str, second: &str) -> Parsed<Option<Value<'a>>> {
-    match table.get(first).and(table.get(second)) {
-        Some(value) => Err(value.fault(format!("write either '{first}' or '{second}', not both"))),
-        None => Ok(table.get(first).or(table.get(second))),
-    }
-}
-
-/// Refuses any of these keys, which would do nothing for the `reason`.
-fn forbid(table: &Table, keys: &[&str], reason: &str) -> Parsed<()> {
-    match keys.iter().find_map(|key| table.get(key)) {
-        Some(entry) => Err(entry.fault(format!("'{}' {reason}", entry.key))),
-        None => Ok(()),
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::{extent, forbid, paging, rising};
+use super::{extent, paging, rising};
 use crate::bounds::WORLD_LIMIT;
 use crate::import::fault::{Fault, Parsed};
 use crate::import::measure::bounds_of_landscape;
@@ -30,13 +30,13 @@ impl TexturePlan {
         let name = value.key.parse::<TextureName>().map_err(|error| value.fault(error.to_string()))?;
         let content = table.require("content")?.named("content", RuntimeContent::ALL, RuntimeContent::name)?;
         if content != RuntimeContent::Height {
-            forbid(&table, &["heights"], "is for a texture whose content is \"height\"")?;
+            table.forbid(&["heights"], "is for a texture whose content is \"height\"")?;
         }
         let over = table.read("over", |entry| names.landscape(entry))?;
         let size = match (over, table.get("size")) {
             (None, None) => return Err(value.fault(format!("'{}' needs the key 'size', or 'over'", value.key))),
             (None, Some(size)) => extent(size)?,
-            (Some(_), _) => forbid(&table, &["corner", "size"], "follows from 'over'").map(|()| DVec2::ONE)?,
+            (Some(_), _) => table.forbid(&["corner", "size"], "follows from 'over'").map(|()| DVec2::ONE)?,
         };
         let corner = table.read("corner", |entry| entry.list::<f64, 2>(Value::number))?;
         let mut texture = RuntimeTexture::new(name, content, corner.map_or(-size / 2.0, DVec2::from), size);

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::keys::number;
 use super::maps::{self, Kind};
 use super::techniques::{fade, require_switch_or_table, technique};
 use crate::import::fault::Parsed;
-use crate::import::scene_file::value::Value;
+use crate::import::scene_file::value::{Value, number};
 use crate::import::textures::NamedTexture;
 use crate::{Displacement, HeightOffset, Offset, Waves, Wind};
 

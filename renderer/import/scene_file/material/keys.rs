@@ -4,7 +4,7 @@ use super::maps::{self, Kind};
 use super::{Context, deformation, layers, shader, techniques};
 use crate::import::draft::Draft;
 use crate::import::fault::{Fault, Parsed};
-use crate::import::scene_file::value::Value;
+use crate::import::scene_file::value::{Value, number};
 use crate::import::texture_set::{Role, TextureSet};
 use crate::{AlphaMode, Material, NormalSpace};
 
@@ -165,8 +165,4 @@ fn change(draft: &mut Draft, entry: Value, context: &Context) -> Parsed<()> {
         _ => {}
     }
     Ok(())
-}
-
-pub(super) fn number(value: Value) -> Parsed<f32> {
-    value.number().map(|number| number as f32)
 }

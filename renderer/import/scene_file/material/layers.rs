@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::keys::{self, number};
+use super::keys::{self};
 use super::{Context, maps};
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;
 use crate::import::scene_file::ground::texture_name;
-use crate::import::scene_file::value::{Table, Value};
+use crate::import::scene_file::value::{Table, Value, number};
 use crate::import::textures::NamedTexture;
 use crate::{Combine, Layer, LayerBlend, MAX_LAYERS, Mask, MaskSource, Material, Result};
 

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use glam::Vec2;
 
-use super::keys::number;
 use crate::import::fault::Parsed;
-use crate::import::scene_file::value::{Table, Value};
+use crate::import::scene_file::value::{Table, Value, number};
 use crate::import::texture_set::TextureSet;
 use crate::import::textures::{NamedTexture, uv_transform};
 use crate::{Filter, Map, TextureUsage, Wrap};

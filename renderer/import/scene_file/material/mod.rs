@@ -18,6 +18,7 @@ pub(super) use self::deformation::displacement;
 pub(super) use self::layers::mask;
 pub(super) use self::maps::channel;
 pub(super) use self::techniques::variation;
+use super::name_list::NameList;
 use super::value::Value;
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;
@@ -53,7 +54,7 @@ impl NamedMaterial {
 struct Context<'a> {
     /// Paths start from it.
     folder: &'a Path,
-    names: Vec<&'a str>,
+    names: NameList<'a>,
     /// Each once it is read.
     drafts: Vec<Option<Draft>>,
     /// By their paths as they are written.
@@ -62,7 +63,7 @@ struct Context<'a> {
 
 impl Context<'_> {
     fn index_of(&self, name: Value) -> Parsed<usize> {
-        name.choice("material", self.names.iter().copied())
+        self.names.choose("material", name)
     }
 
     fn draft(&self, index: usize) -> Option<&Draft> {
@@ -78,7 +79,7 @@ impl Context<'_> {
 
 /// Reads the materials of a scene in `folder`. They may build on each other.
 pub(super) fn read_all(values: &[Value], folder: &Path) -> Parsed<Vec<NamedMaterial>> {
-    let names = values.iter().map(|value| value.key).collect();
+    let names = NameList::of(values);
     let mut context = Context { folder, names, drafts: vec![None; values.len()], shader_files: RefCell::default() };
     let mut parents = vec![None; values.len()];
     // Each waits for the next. It is no recursion, so that a chain may have any length.

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use super::keys::number;
 use super::{Context, maps};
 use crate::glsl::{Kind, Uniform};
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;
-use crate::import::scene_file::value::{Value, unknown};
+use crate::import::scene_file::value::{Value, number, unknown};
 use crate::import::shader_file::ShaderFile;
 use crate::{Alpha, Error, Shader, TextureUsage};
 

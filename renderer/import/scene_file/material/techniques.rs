@@ -4,12 +4,11 @@ use std::path::Path;
 
 use glam::Vec2;
 
-use super::keys::number;
 use super::maps::{self, Kind};
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;
 use crate::import::scene_file::ground::texture_name;
-use crate::import::scene_file::value::Value;
+use crate::import::scene_file::value::{Value, number};
 use crate::import::texture_set::Role;
 use crate::import::textures::NamedTexture;
 use crate::{
