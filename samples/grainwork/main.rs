@@ -29,6 +29,9 @@ use demo::Demo;
 use failure::Outcome;
 use input::Input;
 
+/// Of a demo's picture on a driver that runs on the CPU, where each takes seconds or, on an old one, a minute.
+const SOFTWARE_SAMPLES: u32 = 2;
+
 fn main() -> ExitCode {
     // Each pack of a scene stays open. Should this fail, the pack that meets the limit says so.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
@@ -47,7 +50,7 @@ fn run(command: Command) -> Outcome {
     match command {
         Command::Demo { list: true, .. } => Demo::ALL.iter().try_for_each(|demo| terminal::print(demo.name())),
         Command::Demo { name, output: Some(output), options, .. } => render::run(&Input::Demo(name), &output, &options),
-        Command::Demo { name, options, .. } => show_demo(name, &options),
+        Command::Demo { name, options, .. } => show_demo(name, options),
         Command::View { input, options } => {
             options.check_frame_size()?;
             viewer::run(viewer::connect()?, &input, &options)
@@ -62,14 +65,18 @@ fn run(command: Command) -> Outcome {
 }
 
 /// Shows a demo in a window, or writes a picture of it where no window can open.
-fn show_demo(demo: Demo, options: &DrawOptions) -> Outcome {
+fn show_demo(demo: Demo, mut options: DrawOptions) -> Outcome {
     let input = Input::Demo(demo);
     if let Ok(display) = viewer::connect() {
         options.check_frame_size()?;
-        return viewer::run(display, &input, options);
+        return viewer::run(display, &input, &options);
+    }
+    if demo::is_software(options.device.as_deref()) {
+        terminal::note("There is no GPU, and the CPU may take some minutes. A smaller --size is faster");
+        options.picture.samples.get_or_insert(SOFTWARE_SAMPLES);
     }
     let output = PathBuf::from(format!("grainwork-{}.png", demo.name()));
-    render::run(&input, &output, options)?;
+    render::run(&input, &output, &options)?;
     let place = std::path::absolute(&output).unwrap_or(output);
     terminal::note(format_args!("There is no display, so the picture is in {}", place.display()));
     Ok(())

@@ -139,7 +139,7 @@ impl Demo {
 }
 
 /// Whether no GPU answers to this name or index. Where one does, the renderer prefers it to a driver on the CPU.
-fn is_software(wanted: Option<&str>) -> bool {
+pub fn is_software(wanted: Option<&str>) -> bool {
     let devices = grainwork::devices().unwrap_or_default();
     let wanted = wanted.unwrap_or_default().trim().to_lowercase();
     let is_wanted = |device: &DeviceInfo| match wanted.parse::<usize>() {

@@ -101,6 +101,8 @@ fn a_demo_without_a_display_writes_a_picture_and_says_where() {
     );
     let run = workshop.run(&format!("demo --detail 0.002 --size 160x90 {CHECKED}")).succeeded();
     assert!(run.stderr.contains("grainwork-valley.png") && !run.stderr.contains("warning"), "{}", run.stderr);
+    let has_gpu = grainwork::devices().unwrap().iter().any(|device| device.kind != "cpu");
+    assert_eq!(run.stderr.contains("There is no GPU"), !has_gpu);
     let image = workshop.image("grainwork-valley.png");
     let colors: HashSet<_> = image.pixels.iter().map(|pixel| pixel.map(f32::to_bits)).collect();
     assert!(colors.len() > 3000, "only {} colours", colors.len());
