@@ -60,7 +60,7 @@ pub fn collapse(
             }
         }
     }
-    let mut queue = Queue::new(candidates.len());
+    let mut queue = Queue::new(candidates.len(), thinning.is_some());
     for (index, edge) in candidates.iter().enumerate().rev() {
         state.plan(edge.ends).inspect(|plan| queue.push(index, plan.cost));
     }

@@ -193,7 +193,10 @@ fn clearing_empties_the_scene_and_keeps_the_pipelines() {
     let rounds = [0; 3].map(|_| {
         let meadow = stage.meadow();
         let id = stage.renderer.add_landscape(&meadow).unwrap();
-        let (depths, stats) = (stage.depths(&eye, &settings), stage.stats());
+        let depths = stage.depths(&eye, &settings);
+        // A staging buffer that was outgrown lives until its frame has finished.
+        (0..3).for_each(|_| stage.renderer.settle(&eye, &settings).unwrap());
+        let stats = stage.stats();
         stage.renderer.clear().unwrap();
         assert!(stage.renderer.landscape(id).is_err() && stage.renderer.stats().is_none());
         (depths, stats.device_bytes, stage.renderer.pipeline_count())

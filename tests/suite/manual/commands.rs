@@ -66,6 +66,7 @@ fn run(line: &str) {
 }
 
 #[test]
+#[ignore = "it takes minutes, so ./dev test-outside runs it"]
 fn every_command_runs() {
     let lines = Vec::from_iter(BTreeSet::from_iter(shell_lines().into_iter().filter(|line| is_ours(line))));
     assert!(lines.len() > 20, "{lines:?}");
