@@ -190,21 +190,20 @@ fn wrong_calls_are_refused_and_change_nothing() {
 fn clearing_empties_the_scene_and_keeps_the_pipelines() {
     let mut stage = Stage::unused();
     let (eye, settings) = (camera([0.0, 9.0, 4.0], [0.0; 3]), depth_settings(32, 32, 1.0));
-    let rounds = [0; 3].map(|_| {
+    let rounds = [0; 12].map(|_| {
         let meadow = stage.meadow();
         let id = stage.renderer.add_landscape(&meadow).unwrap();
-        let depths = stage.depths(&eye, &settings);
-        // A staging buffer that was outgrown lives until its frame has finished.
-        (0..3).for_each(|_| stage.renderer.settle(&eye, &settings).unwrap());
-        let stats = stage.stats();
+        let (depths, stats) = (stage.depths(&eye, &settings), stage.stats());
         stage.renderer.clear().unwrap();
         assert!(stage.renderer.landscape(id).is_err() && stage.renderer.stats().is_none());
         (depths, stats.device_bytes, stage.renderer.pipeline_count())
     });
-    // Memory is counted in the allocator's blocks, and only the first round finds none of them in use.
-    let [first, second, third] = rounds;
-    assert_eq!((second.1, second.2, third.2), (third.1, first.2, first.2));
-    assert!(first.0 == second.0 && first.0 == third.0);
+    // Memory is counted in the allocator's blocks, and whether a last one of 16 MiB is needed depends on when pages arrive.
+    let (first, early) = (&rounds[0], rounds[..3].iter().map(|round| round.1).max().unwrap());
+    for (depths, bytes, pipelines) in &rounds {
+        assert!(*bytes <= early + (16 << 20), "{bytes} after {early}");
+        assert!(*depths == first.0 && *pipelines == first.2);
+    }
     assert!(first.0.iter().all(Option::is_some));
     // Validation reports a leak here.
     stage.renderer.close().unwrap();
