@@ -31,22 +31,14 @@ impl<T: Pod> Outbox<T> {
         Self { device: device.clone(), name, pieces, sent, spare, records: PhantomData }
     }
 
-    /// `index` is one that has been set in this frame, or the next.
-    #[inline(always)]
-    pub fn set(&mut self, index: usize, record: T) -> Result<()> {
-        if index == self.pieces.len() * PIECE_RECORDS {
-            self.grow()?;
+    /// The room from a place to the end of its piece. The place is one that has been written in this frame, or the next.
+    pub fn room_at(&mut self, place: usize) -> Result<&mut [T]> {
+        if place == self.pieces.len() * PIECE_RECORDS {
+            let bytes = (PIECE_RECORDS * size_of::<T>()) as u64;
+            let new = || OwnedBuffer::new(&self.device, self.name, bytes, Memory::Upload);
+            self.pieces.push(self.spare.pop().map_or_else(new, Ok)?);
         }
-        let bytes = self.pieces[index / PIECE_RECORDS].mapped();
-        bytes[index % PIECE_RECORDS * size_of::<T>()..][..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&record));
-        Ok(())
-    }
-
-    #[cold]
-    fn grow(&mut self) -> Result<()> {
-        let new = || OwnedBuffer::new(&self.device, self.name, (PIECE_RECORDS * size_of::<T>()) as u64, Memory::Upload);
-        self.pieces.push(self.spare.pop().map_or_else(new, Ok)?);
-        Ok(())
+        Ok(&mut bytemuck::cast_slice_mut(self.pieces[place / PIECE_RECORDS].mapped())[place % PIECE_RECORDS..])
     }
 
     /// Copies the first `count` records.

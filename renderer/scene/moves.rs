@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use glam::{DAffine3, Vec3, Vec3A};
+use glam::{DAffine3, Vec3, Vec3A, Vec4};
 
 use super::cells::Cells;
 use super::handles::{Generations, InstanceId};
@@ -88,7 +88,7 @@ impl Moves {
     pub fn leave(&mut self, instance: u32) -> Result<u32> {
         let Mover { mesh, place, .. } = self.movers[instance as usize];
         if self.moved.get(place as usize) == Some(&instance) {
-            self.records.set(place as usize, InstanceMove { instance: NO_INDEX, ..InstanceMove::zeroed() })?;
+            self.records.room_at(place as usize)?[0] = InstanceMove { instance: NO_INDEX, ..InstanceMove::zeroed() };
         }
         Ok(mesh)
     }
@@ -104,43 +104,42 @@ impl Moves {
     ) -> std::result::Result<(), (usize, crate::Error)> {
         let Self { movers, moved, records, unsorted, .. } = self;
         let (movers, mut low, mut high) = (&mut movers[..], Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        let (mut finest_step, mut longest_reach, mut largest_scale) = (f32::INFINITY, 0.0, 0.0);
-        let mut add = |id: InstanceId, transform: &DAffine3| -> Result<()> {
-            let instance = generations.index_of(id.0)?;
-            let mover = &mut movers[instance as usize];
-            let mesh = &meshes[mover.mesh as usize].footprint;
-            let Pose { axes, position, step } = Pose::new(transform, mesh)?;
-            let ((cell, offset), rough) = (split_position(position), position.as_vec3a());
+        // The longest reach, the largest scale, and the finest step with its sign turned.
+        let (mut most, mut done) = (Vec4::NEG_INFINITY, 0);
+        let add_all = || -> Result<()> {
+            // Finding a record's memory would be a tenth of a move, and mostly it follows the last one's.
+            let (mut first, mut room): (usize, &mut [InstanceMove]) = (0, &mut []);
+            for (id, transform) in moves {
+                let instance = generations.index_of(id.0)?;
+                let mover = &mut movers[instance as usize];
+                let mesh = &meshes[mover.mesh as usize].footprint;
+                let Pose { axes, position, step } = Pose::new(&transform, mesh)?;
+                let ((cell, offset), rough) = (split_position(position), position.as_vec3a());
 
-            let is_new = moved.get(mover.place as usize) != Some(&instance);
-            let place = if is_new { moved.len() } else { mover.place as usize };
-            records.set(place, InstanceMove { axes, offset, cell, instance })?;
-            if is_new {
-                mover.place = place as u32;
-                moved.push(instance);
+                let is_new = moved.get(mover.place as usize) != Some(&instance);
+                let place = if is_new { moved.len() } else { mover.place as usize };
+                if place.wrapping_sub(first) >= room.len() {
+                    (first, room) = (place, records.room_at(place)?);
+                }
+                room[place - first] = InstanceMove { axes, offset, cell, instance };
+                if is_new {
+                    mover.place = place as u32;
+                    moved.push(instance);
+                }
+                if std::mem::replace(&mut mover.position, rough.into()).x.is_nan() {
+                    unsorted.push_back(instance);
+                }
+                let sizes = step * Vec4::new(mesh.span, mesh.steps_a_unit, -1.0, 0.0);
+                (low, high, most) = (low.min(rough - sizes.x), high.max(rough + sizes.x), most.max(sizes));
+                done += 1;
             }
-            if std::mem::replace(&mut mover.position, rough.into()).x.is_nan() {
-                unsorted.push_back(instance);
-            }
-            let (reach, scale) = (step * mesh.span, step * mesh.steps_a_unit);
-            (low, high) = (low.min(rough - reach), high.max(rough + reach));
-            longest_reach = if reach > longest_reach { reach } else { longest_reach };
-            largest_scale = if scale > largest_scale { scale } else { largest_scale };
-            finest_step = if step < finest_step { step } else { finest_step };
             Ok(())
         };
-        // As a plain loop, all of this is compiled into one function, and its sums stay in registers.
-        let mut result = Ok(());
-        for (place, (id, transform)) in moves.enumerate() {
-            if let Err(error) = add(id, &transform) {
-                result = Err((place, error));
-                break;
-            }
-        }
-        if finest_step.is_finite() {
+        let result = add_all().map_err(|error| (done, error));
+        if done > 0 {
             let rounding = low.abs().max(high.abs()) * 2.0 * f32::EPSILON;
             let bounds = Bounds { min: (low - rounding).as_dvec3(), max: (high + rounding).as_dvec3() };
-            extent.widen(bounds, finest_step, [longest_reach, largest_scale]);
+            extent.widen(bounds, -most.z, [most.x, most.y]);
         }
         result
     }

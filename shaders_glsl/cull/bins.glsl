@@ -43,9 +43,7 @@ uint choose_path(uint kind, View view, Placement placement, Piece piece, ScreenB
 // Returns the lane's place in the bin, which all active lanes must name.
 uint append_to_bin(uint counts, uint kind, uint bin, uint visible_index) {
     uvec4 lanes = subgroupBallot(true);
-    uint start = 0;
-    if (subgroupElect()) start = atomicAdd(state.bins[counts][kind].others[bin], subgroupBallotBitCount(lanes));
-    uint slot = subgroupBroadcastFirst(start) + subgroupBallotExclusiveBitCount(lanes);
+    uint slot = TAKE_PLACE(state.bins[counts][kind].others[bin], lanes);
     bins[setup.kind_starts[kind] + bin * setup.visible_capacity + slot] = visible_index;
     return slot;
 }

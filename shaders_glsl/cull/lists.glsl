@@ -21,6 +21,10 @@ void report_overflow(uint recovery, uint cause) {
     atomicMax(state.recovery, next);
 }
 
+// Counts the active `lanes`, which must all name the same counter, and gives each a place of its own.
+#define TAKE_PLACE(counter, lanes) \
+    (subgroupBroadcastFirst(subgroupElect() ? atomicAdd(counter, subgroupBallotBitCount(lanes)) : 0) + subgroupBallotExclusiveBitCount(lanes))
+
 uint queue_length(uint queue) { return min(state.queues[queue].count, setup.queue_ranges[queue].y); }
 uvec2 queue_entry(uint queue, uint index) { return candidates[setup.queue_ranges[queue].x + index]; }
 
@@ -77,7 +81,5 @@ uint take_slots(uint recovery, uint count) {
 // All active lanes must name the same list.
 void list_shape(uint counts, uint list, uint visible_index) {
     uvec4 lanes = subgroupBallot(true);
-    uint start = 0;
-    if (subgroupElect()) start = atomicAdd(state.shaping[counts].listed[list], subgroupBallotBitCount(lanes));
-    bins[list_word(list, subgroupBroadcastFirst(start) + subgroupBallotExclusiveBitCount(lanes))] = visible_index;
+    bins[list_word(list, TAKE_PLACE(state.shaping[counts].listed[list], lanes))] = visible_index;
 }

@@ -110,9 +110,7 @@ void report_full(uint cause) {
 // All active lanes must name the same queue.
 void let_wait(Patch part, uint counts, uint pass) {
     uvec4 lanes = subgroupBallot(true);
-    uint start = 0;
-    if (subgroupElect()) start = atomicAdd(state.shaping[counts].waiting[pass], subgroupBallotBitCount(lanes));
-    uint item = subgroupBroadcastFirst(start) + subgroupBallotExclusiveBitCount(lanes);
+    uint item = TAKE_PLACE(state.shaping[counts].waiting[pass], lanes);
     if (item < setup.patch_capacity) waiting_patches[first_waiting(counts, pass) + item] = part;
     else report_full(FULL_LISTS);
 }

@@ -9,8 +9,9 @@ layout(local_size_x = 128) in;
 const ivec2 TILE_SIZE = ivec2(SHADING_TILE_WIDTH, SHADING_TILE_HEIGHT);
 const uint THREADS = gl_WorkGroupSize.x;
 const uint TURNS = SHADING_TILE_WIDTH * SHADING_TILE_HEIGHT / THREADS;
-// NVIDIA's driver runs only as many workgroups at once as fit in 64 KiB of shared memory, so this is packed to let six.
-const uint MOST_FACETS = 40;
+// NVIDIA's driver runs only as many workgroups at once as fit in 64 KiB of shared memory, and saves registers to suit
+// them. Below 8 KiB that is 80 registers instead of 92.
+const uint MOST_FACETS = 28;
 const uint BUCKETS = 512;
 // No triangle has this ID, since the visible list is never quite full.
 const uint NO_TRIANGLE = NO_INDEX;

@@ -24,7 +24,8 @@ struct Draw {
 
 Draw load_draw(uint visible_index) {
     uvec2 entry = visible[visible_index];
-    View view = views[view_of(entry.x)];
+    // Only shadows draw several views at once.
+    View view = views[TARGET == TARGET_SHADOW ? view_of(entry.x) : 0];
     InstanceRecord instance = instances[instance_of(entry.x)];
     return Draw(visible_index, view, instance, place(view, instance), open_piece(entry));
 }
