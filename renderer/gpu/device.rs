@@ -52,7 +52,7 @@ pub struct Device {
     /// Submission n signals value n.
     pub(super) timeline: vk::Semaphore,
     pub(super) submitted: AtomicU64,
-    /// The same for changes to sparse bindings. Every submission waits for the last of those.
+    /// Changes to sparse bindings signal odd values of this. Every submission waits for its last value.
     pub(super) bind_timeline: vk::Semaphore,
     pub(super) binds: AtomicU64,
     /// Memory that is bound sparsely, which the allocator does not know of.

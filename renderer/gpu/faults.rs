@@ -199,7 +199,7 @@ stand_ins! {
     [vkGetPhysicalDeviceSurfaceCapabilitiesKHR](a: u64, b: u64, c: Pointer) -> Code = fallible;
     [vkGetPhysicalDeviceSurfaceFormatsKHR, vkGetSwapchainImagesKHR](a: u64, b: u64, c: Pointer, d: Pointer) -> Code = fallible;
     [vkAcquireNextImageKHR](a: u64, b: u64, c: u64, d: u64, e: u64, f: Pointer) -> Code = fallible;
-    [vkQueuePresentKHR](a: u64, b: Pointer) -> Code = fallible;
+    [vkQueuePresentKHR, vkSignalSemaphore](a: u64, b: Pointer) -> Code = fallible;
     [vkWaitSemaphores](a: u64, b: Pointer, c: u64) -> Code = waiting;
     [vkDeviceWaitIdle](a: u64) -> Code = waiting;
     [vkCmdUpdateBuffer](a: u64, b: u64, c: u64, d: u64, e: Pointer) = |_, real, (.., bytes, _)| {

@@ -127,7 +127,7 @@ pub(super) fn allocate_block(device: &Arc<Device>, name: &str, memory_type: u32,
 pub(super) unsafe fn submit_binds(device: &Device, binds: vk::BindSparseInfo, after: u64) -> Result<()> {
     let earlier = device.binds.load(Relaxed);
     let (waits, wait_values) = ([device.bind_timeline, device.timeline], [earlier, after]);
-    let (signals, signal_values) = ([device.bind_timeline], [earlier + 1]);
+    let (signals, signal_values) = ([device.bind_timeline], [(earlier + 1) | 1]);
     let mut values = vk::TimelineSemaphoreSubmitInfo::default()
         .wait_semaphore_values(&wait_values)
         .signal_semaphore_values(&signal_values);
@@ -135,6 +135,19 @@ pub(super) unsafe fn submit_binds(device: &Device, binds: vk::BindSparseInfo, af
     // SAFETY: the caller's promise. The main queue's family can bind.
     let bind = |queue: vk::Queue| unsafe { device.raw.queue_bind_sparse(queue, &[info], vk::Fence::null()) };
     device.with_queue(device.queue, bind).during("vkQueueBindSparse")?;
-    device.binds.store(earlier + 1, Relaxed);
+    device.binds.store(signal_values[0], Relaxed);
+    Ok(())
+}
+
+/// Signals the next even value from the host, once the binds so far are done. The validation layer does not see what a
+/// bind signals. Without this, it would keep all later submissions as still waiting, and never check them against each other.
+pub(super) fn confirm_binds(device: &Device) -> Result<()> {
+    let last = device.binds.load(Relaxed);
+    if last % 2 == 1 && device.reaches(device.bind_timeline, last, 0)? {
+        let info = vk::SemaphoreSignalInfo::default().semaphore(device.bind_timeline).value(last + 1);
+        // SAFETY: the timeline has its last value, so no signal of it is pending.
+        unsafe { device.raw.signal_semaphore(&info) }.during("vkSignalSemaphore")?;
+        device.binds.store(last + 1, Relaxed);
+    }
     Ok(())
 }

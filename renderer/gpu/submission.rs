@@ -99,6 +99,7 @@ impl Submission {
     /// Waits for its last use, and starts recording anew.
     pub fn begin(&mut self, delivery: &Delivery) -> Result<Commands<'_>> {
         self.wait()?;
+        super::sparse::confirm_binds(&self.device)?;
         let (device, buffer) = (&self.device.raw, delivery.host_buffer().unwrap_or(self.command_buffer));
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the GPU is done with all three pools. The host has promised that its buffer is recording.
