@@ -1,9 +1,11 @@
 //! A temporary folder in which to run the command, with small models whose pictures can be worked out.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Mutex;
 
 use grainwork::glam::UVec2;
 use serde_json::Value;
@@ -40,6 +42,16 @@ pub struct Image {
     pub pixels: Vec<[f32; 4]>,
 }
 
+/// Checking the same shaders again would take two thirds of a run. So the layer does that in the first run of each
+/// command, demo and view, as in all tests of the library, and with `GRAINWORK_THOROUGH` always. Its other checks stay on.
+fn is_first_of_its_kind(arguments: &str) -> bool {
+    static SEEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let words = Vec::from_iter(arguments.split_whitespace());
+    let tells = |pair: &&[&str]| ["demo", "--show", "--raster"].contains(&pair[0]) || pair[1].starts_with("demo:");
+    let kind = words.windows(2).filter(tells).fold(words[0].to_owned(), |kind, pair| kind + " " + pair[1]);
+    SEEN.lock().unwrap().insert(kind) || std::env::var_os("GRAINWORK_THOROUGH").is_some()
+}
+
 impl Workshop {
     /// A folder with `square.obj` and `box.obj` in it.
     pub fn new() -> Self {
@@ -71,6 +83,13 @@ impl Workshop {
         let mut command = Command::new(name);
         command.args(arguments.split_whitespace()).current_dir(&self.folder).env("GRAINWORK_CACHE", self.path("cache"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        if arguments.contains("--validate") && !is_first_of_its_kind(arguments) {
+            // The layer would remark on that, in the command's output.
+            command.envs([
+                ("VK_VALIDATION_CHECK_SHADERS", "0"),
+                ("VK_VALIDATION_MESSAGE_ID_FILTER", "VALIDATION-SETTINGS"),
+            ]);
+        }
         command
     }
 
