@@ -84,6 +84,12 @@ impl Drawing {
         }
     }
 
+    /// Forgets all frames, and keeps what has nothing to do with the scene.
+    pub fn restart(&mut self) {
+        let old = std::mem::replace(self, Self::new());
+        (self.calibrated, self.overlay) = (old.calibrated, old.overlay);
+    }
+
     pub fn note_change(&mut self) {
         self.changes = self.changes.wrapping_add(1);
     }
@@ -241,7 +247,7 @@ impl Renderer {
     /// A frame that is no part of a still is presented, and its cameras may be moving.
     /// While memory is short, it tries again with smaller pools.
     pub(crate) fn submit(&mut self, views: &[View], delivery: &Delivery, still: Option<Still>) -> Result<Handover> {
-        let (number, ceiling) = (self.drawing.submitted, self.scene.planner.streamer().ceiling);
+        let number = self.drawing.submitted;
         loop {
             let outcome = self.try_to_submit(views, delivery, still);
             if !matches!(outcome, Err(Error::OutOfMemory(_))) || self.drawing.submitted != number {
@@ -249,13 +255,13 @@ impl Renderer {
             }
             self.finish_all_but(0)?;
             self.scene.planner.plan_now();
-            let streamer = self.scene.planner.streamer();
-            let has_shrunk = streamer.shrink_pools();
-            if !has_shrunk {
-                // The pools were not to blame.
-                streamer.ceiling = ceiling;
+            let has_shrunk = self.scene.planner.streamer().shrink_pools();
+            // If the pools were not to blame, the lists may be. They never shrink, so even cheap frames would go on failing.
+            let rooms = self.drawing.frames.rooms;
+            self.drawing.frames = Frames::new();
+            if has_shrunk {
+                self.drawing.frames.rooms = rooms;
             }
-            self.drawing.frames.release();
             self.runner.device().free_all_garbage();
             // The host's command buffer now holds half a frame.
             if !has_shrunk || delivery.host_buffer().is_some() {
@@ -345,6 +351,10 @@ impl Renderer {
     /// Waits for the oldest frames, and lets what they and any other finished ones report steer the next.
     fn finish_all_but(&mut self, unfinished: usize) -> Result<()> {
         let Self { scene, drawing, runner, .. } = self;
+        // A readback or a calibration whose wait has failed leaves a graph that is no frame.
+        while runner.running() > drawing.in_flight.len() {
+            runner.finish_oldest()?;
+        }
         while drawing.in_flight.len() > unfinished || (!drawing.in_flight.is_empty() && runner.oldest_is_finished()?) {
             let frame = drawing.in_flight[0].stats.frame;
             let finished = info_span!("wait for the GPU", frame).in_scope(|| runner.finish_oldest())?;

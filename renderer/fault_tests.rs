@@ -1,10 +1,13 @@
 //! Fails Vulkan's calls one by one under a renderer, and starves it of memory.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use ash::vk::Result as Code;
 use glam::{DAffine3, DVec2, DVec3, UVec2};
 
 use crate::bake::tests::shapes::ball;
 use crate::gpu::faults::{Fault, Headless, LOSING, SPY, Spy, spy};
+use crate::passes::cull::ListRoom;
 use crate::{
     AntiAliasing, BakedMesh, BakedTexture, Camera, Crossover, DeviceSettings, Error, Instance, Landscape, Map,
     Material, Paging, PixelFormat, PoolKind, Raster, RasterMode, Renderer, Result, Settings, Show, TextureUsage, bake,
@@ -46,6 +49,11 @@ fn settings() -> Settings {
     }
 }
 
+/// With shadows and all effects.
+fn finished() -> Settings {
+    Settings { anti_aliasing: Settings::default().anti_aliasing, ambient_occlusion: true, shadows: true, ..settings() }
+}
+
 /// Repeats a step that ran out of memory, as a host might.
 fn twice<T>(mut step: impl FnMut() -> Result<T>) -> Result<T> {
     step().or_else(|error| if let Error::OutOfMemory(_) = error { step() } else { Err(error) })
@@ -56,7 +64,7 @@ fn live(mesh: &BakedMesh, validate: bool) -> Result<Vec<u8>> {
     let mut renderer = twice(|| open(mesh, 256, validate))?;
     let sparse = Settings { pools: PoolKind::Sparse, ..settings() };
     let outcome = (|| {
-        twice(|| renderer.render(&camera(), &Settings { raster: RasterMode::Indirect, ..settings() }))?;
+        twice(|| renderer.render(&camera(), &Settings { raster: RasterMode::Indirect, ..finished() }))?;
         twice(|| renderer.settle(&camera(), &sparse))?;
         twice(|| renderer.pipeline_cache())?;
         twice(|| renderer.render_picture(&camera(), &settings()))
@@ -127,7 +135,13 @@ fn fail_each(live: &(dyn Fn(bool) -> Result<Vec<u8>> + Sync), is_chosen: fn(&str
         }
     }
     println!("{} faults in {} functions", faults.len(), clean.calls.len());
-    let try_one = |fault: &Fault| match run(Some(*fault), std::env::var_os("GRAINWORK_VALIDATE").is_some()).0 {
+    let met = AtomicUsize::new(0);
+    let meet = |fault: &Fault| {
+        let (outcome, spy) = run(Some(*fault), std::env::var_os("GRAINWORK_VALIDATE").is_some());
+        met.fetch_add(spy.has_failed.into(), Relaxed);
+        outcome
+    };
+    let try_one = |fault: &Fault| match meet(fault) {
         Ok(picture) => assert!(picture == wanted, "another picture after {fault:?}"),
         Err(Error::DeviceLost { .. }) if fault.code == Code::ERROR_DEVICE_LOST => {}
         Err(Error::OutOfMemory(_)) if fault.times > 1 => {}
@@ -140,6 +154,8 @@ fn fail_each(live: &(dyn Fn(bool) -> Result<Vec<u8>> + Sync), is_chosen: fn(&str
             scope.spawn(move || own.for_each(try_one));
         }
     });
+    // How many frames a view takes to settle depends on the workers, so a life may end before its last calls.
+    assert!(met.into_inner() * 10 >= faults.len() * 9);
     clean.calls.len()
 }
 
@@ -156,7 +172,10 @@ fn pools_shrink_to_the_memory_that_there_is_and_a_loss_names_its_pass() {
     // What no pool can make room for fails, and costs the pools nothing.
     let huge =
         Settings { size: UVec2::splat(4000), format: PixelFormat::Rgba32Float, show: Show::Lit, ..greedy.clone() };
+    // The lists may be what is too large, so all that was learnt of them is forgotten.
+    renderer.drawing.frames.rooms[0].lists.dicing_steps = 1;
     assert!(matches!(renderer.render(&camera(), &huge), Err(Error::OutOfMemory(_))));
+    assert!(renderer.drawing.frames.rooms[0].lists == ListRoom::FIRST);
     assert!(renderer.render_picture(&camera(), &greedy).unwrap().bytes == picture.bytes);
     assert_eq!(renderer.stats().unwrap().textures.budget_bytes, budget);
 
@@ -170,6 +189,39 @@ fn pools_shrink_to_the_memory_that_there_is_and_a_loss_names_its_pass() {
     assert!(message.contains("the last pass that began was 'cull instances'"), "{message}");
     renderer.close().unwrap();
     assert_eq!(SPY.take().unwrap().objects, 0);
+}
+
+#[test]
+fn every_pool_keeps_to_the_ceiling_and_failures_that_it_does_not_help_leave_it_as_it_was() {
+    let mut renderer = open(&mesh(), 256, false).unwrap();
+    let budgets = |renderer: &mut Renderer| {
+        renderer.settle(&camera(), &finished()).unwrap();
+        let stats = renderer.stats().unwrap();
+        [stats.streaming.budget_bytes, stats.textures.budget_bytes, stats.shadows.budget_bytes]
+    };
+    assert!(budgets(&mut renderer).iter().all(|&budget| budget > 16 << 20));
+    renderer.scene.planner.streamer().ceiling = 16 << 20;
+    let lowered = budgets(&mut renderer);
+    assert!(lowered.iter().all(|budget| (8 << 20..=16 << 20).contains(budget)), "{lowered:?}");
+    // As recorded frames that fail do, one step at a time.
+    while renderer.scene.planner.streamer().shrink_pools() {}
+    assert_eq!(budgets(&mut renderer), lowered);
+}
+
+#[test]
+fn a_readback_whose_wait_fails_leaves_later_frames_their_own_figures() {
+    SPY.set(Some(Spy::default()));
+    let mut renderer = open(&mesh(), 256, false).unwrap();
+    let wanted = renderer.render_picture(&camera(), &settings()).unwrap();
+    let (function, code) = ("vkGetQueryPoolResults", Code::ERROR_OUT_OF_HOST_MEMORY);
+    spy(|spy| spy.fault = Some(Fault { function, nth: spy.calls[function], times: 1, code }));
+    assert!(matches!(renderer.read_picture(), Err(Error::OutOfMemory(_))));
+    let away = Camera::look_at(DVec3::Z * 2.5, DVec3::Z * 5.0).unwrap();
+    for (camera, shows) in [(camera(), true), (away, false), (camera(), true)] {
+        renderer.render(&camera, &settings()).and_then(|()| renderer.wait()).unwrap();
+        assert_eq!(renderer.stats().unwrap().geometry.triangles > 0, shows);
+    }
+    assert!(renderer.render_picture(&camera(), &settings()).unwrap().bytes == wanted.bytes);
 }
 
 #[test]

@@ -128,11 +128,6 @@ impl Frames {
         Self { buffers: PersistentBuffers::default(), memories: Vec::new(), history: None, rooms: [room; MAX_VIEWS] }
     }
 
-    /// Gives up all memory. The next frame starts afresh.
-    pub fn release(&mut self) {
-        *self = Self { rooms: self.rooms, ..Self::new() };
-    }
-
     /// Records a frame of at least one view. It ends by reading back two `CullState`s for each: its own, of which the last
     /// counts the reports, and its shadows'. Its history must be kept once it is submitted.
     pub fn record(&mut self, graph: &mut Graph, whole: &mut Scene, orders: &[Order]) -> Result<History> {

@@ -30,11 +30,15 @@ impl Renderer {
         }
     }
 
-    /// Removes what [`Self::place_ground`] has added.
+    /// Removes what is still there of what [`Self::place_ground`] has added.
     pub fn remove_ground(&mut self, placed: &PlacedGround) -> Result<()> {
-        placed.imprints.iter().try_for_each(|&id| self.remove_imprint(id))?;
-        placed.landscapes.iter().try_for_each(|&id| self.remove_landscape(id))?;
-        placed.runtime_textures.iter().try_for_each(|&id| self.remove_runtime_texture(id))
+        let mut left = placed.clone();
+        left.imprints.retain(|&id| self.imprint(id).is_ok());
+        left.landscapes.retain(|&id| self.landscape(id).is_ok());
+        left.runtime_textures.retain(|&id| self.scene.has_runtime_texture(id));
+        left.imprints.into_iter().try_for_each(|id| self.remove_imprint(id))?;
+        left.landscapes.into_iter().try_for_each(|id| self.remove_landscape(id))?;
+        left.runtime_textures.into_iter().try_for_each(|id| self.remove_runtime_texture(id))
     }
 
     fn add_ground(&mut self, model: &LoadedModel, offset: DVec3, placed: &mut PlacedGround) -> Result<()> {

@@ -207,11 +207,12 @@ impl Renderer {
         self.scene.instances.limit
     }
 
-    /// Empties the scene and forgets all frames, as for another level. The device and its compiled pipelines stay.
-    /// It waits for the frames that are unfinished, and reports what validation has said.
+    /// Empties the scene and forgets all frames, as for another level. The device, its pipelines, its calibration and
+    /// the overlay stay. It waits for the frames that are unfinished, and reports what validation has said.
     pub fn clear(&mut self) -> Result<()> {
         self.wait()?;
-        (self.scene, self.drawing) = (Scene::new(self.runner.device())?, Drawing::new());
+        self.scene = Scene::new(self.runner.device())?;
+        self.drawing.restart();
         self.runner.forget_user_code()?;
         self.runner.device().validation_log().check()
     }

@@ -8,7 +8,7 @@ use super::camera::gw_camera;
 use super::error::{gw_error, gw_result};
 use super::input::{Out, choice, invalid, sized, sized_array, sized_or_zero, slice};
 use super::instances::gw_instance;
-use super::renderer::{gw_renderer, on, write_bytes};
+use super::renderer::{gw_renderer, on};
 use super::settings::gw_settings;
 use super::vulkan::{gw_vulkan_image, gw_vulkan_semaphore};
 use crate::{HostImage, InstanceId, MAX_VIEWS, Output, Result, View};
@@ -206,7 +206,10 @@ pub unsafe extern "C" fn gw_render_picture(
     on(renderer, error, |host| {
         let (camera, settings) =
             (sized_or_zero(camera, "camera")?.camera()?, sized_or_zero(settings, "settings")?.settings()?);
-        write_bytes(host.renderer.render_picture(&camera, &settings)?.bytes, data, bytes)
+        settings.check()?;
+        let needed = settings.size.as_usizevec2().element_product() * settings.format.bytes_per_pixel();
+        let out = Out::bytes(data, bytes, needed)?;
+        host.renderer.render_picture(&camera, &settings).map(|picture| out.fill(picture.bytes))
     })
 }
 
@@ -227,7 +230,8 @@ pub unsafe extern "C" fn gw_read_output(
     error: *mut gw_error,
 ) -> gw_result {
     on(renderer, error, |host| {
-        write_bytes(host.renderer.read_output(view as usize, choice(Output::ALL, output, "gw_output")?)?, data, bytes)
+        let pixels = host.renderer.read_output(view as usize, choice(Output::ALL, output, "gw_output")?)?;
+        Out::bytes(data, bytes, pixels.len()).map(|out| out.fill(pixels))
     })
 }
 

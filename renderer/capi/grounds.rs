@@ -83,9 +83,7 @@ pub unsafe extern "C" fn gw_remove_ground(
     error: *mut gw_error,
 ) -> gw_result {
     on(renderer, error, |host| {
-        let mut placed = host.grounds.remove(&ground.id).ok_or_else(removed)?;
-        placed.landscapes.retain(|&id| host.renderer.landscape(id).is_ok());
-        placed.imprints.retain(|&id| host.renderer.imprint(id).is_ok());
+        let placed = host.grounds.remove(&ground.id).ok_or_else(removed)?;
         host.renderer.remove_ground(&placed)
     })
 }

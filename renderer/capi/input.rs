@@ -3,7 +3,7 @@
 //! Each is as safe as the header's contract makes it: a pointer is null or valid for what its function says. What can
 //! be checked besides, is.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::path::PathBuf;
 
 use glam::DAffine3;
@@ -167,6 +167,15 @@ impl<T> Out<T> {
             // SAFETY: see the module. The index is within the count.
             unsafe { self.0.add(index).write(value) };
         }
+    }
+}
+
+impl Out<u8> {
+    pub fn bytes(data: *mut c_void, room: usize, needed: usize) -> Result<Self> {
+        if room < needed {
+            return invalid(format!("there is room for {room} bytes, and {needed} are needed"));
+        }
+        Self::array(data.cast(), needed, "data")
     }
 }
 

@@ -160,7 +160,7 @@ pub unsafe extern "C" fn gw_get_pipeline_cache(
     on(renderer, error, |host| {
         let (bytes, cache) = (object_mut(bytes, "bytes")?, host.renderer.pipeline_cache()?);
         let room = std::mem::replace(bytes, cache.len());
-        if data.is_null() { Ok(()) } else { write_bytes(cache, data, room) }
+        if data.is_null() { Ok(()) } else { Out::bytes(data, room, cache.len()).map(|out| out.fill(cache)) }
     })
 }
 
@@ -172,11 +172,4 @@ pub unsafe extern "C" fn gw_get_pipeline_count(
     error: *mut gw_error,
 ) -> gw_result {
     on(renderer, error, |host| Out::new(count, "count").map(|out| out.set(host.renderer.pipeline_count() as u32)))
-}
-
-pub(super) fn write_bytes(bytes: Vec<u8>, data: *mut c_void, room: usize) -> Result<()> {
-    if room < bytes.len() {
-        return invalid(format!("there is room for {room} bytes, and {} are needed", bytes.len()));
-    }
-    Out::array(data.cast(), bytes.len(), "data").map(|out| out.fill(bytes))
 }

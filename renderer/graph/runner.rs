@@ -125,6 +125,11 @@ impl Runner {
         begun.min().map(|(_, name)| name.to_string_lossy().into_owned())
     }
 
+    /// How many graphs are unfinished.
+    pub fn running(&self) -> usize {
+        self.running
+    }
+
     /// Whether [`Self::finish_oldest`] would return at once.
     pub fn oldest_is_finished(&self) -> Result<bool> {
         self.slots[0].submission.is_finished()

@@ -55,7 +55,9 @@ pub struct Streamer {
     is_recording: bool,
     /// No pool takes more, since memory has been short. Shadows keep to it too.
     pub ceiling: u64,
-    /// The budgets of the settings under which that happened, and the largest that the last frame had.
+    /// That of the last frame that was submitted.
+    sound_ceiling: u64,
+    /// The budgets of the settings under which memory was short, and the largest that the last frame had.
     asked: [Option<u64>; 3],
     largest_budget: u64,
 }
@@ -70,6 +72,7 @@ impl Streamer {
             finished: 0,
             is_recording: false,
             ceiling: u64::MAX,
+            sound_ceiling: u64::MAX,
             asked: [None; 3],
             largest_budget: 0,
         })
@@ -79,7 +82,7 @@ impl Streamer {
     pub fn set_budgets(&mut self, device: &Device, settings: &Settings) -> Result<()> {
         let asked = [settings.geometry_pool, settings.texture_pool, settings.shadow_pool];
         if std::mem::replace(&mut self.asked, asked) != asked {
-            self.ceiling = u64::MAX;
+            (self.ceiling, self.sound_ceiling) = (u64::MAX, u64::MAX);
         }
         let budgets = [
             self.geometry.set_budget(device, settings, self.ceiling)?,
@@ -89,13 +92,15 @@ impl Streamer {
         Ok(())
     }
 
-    /// Gives up the pools, and halves what the next may take. Returns false if they cannot be smaller.
+    /// Gives up the pools, and halves what the next may take. If they cannot be smaller they were not to blame, so
+    /// it returns false and lets them be as large as in the last frame.
     pub fn shrink_pools(&mut self) -> bool {
         self.is_recording = true;
         self.geometry.release();
         self.textures.release();
-        self.ceiling = self.ceiling.min(self.largest_budget) / 2;
-        self.ceiling >= LOWEST_CEILING
+        let half = Some(self.ceiling.min(self.largest_budget) / 2).filter(|&half| half >= LOWEST_CEILING);
+        self.ceiling = half.unwrap_or(self.sound_ceiling);
+        half.is_some()
     }
 
     /// Records the copies into the pools and the tables' changes, and sends what the workers have read over the bus.
@@ -108,7 +113,7 @@ impl Streamer {
     }
 
     pub fn submitted(&mut self) {
-        self.is_recording = false;
+        (self.is_recording, self.sound_ceiling) = (false, self.ceiling);
         self.submitted += 1;
         self.geometry.submitted();
         self.textures.submitted();

@@ -105,6 +105,8 @@ static void other_fields(Square *square) {
     unsigned char pixels[SIDE * SIDE][4];
     OK(gw_render_picture(renderer, &square->camera, &square->settings, pixels, sizeof pixels, &error));
     EXPECT(pixels[MIDDLE][0] == 255 && pixels[0][3] == 0);
+    gw_settings huge = {.size = sizeof huge, .width = 32768, .height = 32768};
+    INVALID(gw_render_picture(renderer, &square->camera, &huge, pixels, sizeof pixels, &error), "4294967296 are needed");
     settings.sun_size = -1;
     INVALID(gw_render_picture(renderer, &square->camera, &settings, pixels, sizeof pixels, &error), "sun's size");
 }

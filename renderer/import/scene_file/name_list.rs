@@ -17,9 +17,13 @@ impl<'a> NameList<'a> {
         Self { places: in_order.iter().copied().zip(0..).collect(), in_order }
     }
 
+    pub fn place(&self, name: &str) -> Option<usize> {
+        self.places.get(name).copied()
+    }
+
     /// The place of `name`, which `source` has as its text or its key.
     pub fn find(&self, kind: &str, name: &str, source: Value) -> Parsed<usize> {
-        self.places.get(name).copied().ok_or_else(|| source.fault(unknown(kind, name, self.iter().copied())))
+        self.place(name).ok_or_else(|| source.fault(unknown(kind, name, self.iter().copied())))
     }
 
     pub fn choose(&self, kind: &str, value: Value) -> Parsed<usize> {

@@ -7,7 +7,7 @@ use glam::DAffine3;
 use super::description::Names;
 use super::material::channel;
 use super::placement::{Placement, Subject};
-use super::value::{Table, Value};
+use super::value::{Table, Value, unknown};
 use super::{Loader, Reading};
 use crate::import::fault::{Fault, Parsed};
 use crate::import::{Format, MAX_INSTANCES, file};
@@ -70,9 +70,13 @@ impl Scattered {
 
     fn read(value: Value, names: &Names) -> Parsed<Self> {
         let table = value.table(&KEYS)?;
-        let either = |first: &str, second: &str| table.either(first, second);
-        either("count", "density")?.ok_or_else(|| value.fault("'scatter' needs the key 'count', or 'density'"))?;
-        let mask = either("vertex_color", "map")?.or(either("vertex_color", "layer")?).or(either("map", "layer")?);
+        table
+            .either("count", "density")?
+            .ok_or_else(|| value.fault("'scatter' needs the key 'count', or 'density'"))?;
+        let mask = table
+            .either("vertex_color", "map")?
+            .or(table.either("vertex_color", "layer")?)
+            .or(table.either("map", "layer")?);
         if let (Some(invert), None) = (table.get("invert"), mask) {
             return Err(invert.fault("'invert' needs a 'vertex_color' or a 'map', or a 'layer'"));
         }
@@ -109,16 +113,17 @@ impl Scattered {
 }
 
 fn over(value: Value, Names { models, groups, landscapes, .. }: &Names) -> Parsed<Over> {
-    let (all, name) = (models.iter().chain(groups.iter()).chain(landscapes.iter()).copied(), value.text()?);
-    let index = value.choice("model, group or landscape", all.clone())?;
-    if all.filter(|other| *other == name).count() > 1 {
-        return Err(value.fault("more than one model, group or landscape has this name; rename one"));
+    let name = value.text()?;
+    let (model, group) = (models.place(name).map(Subject::Model), groups.place(name).map(Subject::Group));
+    match (model, group, landscapes.place(name)) {
+        (Some(subject), None, None) | (None, Some(subject), None) => Ok(Over::Placed(subject)),
+        (None, None, Some(landscape)) => Ok(Over::Landscape(landscape)),
+        (None, None, None) => {
+            let all = models.iter().chain(groups.iter()).chain(landscapes.iter()).copied();
+            Err(value.fault(unknown("model, group or landscape", name, all)))
+        }
+        _ => Err(value.fault("more than one model, group or landscape has this name; rename one")),
     }
-    Ok(match index.checked_sub(models.len()) {
-        None => Over::Placed(Subject::Model(index)),
-        Some(group) if group < groups.len() => Over::Placed(Subject::Group(group)),
-        Some(past) => Over::Landscape(past - groups.len()),
-    })
 }
 
 /// Its name, or its number from 0.

@@ -136,6 +136,10 @@ impl Scene {
         Ok(RuntimeTextureId(self.ground.generations.issue(place as u32)))
     }
 
+    pub fn has_runtime_texture(&self, id: RuntimeTextureId) -> bool {
+        self.ground.generations.index_of(id.0).is_ok()
+    }
+
     pub fn remove_runtime_texture(&mut self, id: RuntimeTextureId) -> Result<()> {
         let place = self.ground.generations.index_of(id.0)?;
         self.ground.generations.retire(place);

@@ -273,7 +273,10 @@ impl Command {
 impl DrawOptions {
     /// Refuses values that are wrong whatever the input is.
     pub fn check(&self) -> Outcome {
-        self.applied_to(Settings::default()).check().map_err(Failure::usage)?;
+        let mut widest = Settings::default();
+        // A scene file may allow more pages to be refreshed than the default does.
+        widest.runtime_pages = 1024;
+        self.applied_to(widest).check().map_err(Failure::usage)?;
         let mut camera = match (self.camera.eye, self.camera.target) {
             (Some(eye), Some(target)) => Camera::look_at(eye, target).map_err(Failure::usage)?,
             _ => Camera::default(),

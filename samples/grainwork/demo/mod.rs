@@ -16,6 +16,8 @@ mod swatch;
 mod valley;
 mod wall;
 
+use std::sync::LazyLock;
+
 use grainwork::glam::DVec3;
 use grainwork::{BakeSettings, BakedMesh, BakedTexture, DeviceInfo, Model, Result};
 
@@ -140,11 +142,12 @@ impl Demo {
 
 /// Whether no GPU answers to this name or index. Where one does, the renderer prefers it to a driver on the CPU.
 pub fn is_software(wanted: Option<&str>) -> bool {
-    let devices = grainwork::devices().unwrap_or_default();
+    // Listing them starts every driver.
+    static DEVICES: LazyLock<Vec<DeviceInfo>> = LazyLock::new(|| grainwork::devices().unwrap_or_default());
     let wanted = wanted.unwrap_or_default().trim().to_lowercase();
     let is_wanted = |device: &DeviceInfo| match wanted.parse::<usize>() {
-        Ok(index) if index < devices.len() => device.index == index,
+        Ok(index) if index < DEVICES.len() => device.index == index,
         _ => device.name.to_lowercase().contains(&wanted),
     };
-    !devices.iter().any(|device| device.kind != "cpu" && device.missing.is_empty() && is_wanted(device))
+    !DEVICES.iter().any(|device| device.kind != "cpu" && device.missing.is_empty() && is_wanted(device))
 }

@@ -63,6 +63,9 @@ fn options_that_do_not_suit_a_landscape_or_need_one_are_refused() {
     render("--landscape-cache maybe").failed(2, &["on", "off"]);
     render("--runtime-pages 0").failed(2, &["runtime pages"]);
     render("--runtime-pages 4 --runtime-refresh 5").failed(2, &["refresh"]);
+    render(&format!("--runtime-refresh 100 {CHECKED}")).failed(1, &["refresh", "64"]);
+    workshop.write("busy.toml", workshop.read("field.toml") + "[render]\nruntime_pages = 200");
+    workshop.render("out.png", "busy.toml --size 16x16 --show depth --runtime-refresh 100");
     render("--runtime-pool 0").failed(2, &["--runtime-pool"]);
     workshop.run("bench field.toml --on-foot --flight").failed(2, &["--on-foot"]);
     workshop.run(&format!("bench box.obj --size 16x16 --on-foot {CHECKED}")).failed(1, &["box.obj", "no landscape"]);

@@ -130,6 +130,9 @@ fn memory_stays_flat_and_the_last_frame_is_a_fresh_renderers() {
         let (device, host) = &mut peaks[(4 * frame / frames) as usize];
         *device = stage.renderer.stats().map_or(0, |stats| stats.device_bytes >> 20).max(*device);
         *host = if frame % 64 == 0 { own_memory().unwrap_or(0).max(*host) } else { *host };
+        if frame % 5000 == 4999 {
+            println!("{} frames: {device} MiB on the device, and {host} on the host", frame + 1);
+        }
     }
     println!(
         "{frames} frames, {failed_reads} failed reads; MiB on the device and on the host in each quarter: {peaks:?}"
@@ -139,12 +142,12 @@ fn memory_stays_flat_and_the_last_frame_is_a_fresh_renderers() {
     assert!(frames < 10_000 || peaks[3].1 <= peaks[1].1 + 64, "{peaks:?}");
 
     let mut fresh = Stage::new();
-    for asset in &assets {
+    for asset in &mut assets {
         let places = Vec::from_iter(asset.copies.iter().map(|(_, place)| *place));
         load(&mut fresh, Disk::with_pack(&pack), asset.tint, &places);
         if asset.has_failed {
             unload(&mut stage, asset);
-            load(&mut stage, Disk::with_pack(&pack), asset.tint, &places);
+            *asset = load(&mut stage, Disk::with_pack(&pack), asset.tint, &places);
         }
     }
     let last = look(DVec3::new(2.0, 3.0, 9.0));
@@ -155,6 +158,9 @@ fn memory_stays_flat_and_the_last_frame_is_a_fresh_renderers() {
     assert!(greatest < 0.001, "{greatest}");
     let depths = [&mut stage, &mut fresh].map(|stage| stage.depths(&last, &with(&usual, |it| it.show = Show::Depth)));
     assert_eq!(differences(&depths[0], &depths[1]), 0);
+    assets.iter().for_each(|asset| drop(unload(&mut stage, asset)));
+    stage.pixels(&last, &usual);
+    assert_eq!((stage.stats().streaming.resident_pages, stage.stats().textures.resident_pages), (0, 0));
     stage.close();
     fresh.close();
 }

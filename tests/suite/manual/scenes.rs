@@ -37,7 +37,11 @@ fn bake_and_place(workshop: &Workshop, renderer: &mut Renderer) -> Result<Vec<St
     assert!(!renderer.place_model(&loaded, DAffine3::IDENTITY)?.is_empty());
     renderer.place_lights(&loaded, DAffine3::IDENTITY)?;
     renderer.place_decals(&loaded, DAffine3::IDENTITY)?;
-    renderer.place_ground(&loaded, Default::default())?;
+    let ground = renderer.place_ground(&loaded, Default::default())?;
+    // A host may have removed a part itself.
+    ground.imprints.last().map_or(Ok(()), |&last| renderer.remove_imprint(last))?;
+    renderer.remove_ground(&ground)?;
+    assert!(ground.landscapes.iter().all(|&id| renderer.landscape(id).is_err()));
     Ok(model.warnings)
 }
 

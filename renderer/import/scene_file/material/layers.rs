@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::keys::{self};
+use super::keys;
 use super::{Context, maps};
 use crate::import::draft::Draft;
 use crate::import::fault::Parsed;
