@@ -249,14 +249,14 @@ impl<'a> Commands<'a> {
 
     /// Binds a pipeline, a fresh descriptor set with `arguments`, and its push constants.
     pub fn bind(&mut self, pipeline: &Pipeline, arguments: &Arguments) -> Result<()> {
-        let device = &self.device().raw;
+        let device = &self.submission.device.raw;
         let layouts = [pipeline.set_layout];
         let info = vk::DescriptorSetAllocateInfo::default()
             .descriptor_pool(self.submission.descriptor_pool)
             .set_layouts(&layouts);
         // SAFETY: the pool is this submission's own.
         let sets = unsafe { device.allocate_descriptor_sets(&info) }.during("vkAllocateDescriptorSets")?;
-        self.device().name(sets[0], pipeline.program.name);
+        self.submission.descriptor_sets.push(self.submission.device.name(sets[0], pipeline.program.name));
 
         let infos: Vec<([vk::DescriptorBufferInfo; 1], [vk::DescriptorImageInfo; 1])> = (arguments.resources.iter())
             .map(|resource| match resource {

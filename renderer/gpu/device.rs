@@ -242,12 +242,16 @@ impl Device {
 
     /// Gives an object the name that RenderDoc, Nsight and validation messages show, and hands it back.
     pub(super) fn name<T: vk::Handle + Copy>(&self, object: T, name: &str) -> T {
-        if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
-            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
-            // SAFETY: callers pass live objects of this device. A name that cannot be stored is no loss.
-            let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
-        }
+        CString::new(name).into_iter().for_each(|name| self.set_name(object, Some(&name)));
         object
+    }
+
+    pub(super) fn set_name(&self, object: impl vk::Handle, name: Option<&CStr>) {
+        if let Some(debug_utils) = &self.debug_utils {
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object);
+            // SAFETY: callers pass live objects of this device. A name that cannot be stored is no loss.
+            let _ = unsafe { debug_utils.set_debug_utils_object_name(&name.map_or(info, |it| info.object_name(it))) };
+        }
     }
 }
 

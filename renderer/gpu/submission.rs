@@ -8,8 +8,8 @@ use ash::vk;
 use super::{Commands, Device, During, Signal};
 use crate::Result;
 
-/// The most dispatches and draws, and the most timestamps, in one submission. A view with every feature takes
-/// about 170.
+/// The most dispatches and draws, and the most timestamps, in one submission. By a count of the passes,
+/// a view with every feature takes about 170.
 pub const MAX_COMMANDS: u32 = 256 * crate::MAX_VIEWS as u32;
 
 /// What the submission of a command buffer that holds a frame must wait for and signal. All are timeline semaphores.
@@ -43,6 +43,8 @@ pub struct Submission {
     command_pool: vk::CommandPool,
     command_buffer: vk::CommandBuffer,
     pub(super) descriptor_pool: vk::DescriptorPool,
+    /// Those that the pool has given out.
+    pub(super) descriptor_sets: Vec<vk::DescriptorSet>,
     pub(super) query_pool: vk::QueryPool,
     /// The timeline value that its last submission signals.
     signal: u64,
@@ -56,6 +58,7 @@ impl Submission {
             command_pool: vk::CommandPool::null(),
             command_buffer: vk::CommandBuffer::null(),
             descriptor_pool: vk::DescriptorPool::null(),
+            descriptor_sets: Vec::new(),
             query_pool: vk::QueryPool::null(),
             signal: 0,
         };
@@ -100,6 +103,8 @@ impl Submission {
     pub fn begin(&mut self, delivery: &Delivery) -> Result<Commands<'_>> {
         self.wait()?;
         super::sparse::confirm_binds(&self.device)?;
+        // The validation layer keeps a name after its set is gone, which would cost it 5 KiB in every frame.
+        self.descriptor_sets.drain(..).for_each(|set| self.device.set_name(set, None));
         let (device, buffer) = (&self.device.raw, delivery.host_buffer().unwrap_or(self.command_buffer));
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the GPU is done with all three pools. The host has promised that its buffer is recording.
