@@ -25,7 +25,11 @@ fn shrunk(arguments: &str) -> String {
         _ => vec![["--size", "32x18"], ["--samples", "2"], ["--crossover", "64,inf"]],
     };
     options.extend(has("demo").then_some(["--detail", "0.002"]));
-    options.extend(has("bench").then_some(if has("--flight") { ["--rate", "1"] } else { ["--frames", "1"] }));
+    options.extend((has("bench") && !has("--path")).then_some(if has("--flight") {
+        ["--rate", "1"]
+    } else {
+        ["--frames", "1"]
+    }));
     for [option, value] in options {
         match words.iter().position(|word| *word == option) {
             Some(place) => words[place + 1] = value,

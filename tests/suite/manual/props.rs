@@ -74,6 +74,10 @@ pub fn furnish(workshop: &Workshop, name: &str) {
             workshop
                 .write(name, Run::of(&mut workshop.program(script.to_str().unwrap(), "cube.obj")).succeeded().stdout);
         }
+        "toml" if name.ends_with("flight.toml") => {
+            let key = |time: f32| format!("[[keys]]\ntime = {time}\neye = [{time}, 2, 5]\ntarget = [0, 0, 0]\n");
+            workshop.write(name, key(0.0) + &key(0.05));
+        }
         "toml" => {
             furnish(workshop, "prop.obj");
             let model = workshop.path("prop.obj");
