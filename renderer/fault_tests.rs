@@ -97,11 +97,7 @@ fn so_can_those_that_present() {
     if Headless::is_offered() {
         assert_eq!(fail_each(&present, |function| function.contains("Surface") || function.ends_with("KHR")), 8);
     } else {
-        assert!(std::env::var_os("CI").is_none(), "CI may not skip a test");
-        _ = std::io::Write::write_all(
-            &mut std::io::stderr(),
-            b"SKIPPED so_can_those_that_present: no headless surface\n",
-        );
+        crate::skip::skip("the device has no headless surface");
     }
 }
 

@@ -82,6 +82,9 @@ mod settings;
 mod shaders;
 #[cfg(feature = "bake")]
 mod shared_exponent;
+#[cfg(test)]
+#[path = "../tests/suite/support/skip.rs"]
+mod skip;
 mod stats;
 mod still;
 mod stream;

@@ -5,6 +5,7 @@ mod plain;
 use glam::{Affine2, DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3, Vec4, uvec2};
 
 use self::plain::Plain;
+use crate::skip::skip;
 use crate::*;
 
 const SIZE: UVec2 = uvec2(320, 240);
@@ -74,7 +75,7 @@ fn blots(size: UVec2, usage: TextureUsage, paging: Paging) -> BakedTexture {
 
 /// For each pixel, the UV and the gradients where its ray meets the square's plane.
 fn probes(camera: &Camera, map: &Map<()>) -> Vec<[Vec2; 3]> {
-    let uv_at = |pixel: DVec2| {
+    let hit_at = |pixel: DVec2| {
         let point = (pixel - SIZE.as_dvec2() / 2.0) * DVec2::new(1.0, -1.0);
         let (start, ray) = match camera.projection {
             Projection::Orthographic(width) => ((point * width / f64::from(SIZE.x)).extend(0.0), DVec3::NEG_Z),
@@ -84,15 +85,40 @@ fn probes(camera: &Camera, map: &Map<()>) -> Vec<[Vec2; 3]> {
             }
         };
         let (start, ray) = (camera.position + camera.orientation * start, camera.orientation * ray);
-        let hit = start - ray * start.z / ray.z;
+        start - ray * start.z / ray.z
+    };
+    let uv_at = |pixel: DVec2| {
+        let hit = hit_at(pixel);
         map.transform.as_daffine2().transform_point2(DVec2::new(hit.x + 1.0, 1.0 - hit.y) / 2.0)
     };
     let probe = |index: u32| {
         let pixel = uvec2(index % SIZE.x, index / SIZE.x).as_dvec2() + 0.5;
+        // Nobody looks at these, and near the horizon a filter that visits every texel of a footprint would take hours.
+        if hit_at(pixel).abs().max_element() > 1.1 {
+            return [Vec2::ZERO; 3];
+        }
         let [across, down] = DVec2::AXES.map(|axis| (uv_at(pixel + axis * 1e-3) - uv_at(pixel - axis * 1e-3)) * 500.0);
         [uv_at(pixel), across, down].map(|vector| vector.as_vec2())
     };
     (0..SIZE.element_product()).map(probe).collect()
+}
+
+/// Each mip holds a sixteenth of its number.
+fn numbered_mips() -> BakedTexture {
+    let fill = |region: TexelRegion, texels: &mut [[f32; 4]]| texels.fill([region.level as f32 / 16.0; 4]);
+    BakedTexture::generated(UVec2::splat(1024), TextureUsage::Height, Paging::default(), fill).unwrap()
+}
+
+/// Vulkan leaves the anisotropic filter to the device. One that takes a single mip, as Mesa 22's does, is no reference for ours.
+fn is_comparable(anisotropy: u32) -> bool {
+    let narrow = 1.5_f32.exp2() / 1024.0;
+    let probe = [Vec2::splat(0.5), Vec2::X * narrow * anisotropy as f32, Vec2::Y * narrow];
+    let level = Plain::new(&numbered_mips(), &Map::new(()), anisotropy).sample(&[probe], None)[0].x * 16.0;
+    let blends_mips = (level - level.round()).abs() > 0.05;
+    if !blends_mips {
+        skip("the device's own anisotropic filter does not blend mips");
+    }
+    blends_mips
 }
 
 /// Low over the square, and a little askew.
@@ -146,7 +172,8 @@ fn at_a_fixed_lod_it_is_within_two_255ths_across_page_borders_and_wrap_edges() {
 #[test]
 fn at_grazing_angles_and_across_mips_page_borders_err_no_more_than_the_rest() {
     let (mut easel, camera) = (Easel::new(), grazing());
-    for (paging, anisotropy) in [(Paging::default(), 1), (Paging::default(), 4), (Paging::new(128, 16).unwrap(), 16)] {
+    let cases = [(Paging::default(), 1), (Paging::default(), 4), (Paging::new(128, 16).unwrap(), 16)];
+    for (paging, anisotropy) in cases.into_iter().filter(|&(_, anisotropy)| is_comparable(anisotropy)) {
         let texture = blots(UVec2::splat(1024), TextureUsage::Data, paging);
         let mut plain = Plain::new(&texture, &Map::new(()), anisotropy);
         easel.settings.anisotropy = anisotropy;
@@ -188,11 +215,10 @@ fn at_grazing_angles_and_across_mips_page_borders_err_no_more_than_the_rest() {
 
 #[test]
 fn a_receding_plane_gets_the_mips_that_ordinary_sampling_picks() {
-    let fill = |region: TexelRegion, texels: &mut [[f32; 4]]| texels.fill([region.level as f32 / 16.0; 4]);
-    let texture = BakedTexture::generated(UVec2::splat(1024), TextureUsage::Height, Paging::default(), fill).unwrap();
+    let texture = numbered_mips();
     let (mut easel, camera) = (Easel::new(), grazing());
     let map = Map { transform: Affine2::from_scale(Vec2::splat(6.0)), ..Map::new(()) };
-    for anisotropy in [1, 4] {
+    for anisotropy in [1, 4].into_iter().filter(|&anisotropy| is_comparable(anisotropy)) {
         easel.settings.anisotropy = anisotropy;
         let drawn = easel.draw(&texture, &map, &camera);
         let wanted = Plain::new(&texture, &map, anisotropy).sample(&probes(&camera, &map), None);
