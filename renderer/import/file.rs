@@ -1,6 +1,7 @@
 //! Finds files, and reads and rewrites small ones whole.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -124,16 +125,20 @@ fn likely_folders(folder: &Path, written: &str) -> impl Iterator<Item = PathBuf>
 fn entry(folder: &Path, name: &str, is_of_kind: fn(&Path) -> bool) -> Option<PathBuf> {
     Some(folder.join(name)).filter(|path| is_of_kind(path)).or_else(|| {
         let name = name.to_lowercase();
-        entries(folder).into_iter().find(|path| lowercase_name(path) == name && is_of_kind(path))
+        let alike = names_in(folder).filter(|other| other.to_string_lossy().to_lowercase() == name);
+        alike.map(|other| folder.join(other)).filter(|path| is_of_kind(path)).min()
     })
 }
 
 /// Sorted, so that what is found does not depend on the file system.
 pub(super) fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listed = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = listed.map(|entry| folder.join(entry.file_name())).collect();
+    let mut paths: Vec<PathBuf> = names_in(folder).map(|name| folder.join(name)).collect();
     paths.sort();
     paths
+}
+
+fn names_in(folder: &Path) -> impl Iterator<Item = OsString> {
+    Path::new(".").join(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name())
 }
 
 pub(super) fn lowercase_name(path: &Path) -> String {
