@@ -281,7 +281,8 @@ impl DrawOptions {
             (Some(eye), Some(target)) => Camera::look_at(eye, target).map_err(Failure::usage)?,
             _ => Camera::default(),
         };
-        camera.projection = self.camera.projection().unwrap_or(camera.projection);
+        // The input's own camera may be orthographic, which allows a near plane at the eye.
+        camera.projection = self.camera.projection().unwrap_or(Projection::Orthographic(1.0));
         camera.near = self.camera.near;
         camera.check().map_err(Failure::usage)
     }

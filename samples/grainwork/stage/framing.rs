@@ -6,7 +6,7 @@ use grainwork::{BakedMesh, BakedTexture, Bounds, Camera, Model, Projection};
 use super::sweep::Sweep;
 use super::{Grid, terrain};
 use crate::arguments::CameraOptions;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 
 /// The part of the picture's width or height that a framed input fills.
 const FILL: f64 = 0.88;
@@ -113,7 +113,7 @@ impl Viewpoint {
                 viewpoint.distance = aimed.distance;
             }
         }
-        viewpoint.camera.check()?;
+        viewpoint.camera.check().map_err(Failure::usage)?;
         Ok(viewpoint)
     }
 

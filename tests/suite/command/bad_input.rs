@@ -28,6 +28,7 @@ fn wrong_usage_exits_with_2() {
         ("--fov 40 --ortho 2", "--ortho"),
         ("--ortho -1", "width"),
         ("--near -1", "near"),
+        ("--near 0", "near"),
         ("--error -1", "error"),
         ("--sun 0,0,0", "sun"),
         ("--grid 0", "--grid"),

@@ -28,6 +28,16 @@ fn an_orthographic_png_shows_the_width_that_was_asked_for() {
 }
 
 #[test]
+fn a_scenes_orthographic_camera_may_have_its_near_plane_at_the_eye() {
+    let workshop = Workshop::new();
+    let camera = "camera = { eye = [0, 0, 0.25], ortho = 1, near = 1 }";
+    workshop
+        .write("close.toml", format!("models.square = 'square.obj'\ninstances = [{{ model = 'square' }}]\n{camera}"));
+    let image = workshop.render("depth.exr", "close.toml --size 8x8 --near 0 --show depth");
+    assert!(image.covered().count() == 64 && (image.at(4, 4)[0] - 0.25).abs() < 1e-3, "{:?}", image.at(4, 4));
+}
+
+#[test]
 fn a_grid_centres_scales_turns_and_spaces_its_copies() {
     let workshop = Workshop::new();
     // A level triangle, 8 by 4 units around (104, 50, -18), which shows which way it is turned.
