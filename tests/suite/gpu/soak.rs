@@ -4,14 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use grainwork::glam::{DAffine3, DVec3, UVec2, Vec3};
-use grainwork::{
-    BakedMesh, Camera, Instance, InstanceId, MaterialId, MeshId, Paging, PoolKind, Show, TextureId, TextureUsage,
-};
+use grainwork::{Camera, Instance, InstanceId, MaterialId, MeshId, PoolKind, Show, TextureId, TextureUsage};
 
-use crate::support::packs::{Disk, pack_bytes};
+use crate::support::packs::{Disk, textured_pack_bytes};
 use crate::support::shapes::{baked, sphere};
 use crate::support::stage::{Stage, camera, depth_settings, differences, with};
-use crate::support::textures::{colored, generated};
+use crate::support::textures::{colored, texture};
 
 const MOST_ASSETS: usize = 6;
 const MOST_COPIES: usize = 12;
@@ -36,7 +34,7 @@ impl Dice {
     }
 }
 
-/// A mesh on a disk of its own, with a texture, a material and copies.
+/// A mesh and a texture on a disk of their own, with a material and copies.
 struct Asset {
     disk: Arc<Disk>,
     ids: (MeshId, MaterialId, TextureId),
@@ -46,11 +44,11 @@ struct Asset {
     has_failed: bool,
 }
 
-fn load(stage: &mut Stage, (disk, mesh): (Arc<Disk>, BakedMesh), tint: Vec3, places: &[DAffine3]) -> Asset {
-    let texture =
-        stage.add_texture(&generated(1024, TextureUsage::Color, Paging::default(), |_, _, uv| uv.extend(0.5)));
+fn load(stage: &mut Stage, pack: &[u8], tint: Vec3, places: &[DAffine3]) -> Asset {
+    let (disk, model) = Disk::with_model(pack);
+    let texture = stage.add_texture(&model.textures[0].texture);
     let material = stage.renderer.add_material(&with(&colored(texture), |it| it.base_color = tint)).unwrap();
-    let mesh = stage.renderer.add_mesh(&mesh, &[material]).unwrap();
+    let mesh = stage.renderer.add_mesh(&model.meshes[0].mesh, &[material]).unwrap();
     let copies = places.iter().map(|&place| (stage.place(mesh, place), place)).collect();
     Asset { disk, ids: (mesh, material, texture), tint, copies, has_failed: false }
 }
@@ -97,9 +95,9 @@ fn own_memory() -> Option<u64> {
 fn memory_stays_flat_and_the_last_frame_is_a_fresh_renderers() {
     let number = |name: &str, default: u64| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (frames, mut dice) = (number("GRAINWORK_SOAK_FRAMES", 240), Dice(number("GRAINWORK_SOAK_SEED", 1)));
-    let pack = pack_bytes(&baked(&with(&sphere(70, 0.08), |it| {
-        it.uvs[0] = it.positions.iter().map(|at| at.truncate()).collect()
-    })));
+    let ball = with(&sphere(70, 0.08), |it| it.uvs[0] = it.positions.iter().map(|at| at.truncate()).collect());
+    let ramps = texture(1024, TextureUsage::Color, |at| [(at.x / 4) as u8, (at.y / 4) as u8, 128, 255]);
+    let pack = textured_pack_bytes(&baked(&ball), Some(ramps));
     let (mut stage, mut assets) = (Stage::new(), Vec::<Asset>::new());
     let usual = with(&depth_settings(64, 48, 0.25), |it| (it.show, it.shadows, it.mip_bias) = (Show::Lit, true, -3.0));
     let (kinds, mut settings, mut eye) = (stage.pool_kinds(), usual.clone(), DVec3::Z * 9.0);
@@ -109,7 +107,7 @@ fn memory_stays_flat_and_the_last_frame_is_a_fresh_renderers() {
         let asset = dice.below(assets.len().max(1));
         match dice.below(24) {
             0 | 1 if assets.len() < MOST_ASSETS => {
-                assets.push(load(&mut stage, Disk::with_pack(&pack), Vec3::ONE, &[dice.place(), dice.place()]));
+                assets.push(load(&mut stage, &pack, Vec3::ONE, &[dice.place(), dice.place()]));
             }
             2 if !assets.is_empty() => drop(unload(&mut stage, &assets.swap_remove(asset))),
             3 => settings.size = UVec2::new(1 + dice.below(96) as u32, 1 + dice.below(64) as u32),
@@ -137,17 +135,19 @@ fn memory_stays_flat_and_the_last_frame_is_a_fresh_renderers() {
     println!(
         "{frames} frames, {failed_reads} failed reads; MiB on the device and on the host in each quarter: {peaks:?}"
     );
+    let stats = stage.stats();
+    assert!(failed_reads > 0 && stats.streaming.failed_pages > 0 && stats.textures.failed_pages > 0, "{stats:?}");
     // The allocator takes blocks of 64 MiB. The host's figure counts other tests too, so only a long run is held to it.
-    assert!(failed_reads > 0 && peaks[3].0 <= peaks[0].0.max(peaks[1].0) + 64, "{failed_reads} {peaks:?}");
+    assert!(peaks[3].0 <= peaks[0].0.max(peaks[1].0) + 64, "{peaks:?}");
     assert!(frames < 10_000 || peaks[3].1 <= peaks[1].1 + 64, "{peaks:?}");
 
     let mut fresh = Stage::new();
     for asset in &mut assets {
         let places = Vec::from_iter(asset.copies.iter().map(|(_, place)| *place));
-        load(&mut fresh, Disk::with_pack(&pack), asset.tint, &places);
+        load(&mut fresh, &pack, asset.tint, &places);
         if asset.has_failed {
             unload(&mut stage, asset);
-            *asset = load(&mut stage, Disk::with_pack(&pack), asset.tint, &places);
+            *asset = load(&mut stage, &pack, asset.tint, &places);
         }
     }
     let last = look(DVec3::new(2.0, 3.0, 9.0));

@@ -7,11 +7,18 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use grainwork::glam::DAffine3;
-use grainwork::{BakedMesh, Mesh, Model, ModelInstance, ModelMaterial, ModelMesh, Pack, PackSource};
+use grainwork::{
+    BakedMesh, BakedTexture, Mesh, Model, ModelInstance, ModelMaterial, ModelMesh, ModelTexture, Pack, PackSource,
+};
 
 /// The bytes of a pack with one instance of `mesh`.
 pub fn pack_bytes(mesh: &BakedMesh) -> Vec<u8> {
+    textured_pack_bytes(mesh, None)
+}
+
+pub fn textured_pack_bytes(mesh: &BakedMesh, texture: Option<BakedTexture>) -> Vec<u8> {
     let mut model = Model::default();
+    model.textures.extend(texture.map(|texture| ModelTexture::new("map", texture)));
     model.meshes.push(ModelMesh::new(mesh.clone(), vec![0]));
     model.materials.push(ModelMaterial::default());
     model.instances.push(ModelInstance::new(0, DAffine3::IDENTITY));
@@ -48,9 +55,14 @@ struct Handle(Arc<Disk>);
 impl Disk {
     /// The one mesh of a pack, read from a disk of its own.
     pub fn with_pack(bytes: &[u8]) -> (Arc<Self>, BakedMesh) {
+        let (disk, mut model) = Self::with_model(bytes);
+        (disk, model.meshes.remove(0).mesh)
+    }
+
+    pub fn with_model(bytes: &[u8]) -> (Arc<Self>, Model<BakedMesh, BakedTexture>) {
         let disk = Arc::new(Self { bytes: bytes.to_vec().into(), ..Self::default() });
-        let mesh = Pack::read("test.grain", Handle(disk.clone())).unwrap().model.meshes.remove(0).mesh;
-        (disk, mesh)
+        let model = Pack::read("test.grain", Handle(disk.clone())).unwrap().model;
+        (disk, model)
     }
 }
 
