@@ -55,7 +55,7 @@ impl Renderer {
         for mut imprint in model.imprints.iter().cloned() {
             match &mut imprint.shape {
                 ImprintShape::Mesh(_, transform) => transform.translation += offset,
-                ImprintShape::Decal(position, ..) => *position += offset,
+                ImprintShape::Decal { position, .. } => *position += offset,
             }
             placed.imprints.push(self.add_imprint(&imprint)?);
         }

@@ -210,7 +210,7 @@ impl Renderer {
         for imprint in &model.imprints {
             let shape = match imprint.shape {
                 ImprintShape::Mesh(mesh, transform) => ImprintShape::Mesh(pick(&loaded.meshes, mesh)?, transform),
-                ImprintShape::Decal(position, size, turn) => ImprintShape::Decal(position, size, turn),
+                ImprintShape::Decal { position, size, turn } => ImprintShape::Decal { position, size, turn },
             };
             loaded.imprints.push(imprint.with_parts(shape, pick(&materials, imprint.material)?));
         }

@@ -158,9 +158,15 @@ pub enum ImprintShape<G = MeshId> {
     /// A mesh, such as a road, and its transform to the world. Its maps lie by its first UVs, and its vertex colours
     /// and their alpha count. It needs no instance.
     Mesh(G, DAffine3),
-    /// A decal: a level rectangle with this middle and this width and length, turned about y by so many degrees.
-    /// Unturned, the top of its image is toward -Z.
-    Decal(DVec3, Vec2, f32),
+    /// A level rectangle.
+    Decal {
+        /// Its middle.
+        position: DVec3,
+        /// Its width and length.
+        size: Vec2,
+        /// About y, in degrees. At 0, the top of its image is toward -Z.
+        turn: f32,
+    },
 }
 
 /// A mesh or a decal that is drawn into runtime textures. It costs nothing once its pages are cached.
@@ -210,7 +216,7 @@ impl<M, G> Imprint<M, G> {
             ImprintShape::Mesh(_, transform) => {
                 its.within("transform", &transform.to_cols_array().map(|it| it as f32), world)?
             }
-            ImprintShape::Decal(position, size, turn) => {
+            ImprintShape::Decal { position, size, turn } => {
                 its.within("position", &position.as_vec3().to_array(), world)?;
                 its.length("size", &size.to_array())?;
                 its.finite("turn", &[turn])?;

@@ -60,7 +60,7 @@ impl gw_imprint_desc {
         let Imprint { shape, material, order, mode, opacity, blend, blend_width, mask_value, .. } = *imprint;
         let (mesh, world_from_mesh, position, extent, turn) = match shape {
             ImprintShape::Mesh(mesh, transform) => (mesh.to_bits(), transform, DVec3::ZERO, Vec2::ZERO, 0.0),
-            ImprintShape::Decal(position, extent, turn) => (0, DAffine3::ZERO, position, extent, turn),
+            ImprintShape::Decal { position, size: extent, turn } => (0, DAffine3::ZERO, position, extent, turn),
         };
         Ok(Self {
             size,
@@ -84,7 +84,11 @@ impl gw_imprint_desc {
 
     fn imprint(&self) -> Result<Imprint> {
         let shape = match self.mesh.id {
-            0 => ImprintShape::Decal(self.position.into(), or(self.extent.into(), Vec2::ONE, false), self.turn),
+            0 => ImprintShape::Decal {
+                position: self.position.into(),
+                size: or(self.extent.into(), Vec2::ONE, false),
+                turn: self.turn,
+            },
             id => ImprintShape::Mesh(MeshId::from_bits(id), transform(&self.transform.columns)),
         };
         let plain: Imprint = Imprint::new(shape, self.material.into());

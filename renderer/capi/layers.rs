@@ -125,7 +125,7 @@ impl gw_mask {
             MaskSource::Texture(map) => Self { map: gw_map::of(Some(map)), ..from(GW_MASK_MAP) },
             MaskSource::Height => from(GW_MASK_HEIGHT),
             MaskSource::Direction(direction) => Self { direction: direction.into(), ..from(GW_MASK_DIRECTION) },
-            MaskSource::Noise(patch_size, seed) => Self { patch_size, seed, ..from(GW_MASK_NOISE) },
+            MaskSource::Noise { size: patch_size, seed } => Self { patch_size, seed, ..from(GW_MASK_NOISE) },
             MaskSource::Runtime(name) => {
                 Self { runtime_texture: gw_texture_name::of(Some(name)), ..from(GW_MASK_RUNTIME) }
             }
@@ -139,7 +139,7 @@ impl gw_mask {
             (GW_MASK_MAP, None) => return invalid("a mask whose source is GW_MASK_MAP needs a texture"),
             (GW_MASK_HEIGHT, _) => MaskSource::Height,
             (GW_MASK_DIRECTION, _) => MaskSource::Direction(or(self.direction.into(), Vec3::Y, false)),
-            (GW_MASK_NOISE, _) => MaskSource::Noise(or(self.patch_size, 1.0, false), self.seed),
+            (GW_MASK_NOISE, _) => MaskSource::Noise { size: or(self.patch_size, 1.0, false), seed: self.seed },
             (GW_MASK_RUNTIME, _) => match self.runtime_texture.name()? {
                 Some(name) => MaskSource::Runtime(name),
                 None => return invalid("a mask whose source is GW_MASK_RUNTIME needs the name of a runtime texture"),

@@ -43,7 +43,7 @@ fn rule(masks: &[Mask<()>], position: DVec3, normal: Vec3) -> f32 {
         let value = match mask.source {
             MaskSource::Height => position.y as f32,
             MaskSource::Direction(direction) => normal.dot(direction.normalize()),
-            MaskSource::Noise(size, seed) => {
+            MaskSource::Noise { size, seed } => {
                 let point = position / f64::from(size);
                 (1.1 * value_noise(point, seed) + 0.5 * value_noise(point * 2.625, !seed) - 0.3).clamp(0.0, 1.0) as f32
             }

@@ -197,7 +197,7 @@ impl<T> Mask<T> {
             MaskSource::Direction(direction) if direction.try_normalize().is_none() => {
                 its.refuse(format_args!("direction must be finite and not zero or nearly so, not {direction}"))
             }
-            MaskSource::Noise(size, _) => its.length("size of noise", &[size]),
+            MaskSource::Noise { size, .. } => its.length("size of noise", &[size]),
             _ => Ok(()),
         }
     }

@@ -93,8 +93,13 @@ pub enum MaskSource<T = TextureId> {
     Height,
     /// The cosine between the mesh's normal and this direction in the world, of any length above zero.
     Direction(Vec3),
-    /// Noise over the world from 0 to 1, whose patches are about so wide, and a seed.
-    Noise(f32, u32),
+    /// Noise over the world, from 0 to 1.
+    Noise {
+        /// About how wide its patches are.
+        size: f32,
+        /// Each gives other patches.
+        seed: u32,
+    },
     /// A [runtime texture](crate::RuntimeTexture) that is a mask. Outside it, 0.
     Runtime(TextureName),
 }
@@ -138,7 +143,7 @@ impl<T> Mask<T> {
             MaskSource::Height => MaskSource::Height,
             MaskSource::Runtime(name) => MaskSource::Runtime(name),
             MaskSource::Direction(direction) => MaskSource::Direction(direction),
-            MaskSource::Noise(size, seed) => MaskSource::Noise(size, seed),
+            MaskSource::Noise { size, seed } => MaskSource::Noise { size, seed },
         };
         Some(Mask { source, threshold, falloff, invert, combine })
     }

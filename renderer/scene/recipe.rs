@@ -366,7 +366,7 @@ impl<T: PartialEq> Compiler<'_, T> {
             MaskSource::Texture(ref map) => (shaders::SOURCE_MAP, self.lone(map)?, Vec3::ZERO),
             MaskSource::Height => (shaders::SOURCE_HEIGHT, 0, Vec3::ZERO),
             MaskSource::Direction(direction) => (shaders::SOURCE_DIRECTION, 0, direction.normalize()),
-            MaskSource::Noise(size, seed) => (shaders::SOURCE_NOISE, seed, Vec3::X / size),
+            MaskSource::Noise { size, seed } => (shaders::SOURCE_NOISE, seed, Vec3::X / size),
             MaskSource::Runtime(name) => (shaders::SOURCE_RUNTIME, name.code(), Vec3::ZERO),
         };
         let slope = mask.slope();

@@ -87,7 +87,10 @@ fn runtime_textures_and_imprints_are_read() {
     let ImprintShape::Mesh(mesh, transform) = model.imprints[0].shape else { panic!("it is no mesh") };
     assert_eq!((mesh, model.meshes.len(), model.instances.len(), model.imprints[0].order), (0, 1, 0, -2));
     assert_near(transform.translation, [40.0, 19.0, 0.0]);
-    assert_eq!(model.imprints[1].shape, ImprintShape::Decal(DVec3::ZERO, Vec2::splat(3.0), 20.0));
+    assert_eq!(
+        model.imprints[1].shape,
+        ImprintShape::Decal { position: DVec3::ZERO, size: Vec2::splat(3.0), turn: 20.0 }
+    );
     let map = model.materials[model.imprints[1].material].material.base_color_map.unwrap();
     assert_eq!(model.textures[map.texture].texture.alpha, Alpha::Blend);
     let settings = &model.settings;

@@ -189,7 +189,7 @@ impl Scene {
                 let mesh = self.planner.streamer().geometry.mesh(self.meshes.index_of(mesh)?);
                 (corners_of(mesh.expect("its handle is live"))?, transform)
             }
-            (ImprintShape::Decal(position, size, turn), _) => {
+            (ImprintShape::Decal { position, size, turn }, _) => {
                 let (scale, turn) =
                     (size.extend(1.0).xzy().as_dvec3(), DQuat::from_rotation_y(turn.to_radians().into()));
                 (rectangle(), DAffine3::from_scale_rotation_translation(scale, turn, position))

@@ -15,7 +15,7 @@ pub fn floor(texels: f32) -> Model {
     let [panels, rust, scratches, holes, spills, stripes] =
         [PANELS, RUST, SCRATCHES, HOLES, SPILLS, STRIPES].map(|swatch| set.look(swatch));
 
-    let patches = |threshold: f32| vec![mask(MaskSource::Noise(1.1, 3), threshold, 1.0)];
+    let patches = |threshold: f32| vec![mask(MaskSource::Noise { size: 1.1, seed: 3 }, threshold, 1.0)];
     let deck = with(&tiled(&panels, SIDE / 2.0), |it| {
         it.layers = vec![with(&by_height(&tiled(&rust, SIDE / 1.5), patches(0.66)), |it| it.blend_width = 0.2)];
         it.parallax = Some(with(&Parallax::default(), |it| {
@@ -42,7 +42,7 @@ pub fn floor(texels: f32) -> Model {
     let painted = with(&Material::default(), |it| (it.base_color, it.roughness) = (Vec3::new(0.45, 0.4, 0.27), 0.4));
     let painted = with(&triplanar(&painted, 1.0), |it| {
         (it.layers, it.detail) = (
-            vec![by_height(&triplanar(&rust, 0.8), vec![mask(MaskSource::Noise(0.3, 5), 0.6, 1.3)])],
+            vec![by_height(&triplanar(&rust, 0.8), vec![mask(MaskSource::Noise { size: 0.3, seed: 5 }, 0.6, 1.3)])],
             detail(&scratches, 1.3),
         );
     });

@@ -83,7 +83,7 @@ pub fn materials(texels: f32) -> Model {
         it.variation = Some(with(&Variation::default(), |it| (it.size, it.color) = (0.25, 0.7)));
     });
 
-    let patches = vec![mask(MaskSource::Noise(0.3, 4), 0.45, 0.8)];
+    let patches = vec![mask(MaskSource::Noise { size: 0.3, seed: 4 }, 0.45, 0.8)];
     table.pair("Lerp, by noise", &tile, &cobbles, |it| it.layers = vec![Layer::new(moss.clone(), patches.clone())]);
     table.pair("Height blend", &tile, &cobbles, |it| it.layers = vec![by_height(&moss, patches.clone())]);
     let (painted, _) = table.pair("Paint", &tile, &cobbles, |it| {

@@ -18,7 +18,7 @@ pub fn wall(texels: f32) -> Model {
     let damp = vec![
         with(&mask(MaskSource::Height, 0.05, 1.5), |it| it.invert = true),
         added(mask(MaskSource::Direction(Vec3::Y), 0.75, 1.3)),
-        added(mask(MaskSource::Noise(0.9, 1), 0.78, 0.9)),
+        added(mask(MaskSource::Noise { size: 0.9, seed: 1 }, 0.78, 0.9)),
     ];
     let masonry = with(&triplanar(&stone, 0.5), |it| {
         it.layers = vec![by_height(&triplanar(&moss, 0.9), damp)];
@@ -43,7 +43,7 @@ pub fn wall(texels: f32) -> Model {
     let honeycomb = Some(HexTiling::default());
     let ground = with(&tiled(&gravel, 40.0), |it| {
         let moss = with(&tiled(&moss, 60.0), |it| it.hex_tiling = honeycomb);
-        it.layers = vec![by_height(&moss, vec![mask(MaskSource::Noise(0.8, 2), 0.6, 1.1)])];
+        it.layers = vec![by_height(&moss, vec![mask(MaskSource::Noise { size: 0.8, seed: 2 }, 0.6, 1.1)])];
         (it.hex_tiling, it.detail, it.variation) = (honeycomb, detail(&grain, 260.0), Some(Variation::default()));
     });
     let ground = set.material("mossy gravel", ground);

@@ -128,7 +128,7 @@ fn sixteen_layers_lie_as_the_cpu_says_and_cliffs_are_not_stretched() {
             with(&Mask::new(source), |it| (it.threshold, it.falloff) = (threshold, falloff))
         };
         let masks = match index {
-            3 => vec![rule(MaskSource::Noise(40.0, 7), 0.6, 0.6)],
+            3 => vec![rule(MaskSource::Noise { size: 40.0, seed: 7 }, 0.6, 0.6)],
             12 => vec![rule(MaskSource::Direction(Vec3::X), 0.15, 0.3), rule(MaskSource::Height, 0.0, 4.0)],
             _ => Vec::new(),
         };

@@ -63,7 +63,7 @@ fn masks_follow_their_sources_and_combine() {
 #[test]
 fn noise_and_variation_are_smooth_even_and_fixed_to_the_world() {
     let (mut stage, id) = Stage::easel();
-    let noisy = |seed| two(vec![Mask::new(MaskSource::Noise(0.25, seed))]);
+    let noisy = |seed| two(vec![Mask::new(MaskSource::Noise { size: 0.25, seed })]);
     let [first, second] = [1, 2].map(|seed| stage.values_with(id, &noisy(seed), Show::BaseColor));
     assert!((spread(first.iter().map(|it| it.y)).0 - 0.5).abs() < 0.1);
     assert!(spread(first.iter().zip(&second).map(|(a, b)| (a.y - b.y).abs())).0 > 0.15);

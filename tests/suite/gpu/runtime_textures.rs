@@ -20,7 +20,7 @@ fn name(text: &str) -> TextureName {
 }
 
 fn decal(stage: &mut Stage, color: Vec3, [x, z]: [f64; 2], side: f32) -> Imprint {
-    let shape = ImprintShape::Decal(DVec3::new(x, 20.0, z), Vec2::splat(side), 0.0);
+    let shape = ImprintShape::Decal { position: DVec3::new(x, 20.0, z), size: Vec2::splat(side), turn: 0.0 };
     Imprint::new(shape, stage.renderer.add_material(&flat(color)).unwrap())
 }
 
@@ -96,7 +96,7 @@ fn a_layer_follows_a_mask_that_imprints_draw() {
     let wet = over_the_meadow("wet", RuntimeContent::Mask);
     let texture = stage.renderer.add_runtime_texture(&wet).unwrap();
     assert!(stage.pixels(&view, &colors)[pixel_at(-20.0, 0.0, WIDTH)].truncate().abs_diff_eq(Vec3::Z, 0.02));
-    imprint.shape = ImprintShape::Decal(DVec3::X * 15.0, Vec2::splat(10.0), 0.0);
+    imprint.shape = ImprintShape::Decal { position: DVec3::X * 15.0, size: Vec2::splat(10.0), turn: 0.0 };
     stage.renderer.set_imprint(id, &imprint).unwrap();
     let moved = stage.pixels(&view, &with(&colors, |it| it.runtime_pages = 1));
     let prepare =

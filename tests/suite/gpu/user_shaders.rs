@@ -67,7 +67,7 @@ fn a_surface_function_that_restates_a_material_gives_its_picture() {
     let layered = with(&flat(Vec3::ONE), |it| {
         (it.base_color_map, it.normal_map, it.height_map) = (Some(color), Some(bumps), Some(height));
         it.triplanar = Some(with(&Triplanar::default(), |it| it.tiling = 0.5));
-        let layer = Layer::new(flat(Vec3::Y), vec![Mask::new(MaskSource::Noise(0.7, 5))]);
+        let layer = Layer::new(flat(Vec3::Y), vec![Mask::new(MaskSource::Noise { size: 0.7, seed: 5 })]);
         it.layers = vec![with(&layer, |it| (it.blend, it.blend_width) = (LayerBlend::Height, 0.3))];
     });
     // The shaders come first, so that they have to ask for the pages themselves.

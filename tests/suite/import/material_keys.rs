@@ -178,7 +178,7 @@ fn every_key_of_a_layer_and_a_mask_reaches_its_field() {
         (MaskSource::VertexColor(2), 0.5, 1.0, false, Combine::Multiply),
         (MaskSource::Height, 7.0, 2.0, true, Combine::Max),
         (MaskSource::Direction(Vec3::Y * 2.0), 0.25, 1.0, false, Combine::Subtract),
-        (MaskSource::Noise(3.0, 9), 0.5, 1.0, false, Combine::Multiply),
+        (MaskSource::Noise { size: 3.0, seed: 9 }, 0.5, 1.0, false, Combine::Multiply),
     ];
     assert_eq!(Vec::from_iter(masks), wanted);
     let MaskSource::Texture(mask) = painted.masks[0].source else { panic!("{painted:?}") };

@@ -52,7 +52,11 @@ impl ImprintPlan {
         } else {
             table.forbid(&["rotation", "scale"], "is for a model; a decal has a 'size' and a 'turn'")?;
             let position = table.read("position", Value::point)?.unwrap_or_default();
-            ImprintShape::Decal(position, extent(shape)?.as_vec2(), table.read("turn", number)?.unwrap_or(0.0))
+            ImprintShape::Decal {
+                position,
+                size: extent(shape)?.as_vec2(),
+                turn: table.read("turn", number)?.unwrap_or(0.0),
+            }
         };
         let mut imprint = Imprint::new(shape, names.material(table.require("material")?)?);
         imprint.check().map_err(|error| value.fault(error.to_string()))?;
@@ -82,7 +86,9 @@ impl ImprintPlan {
         check_imprints((imprints.len() + count) as u128, self.offset)?;
         for index in 0..count {
             let shape = match self.imprint.shape {
-                ImprintShape::Decal(middle, size, turn) => ImprintShape::Decal(middle + lift(middle), size, turn),
+                ImprintShape::Decal { position, size, turn } => {
+                    ImprintShape::Decal { position: position + lift(position), size, turn }
+                }
                 ImprintShape::Mesh(_, own) => {
                     let (group, upright) = made.as_ref().expect("a mesh comes from a model");
                     let part = groups[*group].instance(index, groups);

@@ -76,7 +76,7 @@ impl Ground {
         for imprint in &mut self.imprints {
             match &mut imprint.shape {
                 ImprintShape::Mesh(_, transform) => transform.translation += shift,
-                ImprintShape::Decal(position, ..) => *position += shift,
+                ImprintShape::Decal { position, .. } => *position += shift,
             }
         }
         self

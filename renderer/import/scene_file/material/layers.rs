@@ -104,7 +104,7 @@ pub(in crate::import::scene_file) fn mask(value: Value, folder: &Path) -> Parsed
                 mask.source = MaskSource::Texture(map.ok_or_else(|| entry.must_be("a path or a table"))?);
             }
             "direction" => mask.source = MaskSource::Direction(entry.vector()?.as_vec3()),
-            "noise" => mask.source = MaskSource::Noise(number(entry)?, seed),
+            "noise" => mask.source = MaskSource::Noise { size: number(entry)?, seed },
             "runtime" => mask.source = MaskSource::Runtime(texture_name(entry)?),
             "seed" => {}
             "height" | "threshold" => mask.threshold = number(entry)?,

@@ -38,7 +38,7 @@ fn rising(source: MaskSource<()>, threshold: f32, falloff: f32) -> Mask<()> {
 }
 
 fn patches(size: f32, threshold: f32, seed: u32) -> Mask<()> {
-    rising(MaskSource::Noise(size, seed), threshold, 0.45)
+    rising(MaskSource::Noise { size, seed }, threshold, 0.45)
 }
 
 fn above(height: f32) -> Mask<()> {

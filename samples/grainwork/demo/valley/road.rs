@@ -77,8 +77,8 @@ pub fn add_puddles(set: &mut Set, land: &Land) {
         let ahead = FIRST_PUDDLE + (index as f32).powf(1.4) * (6.0 + 0.1 * place.x);
         let middle = land.under(beside_road(ahead, if index % 3 == 1 { -0.8 } else { 0.7 } + 0.2 * place.y));
         let (size, turn) = (Vec2::new(1.5, 2.8) * (1.0 + 0.3 * shape.x), 180.0 * (index % 2) as f32 + 25.0 * shape.y);
-        let stain = Imprint::new(ImprintShape::Decal(middle, size * 1.7, turn), damp);
-        let water = Imprint::new(ImprintShape::Decal(middle, size, turn), puddle);
+        let stain = Imprint::new(ImprintShape::Decal { position: middle, size: size * 1.7, turn }, damp);
+        let water = Imprint::new(ImprintShape::Decal { position: middle, size, turn }, puddle);
         set.model.imprints.push(with(&stain, |it| (it.order, it.mode) = (2, DecalMode::Stain)));
         set.model.imprints.push(with(&water, |it| (it.order, it.blend) = (3, LayerBlend::Height)));
     }

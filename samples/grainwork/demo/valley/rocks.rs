@@ -34,7 +34,10 @@ pub fn add_rocks(set: &mut Set, land: &Land, looks: &Looks, count: usize, triang
     let bare =
         with(&triplanar(&looks.crag, 0.3), |it| (it.detail, it.double_sided) = (detail(&looks.grain, 9.0), false));
     let mossy = with(&bare, |it| {
-        let on_top = vec![mask(MaskSource::Direction(Vec3::Y), 0.7, 0.8), mask(MaskSource::Noise(0.9, 1), 0.55, 0.7)];
+        let on_top = vec![
+            mask(MaskSource::Direction(Vec3::Y), 0.7, 0.8),
+            mask(MaskSource::Noise { size: 0.9, seed: 1 }, 0.55, 0.7),
+        ];
         (it.layers, it.ground) = (vec![by_height(&triplanar(&looks.moss, 1.1), on_top)], Some(GroundBlend::default()));
     });
     let dusty = with(&bare, |it| it.ground = Some(with(&GroundBlend::default(), |it| it.width = 0.04)));
