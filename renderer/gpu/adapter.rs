@@ -9,7 +9,7 @@ use super::instance::{DRIVER_ADVICE, Instance};
 use crate::shaders::GUARD_BAND;
 use crate::{Error, Result};
 
-/// The most storage buffers that one of our shaders binds, with a little to spare.
+/// The most storage and uniform buffers that one of our shaders binds, with a little to spare.
 const STORAGE_BUFFERS_NEEDED: u32 = 32;
 
 /// A GPU, or a driver that runs on the CPU.

@@ -279,7 +279,7 @@ impl<'a> Commands<'a> {
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(sets[0])
                     .dst_binding(binding.number)
-                    .descriptor_type(binding.descriptor_type());
+                    .descriptor_type(binding.descriptor_type(self.device()));
                 let is_buffer = matches!(binding.kind, BindingKind::Buffer | BindingKind::UniformBuffer);
                 if is_buffer { write.buffer_info(buffer) } else { write.image_info(image) }
             })

@@ -26,6 +26,7 @@ mod staging_slot;
 mod submission;
 mod swapchain;
 mod transfer;
+mod uniforms;
 
 use ash::vk;
 

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use ash::vk;
 
 use super::program::PUSH_CONSTANT_BYTES;
-use super::{Arguments, Device, During, ProgramLayout, Recompile};
+use super::{Arguments, Device, During, ProgramLayout, Recompile, uniforms};
 use crate::{Error, Result};
 
 pub struct Pipeline {
@@ -101,9 +101,12 @@ impl Pipeline {
         };
         pipeline.create_layouts()?;
         for (count, (_, code)) in (1..).zip(program.stages) {
-            let words = (last_stage.take_if(|_| count == program.stages.len()))
+            let mut words = (last_stage.take_if(|_| count == program.stages.len()))
                 .map_or_else(|| ash::util::read_spv(&mut Cursor::new(code)), Ok)
                 .map_err(|cause| Error::Vulkan { call: "vkCreateShaderModule", cause: cause.to_string() })?;
+            if device.binds_uniforms_as_storage() {
+                uniforms::into_storage(&mut words);
+            }
             // SAFETY: the code was compiled for Vulkan 1.3, by `build.rs` or at run time from GLSL that has been checked.
             let module =
                 unsafe { device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
@@ -145,7 +148,7 @@ impl Pipeline {
             .map(|binding| {
                 vk::DescriptorSetLayoutBinding::default()
                     .binding(binding.number)
-                    .descriptor_type(binding.descriptor_type())
+                    .descriptor_type(binding.descriptor_type(device))
                     .descriptor_count(1)
                     .stage_flags(binding.stage)
             })

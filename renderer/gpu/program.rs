@@ -3,7 +3,7 @@
 use ash::vk;
 use bytemuck::Pod;
 
-use super::{Buffer, Image};
+use super::{Buffer, Device, Image};
 use crate::Result;
 
 /// The least that Vulkan guarantees.
@@ -55,9 +55,10 @@ pub enum BindingKind {
 }
 
 impl Binding {
-    pub(super) fn descriptor_type(&self) -> vk::DescriptorType {
+    pub(super) fn descriptor_type(&self, device: &Device) -> vk::DescriptorType {
         match self.kind {
             BindingKind::Buffer => vk::DescriptorType::STORAGE_BUFFER,
+            BindingKind::UniformBuffer if device.binds_uniforms_as_storage() => vk::DescriptorType::STORAGE_BUFFER,
             BindingKind::UniformBuffer => vk::DescriptorType::UNIFORM_BUFFER,
             BindingKind::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
             BindingKind::SampledImage => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
