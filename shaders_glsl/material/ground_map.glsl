@@ -29,10 +29,12 @@ GroundCell read_ground_cell(GroundMapRecord map, vec2 place, int level, uint urg
         want_page(tile_levels[map.tile.first_level + wanted] + address.x, address.y, urgency);
     }
     uint entry;
-    for (;; level++, has_missed_page = true) {
+    // It ends at its head, as in `find_resident`.
+    for (bool is_found = false; !is_found; level += int(!is_found)) {
         uvec2 address = address_of(map.tile, level, (ivec2(point) >> level) * 2 >> page_shift(map.tile));
         entry = leaves[directory[tile_levels[map.tile.first_level + level] + address.x] * BLOCK_PAGES + address.y];
-        if (entry != 0 || level + 1 >= last_level(map.tile)) break;
+        is_found = entry != 0 || level + 1 >= last_level(map.tile);
+        has_missed_page = has_missed_page || !is_found;
     }
     GroundCell cell;
     ivec2 corner = ivec2(point) >> level;

@@ -89,10 +89,25 @@ bool has_missed_page = false;
 
 // The finest level from `level` on that all those maps have. The last levels are pinned, so there is one.
 Spot find_resident(Reader reader, uint first_map, uint alike, Footprint footprint, int level, out uint entries[SLOT_COUNT]) {
-    for (;; level++, has_missed_page = true) {
-        Spot spot = find_spot(footprint, level);
-        if (find_pages(reader, first_map, alike, footprint, spot, entries) || level >= last_level(footprint.tile)) return spot;
+    Spot spot;
+    // A thread that left in the middle of a round would lose that round's loads on Mesa 22's lavapipe, if others went on.
+    for (bool is_found = false; !is_found; level++) {
+        spot = find_spot(footprint, level);
+        is_found = find_pages(reader, first_map, alike, footprint, spot, entries) || level >= last_level(footprint.tile);
+        has_missed_page = has_missed_page || !is_found;
     }
+    return spot;
+}
+
+// The same for one map.
+Spot find_resident(MapRecord map, Footprint footprint, int level, out uint entry) {
+    Spot spot;
+    for (bool is_found = false; !is_found; level++) {
+        spot = find_spot(footprint, level);
+        entry = find_page(map, footprint, spot);
+        is_found = entry != 0 || level >= last_level(footprint.tile);
+    }
+    return spot;
 }
 
 vec4 read_pool(uint pool, vec3 place) {

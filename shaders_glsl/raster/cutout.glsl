@@ -71,11 +71,10 @@ float sample_alpha(Facet facet, bool is_mask, out bool is_too_coarse) {
     int level = int(biased_lod(footprint) + 0.5);
     footprint.is_nearest = footprint.is_nearest || (is_mask && footprint.lod >= 0.5);
     footprint.reach = vec2(0.0);
-    for (;; level++, is_too_coarse = true) {
-        Spot spot = find_spot(footprint, level);
-        uint entry = find_page(map, footprint, spot);
-        if (entry != 0 || level >= last_level(footprint.tile)) return tap(POOL_BC7_SRGB, entry, spot.first).a;
-    }
+    uint entry;
+    Spot spot = find_resident(map, footprint, level, entry);
+    is_too_coarse = spot.level != level;
+    return tap(POOL_BC7_SRGB, entry, spot.first).a;
 }
 
 // `point` is the pixel, from the view's centre.

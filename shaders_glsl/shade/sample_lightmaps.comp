@@ -38,13 +38,8 @@ Coordinates lightmap_coordinates(Hit hit) {
 
 // The mean of the footprint's taps, in the finest level from `level` on that is resident.
 vec3 read_level(MapRecord map, Footprint footprint, int level) {
-    Spot spot;
     uint entry;
-    for (;; level++) {
-        spot = find_spot(footprint, level);
-        entry = find_page(map, footprint, spot);
-        if (entry != 0 || level >= last_level(footprint.tile)) break;
-    }
+    Spot spot = find_resident(map, footprint, level, entry);
     vec3 sum = vec3(0.0);
     for (int index = 0; index < footprint.taps; index++) {
         sum += textureLod(bc6h_pool, place_in_pool(entry, spot.first + spot.stride * index), 0.0).rgb;

@@ -59,7 +59,10 @@ fn until_a_page_comes_its_pixels_are_a_coarser_mip_of_their_own_texture() {
     while frames == 0 || !stage.stats().settled {
         for (index, pixel) in stage.live_pixels(&head_on(), &biased(-1.0)).into_iter().enumerate() {
             let level = (0..=levels[index]).rfind(|&level| pixel.abs_diff_eq(mips[level][index], 1.1 / 255.0));
-            levels[index] = level.unwrap_or_else(|| panic!("pixel {index} is no mip, or coarser than before"));
+            levels[index] = level.unwrap_or_else(|| {
+                let allowed = Vec::from_iter(mips[..=levels[index]].iter().map(|mip| mip[index] * 255.0));
+                panic!("pixel {index} of frame {frames} is {}, and none of {allowed:?}", pixel * 255.0)
+            });
         }
         assert!(
             stage.stats().textures.uploaded_bytes <= PAGE && (frames > 0 || levels.iter().all(|level| *level == 4))
