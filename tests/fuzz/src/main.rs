@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use grainwork::{
-    BakeSettings, CameraPath, ImageSource, Packer, Paging, PaintFile, Result, Summary, Texture, TextureUsage,
+    BakeSettings, CameraPath, ImageSource, Pack, Packer, Paging, PaintFile, Result, Summary, Texture, TextureUsage,
     bake_texture,
 };
 
@@ -15,6 +15,7 @@ static FILES: LazyLock<[PathBuf; 2]> =
 
 fn open(path: &Path) -> Result<()> {
     match path.extension().and_then(|ending| ending.to_str()) {
+        _ if path.file_stem().is_some_and(|stem| stem == "baked") => pack(path).map(drop),
         Some("image") => {
             bake_texture(&Texture::new(ImageSource::File(path.into()), TextureUsage::Color), Paging::default())
                 .map(drop)
@@ -25,16 +26,16 @@ fn open(path: &Path) -> Result<()> {
     }
 }
 
-/// The seeds of packs have to be made here, since theirs are not the real checksums.
-fn make_pack(input: &Path, output: &Path) -> Result<()> {
+fn pack(input: &Path) -> Result<Pack> {
     let mut packer = Packer::default();
-    packer.cache_folder = None;
-    packer.pack_file(input, &BakeSettings::default(), |_, _| {})?.pack.save(output)
+    (packer.cache_folder, packer.uses_cache) = (None, false);
+    Ok(packer.pack_file(input, &BakeSettings::default(), |_, _| {})?.pack)
 }
 
 libfuzzer_sys::fuzz_target!(
     init: if let Some(output) = std::env::var_os("FUZZ_PACK") {
-        std::process::exit(make_pack(&FILES[1], output.as_ref()).is_err().into());
+        // The seeds of packs have to be made here, since theirs are not the real checksums.
+        std::process::exit(pack(&FILES[1]).and_then(|pack| pack.save(output)).is_err().into());
     },
     |bytes: &[u8]| {
         std::fs::write(&FILES[0], bytes).expect("the folder is ours");
