@@ -5,7 +5,6 @@ mod plain;
 use glam::{Affine2, DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3, Vec4, uvec2};
 
 use self::plain::Plain;
-use crate::skip::skip;
 use crate::*;
 
 const SIZE: UVec2 = uvec2(320, 240);
@@ -109,16 +108,42 @@ fn numbered_mips() -> BakedTexture {
     BakedTexture::generated(UVec2::splat(1024), TextureUsage::Height, Paging::default(), fill).unwrap()
 }
 
-/// Vulkan leaves the anisotropic filter to the device. One that takes a single mip, as Mesa 22's does, is no reference for ours.
-fn is_comparable(anisotropy: u32) -> bool {
-    let narrow = 1.5_f32.exp2() / 1024.0;
-    let probe = [Vec2::splat(0.5), Vec2::X * narrow * anisotropy as f32, Vec2::Y * narrow];
-    let level = Plain::new(&numbered_mips(), &Map::new(()), anisotropy).sample(&[probe], None)[0].x * 16.0;
-    let blends_mips = (level - level.round()).abs() > 0.05;
-    if !blends_mips {
-        skip("the device's own anisotropic filter does not blend mips");
+/// Anisotropic sampling of an ordinary square texture.
+struct Slanted {
+    plain: Plain,
+    /// Above 1 if the filter is put together from plain taps.
+    taps: u32,
+}
+
+impl Slanted {
+    /// Vulkan leaves the filter to the device. One that takes a single mip, as Mesa 22's does, is no reference for ours,
+    /// and taps along the footprint stand in for it, at the level that the specification gives.
+    fn new(texture: &BakedTexture, map: &Map<()>, anisotropy: u32) -> Self {
+        let narrow = 1.5_f32.exp2() / 1024.0;
+        let probe = [Vec2::splat(0.5), Vec2::X * narrow * anisotropy as f32, Vec2::Y * narrow];
+        let level = Plain::new(&numbered_mips(), &Map::new(()), anisotropy).sample(&[probe], None)[0].x * 16.0;
+        let taps = if (level - level.round()).abs() > 0.05 { 1 } else { anisotropy };
+        Self { plain: Plain::new(texture, map, anisotropy / taps), taps }
     }
-    blends_mips
+
+    fn sample(&mut self, probes: &[[Vec2; 3]]) -> Vec<Vec4> {
+        if self.taps == 1 {
+            return self.plain.sample(probes, None);
+        }
+        let count = self.taps as f32;
+        let turns = Vec::from_iter((0..180_u8).step_by(4).map(|angle| Vec2::from_angle(f32::from(angle).to_radians())));
+        let taps_of = |&[uv, across, down]: &[Vec2; 3]| {
+            // A pixel's circle becomes an ellipse, whose area gives one axis once the other is found.
+            let radii = turns.iter().map(|turn| across * turn.x + down * turn.y);
+            let long = radii.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap();
+            let width = (across.perp_dot(down).abs() / long.length()).max(long.length() / count);
+            let line = long - long.normalize_or_zero() * width;
+            (0..self.taps)
+                .map(move |tap| [uv + line * (tap as f32 / (count - 1.0) - 0.5), Vec2::X * width, Vec2::Y * width])
+        };
+        let texels = self.plain.sample(&Vec::from_iter(probes.iter().flat_map(taps_of)), None);
+        texels.chunks(self.taps as usize).map(|taps| taps.iter().sum::<Vec4>() / count).collect()
+    }
 }
 
 /// Low over the square, and a little askew.
@@ -173,9 +198,9 @@ fn at_a_fixed_lod_it_is_within_two_255ths_across_page_borders_and_wrap_edges() {
 fn at_grazing_angles_and_across_mips_page_borders_err_no_more_than_the_rest() {
     let (mut easel, camera) = (Easel::new(), grazing());
     let cases = [(Paging::default(), 1), (Paging::default(), 4), (Paging::new(128, 16).unwrap(), 16)];
-    for (paging, anisotropy) in cases.into_iter().filter(|&(_, anisotropy)| is_comparable(anisotropy)) {
+    for (paging, anisotropy) in cases {
         let texture = blots(UVec2::splat(1024), TextureUsage::Data, paging);
-        let mut plain = Plain::new(&texture, &Map::new(()), anisotropy);
+        let mut plain = Slanted::new(&texture, &Map::new(()), anisotropy);
         easel.settings.anisotropy = anisotropy;
         // By mip, the errors away from the borders and at them.
         let mut errors = vec![[Vec::new(), Vec::new()]; 4];
@@ -184,7 +209,7 @@ fn at_grazing_angles_and_across_mips_page_borders_err_no_more_than_the_rest() {
             let map =
                 Map { transform: Affine2::from_scale_angle_translation(Vec2::splat(2.0), 0.5, shift), ..Map::new(()) };
             let (probes, drawn) = (probes(&camera, &map), easel.draw(&texture, &map, &camera));
-            let pixels = drawn.iter().zip(plain.sample(&probes, None)).zip(probes);
+            let pixels = drawn.iter().zip(plain.sample(&probes)).zip(probes);
             for ((pixel, texel), [uv, across, down]) in pixels.filter(|((pixel, _), _)| pixel.w > 0.0) {
                 let (long, short) = (across.length().max(down.length()), across.length().min(down.length()));
                 let level = (short.max(long / anisotropy as f32) * 1024.0).log2() as usize;
@@ -218,10 +243,10 @@ fn a_receding_plane_gets_the_mips_that_ordinary_sampling_picks() {
     let texture = numbered_mips();
     let (mut easel, camera) = (Easel::new(), grazing());
     let map = Map { transform: Affine2::from_scale(Vec2::splat(6.0)), ..Map::new(()) };
-    for anisotropy in [1, 4].into_iter().filter(|&anisotropy| is_comparable(anisotropy)) {
+    for anisotropy in [1, 4] {
         easel.settings.anisotropy = anisotropy;
         let drawn = easel.draw(&texture, &map, &camera);
-        let wanted = Plain::new(&texture, &map, anisotropy).sample(&probes(&camera, &map), None);
+        let wanted = Slanted::new(&texture, &map, anisotropy).sample(&probes(&camera, &map));
         let lods = Vec::from_iter(
             drawn.iter().zip(wanted).filter(|(pixel, _)| pixel.w > 0.0).map(|(a, b)| [a.x * 16.0, b.x * 16.0]),
         );
