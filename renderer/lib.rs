@@ -141,8 +141,8 @@ pub use scene::{
     RuntimeTextureId, TextureId,
 };
 pub use settings::{
-    AntiAliasing, Crossover, MAX_PICTURE_SIDE, MAX_STILL_SIDE, PixelFormat, PoolKind, Quality, RasterMode, Settings,
-    Show, ToneMapper,
+    AntiAliasing, Crossover, MAX_PICTURE_SIDE, MAX_RUNTIME_PAGES, MAX_STILL_SIDE, PixelFormat, PoolKind, Quality,
+    RasterMode, Settings, Show, ToneMapper,
 };
 pub use stats::{
     GeometryStats, GpuTimes, RuntimeStats, ShadowStats, Stats, StreamingStats, TexturePoolStats, TextureStats,

@@ -14,6 +14,9 @@ pub const MAX_PICTURE_SIDE: u32 = 16384;
 /// The same for [`Renderer::render_picture`](crate::Renderer::render_picture), which draws a large picture in tiles.
 pub const MAX_STILL_SIDE: u32 = 65536;
 
+/// The most that [`Settings::runtime_pages`] may be.
+pub const MAX_RUNTIME_PAGES: u32 = 1024;
+
 /// Everything about a frame but the scene and the camera. Any of it may change from frame to frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -220,7 +223,7 @@ impl Settings {
             ("dicing rate", self.dicing_rate, [0.5, 64.0]),
             ("shadow texel", self.shadow_texel, [0.25, 64.0]),
             ("number of samples", self.still_samples as f32, [1.0, 1024.0]),
-            ("number of runtime pages in a frame", self.runtime_pages as f32, [1.0, 1024.0]),
+            ("number of runtime pages in a frame", self.runtime_pages as f32, [1.0, MAX_RUNTIME_PAGES as f32]),
             ("number of runtime pages to refresh", self.runtime_refresh as f32, [0.0, self.runtime_pages as f32]),
             ("render scale", self.render_scale, [0.25, 1.0]),
             ("tile side", self.tile_side as f32, [64.0, MAX_PICTURE_SIDE as f32]),

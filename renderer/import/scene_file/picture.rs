@@ -5,8 +5,8 @@ use glam::DVec3;
 use super::value::{Table, Value};
 use crate::import::fault::Parsed;
 use crate::{
-    AntiAliasing, Camera, Crossover, MAX_PICTURE_SIDE, MAX_STILL_SIDE, PoolKind, Projection, Quality, RasterMode,
-    Settings, Show, ToneMapper,
+    AntiAliasing, Camera, Crossover, MAX_PICTURE_SIDE, MAX_RUNTIME_PAGES, MAX_STILL_SIDE, PoolKind, Projection,
+    Quality, RasterMode, Settings, Show, ToneMapper,
 };
 
 pub(super) fn camera(value: Value) -> Parsed<Camera> {
@@ -115,7 +115,7 @@ fn read_render(value: Value, settings: &mut Settings) -> Parsed<()> {
     }
     // So does this, because it limits the pages that are refreshed.
     if let Some(entry) = table.get("runtime_pages") {
-        settings.runtime_pages = entry.whole(1..=1024)?;
+        settings.runtime_pages = entry.whole(1..=MAX_RUNTIME_PAGES)?;
     }
     table.apply(settings, Settings::check, |settings, entry| {
         match entry.key {

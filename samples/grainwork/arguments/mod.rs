@@ -275,7 +275,7 @@ impl DrawOptions {
     pub fn check(&self) -> Outcome {
         let mut widest = Settings::default();
         // A scene file may allow more pages to be refreshed than the default does.
-        widest.runtime_pages = 1024;
+        widest.runtime_pages = grainwork::MAX_RUNTIME_PAGES;
         self.applied_to(widest).check().map_err(Failure::usage)?;
         let mut camera = match (self.camera.eye, self.camera.target) {
             (Some(eye), Some(target)) => Camera::look_at(eye, target).map_err(Failure::usage)?,

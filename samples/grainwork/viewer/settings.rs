@@ -151,7 +151,7 @@ pub fn streaming(ui: &mut Ui, settings: &mut Settings, stats: &Stats, device: &D
 pub fn runtime(ui: &mut Ui, settings: &mut Settings) {
     Grid::new("runtime budgets").show(ui, |ui| {
         settings.runtime_pool = mebibytes(ui, "Pool", settings.runtime_pool).unwrap_or(settings.runtime_pool);
-        slider(ui, "Pages a frame", &mut settings.runtime_pages, 1..=1024);
+        slider(ui, "Pages a frame", &mut settings.runtime_pages, 1..=grainwork::MAX_RUNTIME_PAGES);
         slider(ui, "To refresh", &mut settings.runtime_refresh, 0..=settings.runtime_pages);
     });
     settings.runtime_refresh = settings.runtime_refresh.min(settings.runtime_pages);
