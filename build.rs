@@ -14,6 +14,8 @@ mod generate;
 mod reflect;
 #[path = "shader_build/spirv.rs"]
 mod spirv;
+#[path = "shader_build/words.rs"]
+mod words;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -91,6 +91,8 @@ mod stream;
 mod texture;
 mod view;
 mod view_setup;
+#[path = "../shader_build/words.rs"]
+mod words;
 
 pub use {ash, glam};
 

@@ -8,7 +8,8 @@ use std::ffi::{CStr, c_char};
 use spirv_reflect::ffi;
 
 use crate::Result;
-use crate::spirv::{DECORATION_NON_READABLE, DECORATION_NON_WRITABLE, Module};
+use crate::spirv::Module;
+use crate::words::{DECORATION_NON_READABLE, DECORATION_NON_WRITABLE};
 
 /// A member of a block or a struct.
 pub struct Member {

@@ -2,38 +2,7 @@
 
 use std::collections::HashSet;
 
-const HEADER_WORDS: usize = 5;
-
-const OP_NAME: u32 = 5;
-const OP_ENTRY_POINT: u32 = 15;
-const OP_EXECUTION_MODE: u32 = 16;
-const OP_TYPE_POINTER: u32 = 32;
-const OP_CONSTANT: u32 = 43;
-const OP_SPEC_CONSTANT_TRUE: u32 = 48;
-const OP_SPEC_CONSTANT_FALSE: u32 = 49;
-const OP_SPEC_CONSTANT: u32 = 50;
-const OP_FUNCTION: u32 = 54;
-const OP_VARIABLE: u32 = 59;
-const OP_IMAGE_TEXEL_POINTER: u32 = 60;
-const OP_LOAD: u32 = 61;
-const OP_ACCESS_CHAIN: u32 = 65;
-const OP_ARRAY_LENGTH: u32 = 68;
-const OP_DECORATE: u32 = 71;
-const OP_MEMBER_DECORATE: u32 = 72;
-const OP_EXECUTION_MODE_ID: u32 = 331;
-
-const MODE_LOCAL_SIZE: u32 = 17;
-const MODE_LOCAL_SIZE_ID: u32 = 38;
-
-const CLASS_UNIFORM: u32 = 2;
-const CLASS_STORAGE_BUFFER: u32 = 12;
-
-const DECORATION_SPEC_ID: u32 = 1;
-const DECORATION_BLOCK: u32 = 2;
-const DECORATION_BUFFER_BLOCK: u32 = 3;
-pub const DECORATION_NON_WRITABLE: u32 = 24;
-pub const DECORATION_NON_READABLE: u32 = 25;
-const DECORATION_BINDING: u32 = 33;
+use crate::words::*;
 
 /// A specialisation constant.
 pub struct Specialization {
@@ -46,23 +15,13 @@ pub struct Specialization {
 pub struct Module(pub Vec<u32>);
 
 impl Module {
-    /// Each instruction's opcode and operands.
-    fn instructions(&self) -> impl Iterator<Item = (u32, &[u32])> {
-        let mut rest = &self.0[HEADER_WORDS..];
-        std::iter::from_fn(move || {
-            let (instruction, after) = rest.split_at((*rest.first()? >> 16) as usize);
-            rest = after;
-            Some((instruction[0] & 0xffff, &instruction[1..]))
-        })
-    }
-
     fn operands_of(&self, wanted: u32) -> impl Iterator<Item = &[u32]> {
-        self.instructions().filter(move |(opcode, _)| *opcode == wanted).map(|(_, operands)| operands)
+        instructions(&self.0).filter(move |(opcode, _)| *opcode == wanted).map(|(_, operands)| operands)
     }
 
     /// The variables that code refers to. An include may declare many more.
     pub fn used_variables(&self) -> HashSet<u32> {
-        self.instructions()
+        instructions(&self.0)
             .filter(|(opcode, _)| [OP_LOAD, OP_ACCESS_CHAIN, OP_ARRAY_LENGTH, OP_IMAGE_TEXEL_POINTER].contains(opcode))
             .map(|(_, operands)| operands[2])
             .collect()
@@ -79,7 +38,7 @@ impl Module {
         let constant = |id: u32| {
             self.operands_of(OP_CONSTANT).find(|operands| operands[1] == id).map_or(0, |operands| operands[2])
         };
-        self.instructions()
+        instructions(&self.0)
             .find_map(|instruction| match instruction {
                 (OP_EXECUTION_MODE, &[_, MODE_LOCAL_SIZE, x, y, _]) => Some([x, y]),
                 (OP_EXECUTION_MODE_ID, &[_, MODE_LOCAL_SIZE_ID, x, y, _]) => Some([constant(x), constant(y)]),
@@ -98,7 +57,7 @@ impl Module {
     #[allow(dead_code, reason = "the library has this file too, for what it compiles at run time")]
     pub fn used_bindings(&self) -> Vec<(String, usize)> {
         let (used, mut end, mut bindings) = (self.used_variables(), HEADER_WORDS, Vec::new());
-        for (opcode, operands) in self.instructions() {
+        for (opcode, operands) in instructions(&self.0) {
             end += 1 + operands.len();
             if let (OP_DECORATE, &[variable, DECORATION_BINDING, _]) = (opcode, operands)
                 && used.contains(&variable)
@@ -131,27 +90,25 @@ impl Module {
             .filter(|operands| operands[1] == CLASS_STORAGE_BUFFER)
             .map(|operands| operands[2])
             .collect();
-        let mut words = self.0[..HEADER_WORDS].to_vec();
-        for (mut opcode, operands) in self.instructions().take_while(|(opcode, _)| *opcode != OP_FUNCTION) {
-            let mut operands = operands.to_vec();
-            match (opcode, &mut operands[..]) {
-                (OP_ENTRY_POINT | OP_EXECUTION_MODE | OP_EXECUTION_MODE_ID, _) => continue,
+        let mut is_past_declarations = false;
+        rewritten(&self.0, |opcode, operands| {
+            is_past_declarations |= opcode == OP_FUNCTION;
+            change_class(opcode, operands, CLASS_STORAGE_BUFFER, CLASS_UNIFORM);
+            match (opcode, operands) {
+                _ if is_past_declarations => None,
+                (OP_ENTRY_POINT | OP_EXECUTION_MODE | OP_EXECUTION_MODE_ID, _) => None,
                 // A function's constant arrays have this, and they are gone with the function.
-                (OP_DECORATE, [_, DECORATION_NON_WRITABLE]) => continue,
+                (OP_DECORATE, [_, DECORATION_NON_WRITABLE]) => None,
                 // Each plain constant's opcode lies equally far below its specialisable twin's.
                 (OP_SPEC_CONSTANT_TRUE | OP_SPEC_CONSTANT_FALSE | OP_SPEC_CONSTANT, _) => {
-                    opcode -= OP_SPEC_CONSTANT - OP_CONSTANT;
+                    Some(opcode - (OP_SPEC_CONSTANT - OP_CONSTANT))
                 }
-                (OP_TYPE_POINTER, [_, class @ CLASS_STORAGE_BUFFER, ..])
-                | (OP_VARIABLE, [_, _, class @ CLASS_STORAGE_BUFFER, ..]) => *class = CLASS_UNIFORM,
                 (OP_DECORATE, [block, decoration @ DECORATION_BLOCK]) if storage_blocks.contains(block) => {
                     *decoration = DECORATION_BUFFER_BLOCK;
+                    Some(opcode)
                 }
-                _ => {}
+                _ => Some(opcode),
             }
-            words.push((operands.len() as u32 + 1) << 16 | opcode);
-            words.extend(operands);
-        }
-        words
+        })
     }
 }

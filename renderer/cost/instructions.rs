@@ -5,69 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-const HEADER_WORDS: usize = 5;
-
-const OP_UNDEF: u32 = 1;
-const OP_NAME: u32 = 5;
-const OP_LINE: u32 = 8;
-const OP_EXT_INST: u32 = 12;
-const OP_TYPE_INT: u32 = 21;
-const OP_CONSTANT_TRUE: u32 = 41;
-const OP_CONSTANT_FALSE: u32 = 42;
-const OP_CONSTANT: u32 = 43;
-const OP_SPEC_CONSTANT_TRUE: u32 = 48;
-const OP_SPEC_CONSTANT_FALSE: u32 = 49;
-const OP_SPEC_CONSTANT: u32 = 50;
-const OP_SPEC_CONSTANT_OP: u32 = 52;
-const OP_FUNCTION_END: u32 = 56;
-const OP_VARIABLE: u32 = 59;
-const OP_LOAD: u32 = 61;
-const OP_STORE: u32 = 62;
-const OP_VECTOR_SHUFFLE: u32 = 79;
-const OP_COMPOSITE_CONSTRUCT: u32 = 80;
-const OP_COMPOSITE_EXTRACT: u32 = 81;
-const OP_COMPOSITE_INSERT: u32 = 82;
-const OP_IMAGE_SAMPLE_EXPLICIT_LOD: u32 = 88;
-const OP_IMAGE_FETCH: u32 = 95;
-const OP_IMAGE_READ: u32 = 98;
-const OP_IMAGE_WRITE: u32 = 99;
-const OP_BITCAST: u32 = 124;
-const OP_I_ADD: u32 = 128;
-const OP_I_SUB: u32 = 130;
-const OP_I_MUL: u32 = 132;
-const OP_U_DIV: u32 = 134;
-const OP_U_MOD: u32 = 137;
-const OP_LOGICAL_EQUAL: u32 = 164;
-const OP_LOGICAL_NOT_EQUAL: u32 = 165;
-const OP_LOGICAL_OR: u32 = 166;
-const OP_LOGICAL_AND: u32 = 167;
-const OP_LOGICAL_NOT: u32 = 168;
-const OP_SELECT: u32 = 169;
-const OP_I_EQUAL: u32 = 170;
-const OP_I_NOT_EQUAL: u32 = 171;
-const OP_U_GREATER_THAN: u32 = 172;
-const OP_U_LESS_THAN: u32 = 176;
-const OP_SHIFT_RIGHT_LOGICAL: u32 = 194;
-const OP_SHIFT_LEFT_LOGICAL: u32 = 196;
-const OP_BITWISE_OR: u32 = 197;
-const OP_BITWISE_AND: u32 = 199;
-const OP_NOT: u32 = 200;
-const OP_CONTROL_BARRIER: u32 = 224;
-const OP_MEMORY_BARRIER: u32 = 225;
-const OP_ATOMIC_STORE: u32 = 228;
-const OP_ATOMIC_EXCHANGE: u32 = 229;
-const OP_ATOMIC_XOR: u32 = 242;
-const OP_PHI: u32 = 245;
-const OP_LOOP_MERGE: u32 = 246;
-const OP_SELECTION_MERGE: u32 = 247;
-const OP_LABEL: u32 = 248;
-const OP_BRANCH: u32 = 249;
-const OP_BRANCH_CONDITIONAL: u32 = 250;
-const OP_SWITCH: u32 = 251;
-const OP_RETURN: u32 = 253;
-const OP_UNREACHABLE: u32 = 255;
-const OP_NO_LINE: u32 = 317;
-const OP_COPY_LOGICAL: u32 = 400;
+use crate::words::*;
 
 /// What is known of an ID. Only booleans and scalar integers of 32 bits are followed.
 #[derive(Clone, Copy, PartialEq)]
@@ -124,12 +62,7 @@ struct Folder {
 /// `constants` go by their names in GLSL, and the others keep their defaults.
 pub fn count(code: &[u8], constants: &[(&str, u32)]) -> u32 {
     let words: Vec<u32> = bytemuck::pod_collect_to_vec(code);
-    let (mut rest, ids) = (&words[HEADER_WORDS..], words[3] as usize);
-    let mut all = std::iter::from_fn(|| {
-        let instruction = rest.split_off(..(*rest.first()? >> 16) as usize)?;
-        Some((instruction[0] & 0xffff, &instruction[1..]))
-    })
-    .peekable();
+    let (mut all, ids) = (instructions(&words).peekable(), words[3] as usize);
     let declarations = Vec::from_iter(std::iter::from_fn(|| all.next_if(|(opcode, _)| *opcode != OP_LABEL)));
     let body = body_of(all);
     let (values, is_reached) = (vec![ANY; ids], vec![false; ids]);

@@ -105,7 +105,7 @@ impl Pipeline {
                 .map_or_else(|| ash::util::read_spv(&mut Cursor::new(code)), Ok)
                 .map_err(|cause| Error::Vulkan { call: "vkCreateShaderModule", cause: cause.to_string() })?;
             if device.binds_uniforms_as_storage() {
-                uniforms::into_storage(&mut words);
+                words = uniforms::into_storage(&words);
             }
             // SAFETY: the code was compiled for Vulkan 1.3, by `build.rs` or at run time from GLSL that has been checked.
             let module =

@@ -104,6 +104,7 @@ impl Submission {
         self.wait()?;
         super::sparse::confirm_binds(&self.device)?;
         // The validation layer keeps a name after its set is gone, which would cost it 5 KiB in every frame.
+        // A host or the environment may have turned it on without our knowing.
         self.descriptor_sets.drain(..).for_each(|set| self.device.set_name(set, None));
         let (device, buffer) = (&self.device.raw, delivery.host_buffer().unwrap_or(self.command_buffer));
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);

@@ -4,12 +4,7 @@
 //! It leaves storage buffers alone.
 
 use super::Device;
-
-const HEADER_WORDS: usize = 5;
-const OP_TYPE_POINTER: u32 = 32;
-const OP_VARIABLE: u32 = 59;
-const CLASS_UNIFORM: u32 = 2;
-const CLASS_STORAGE_BUFFER: u32 = 12;
+use crate::words::{CLASS_STORAGE_BUFFER, CLASS_UNIFORM, change_class, rewritten};
 
 impl Device {
     pub(super) fn binds_uniforms_as_storage(&self) -> bool {
@@ -18,17 +13,11 @@ impl Device {
 }
 
 /// Makes every uniform buffer of a SPIR-V module a storage buffer with the same layout.
-pub(super) fn into_storage(module: &mut [u32]) {
-    let mut start = HEADER_WORDS;
-    while let Some(&first) = module.get(start) {
-        match (first & 0xffff, &mut module[start + 1..]) {
-            (OP_TYPE_POINTER, [_, class @ CLASS_UNIFORM, ..]) | (OP_VARIABLE, [_, _, class @ CLASS_UNIFORM, ..]) => {
-                *class = CLASS_STORAGE_BUFFER;
-            }
-            _ => {}
-        }
-        start += (first >> 16) as usize;
-    }
+pub(super) fn into_storage(module: &[u32]) -> Vec<u32> {
+    rewritten(module, |opcode, operands| {
+        change_class(opcode, operands, CLASS_UNIFORM, CLASS_STORAGE_BUFFER);
+        Some(opcode)
+    })
 }
 
 #[cfg(test)]
@@ -44,8 +33,6 @@ mod tests {
             let others = [4 << 16 | 32, 3, 9, 2, 6 << 16 | 44, 1, 4, 4 << 16 | 32, 2, 2];
             [&header[..], &others, &pointer, &variable].concat()
         };
-        let mut words = module(2);
-        into_storage(&mut words);
-        assert_eq!(words, module(12));
+        assert_eq!(into_storage(&module(2)), module(12));
     }
 }
