@@ -10,7 +10,7 @@ use glam::{IVec2, UVec2, UVec3};
 
 use super::image::{WHOLE_IMAGE, extent, layers, offset_of};
 use super::pipeline::Pipeline;
-use super::submission::MAX_COMMANDS;
+use super::submission::{MAX_COMMANDS, QUERY_BATCH};
 use super::{
     Arguments, BindingKind, Buffer, Delivery, Device, During, Handover, HostImage, Image, ImageCopies, Resource,
     Signal, Submission, SwapchainImage,
@@ -65,8 +65,13 @@ impl<'a> Commands<'a> {
     pub fn timestamp(&mut self) {
         assert!(self.timestamps < MAX_COMMANDS, "a frame has more passes than timestamps");
         let (stage, pool) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.submission.query_pool);
-        // SAFETY: see the module. The query was reset when recording began.
-        unsafe { self.device().raw.cmd_write_timestamp2(self.raw, stage, pool, self.timestamps) };
+        // SAFETY: see the module. No drawing is under way, and the pool holds whole batches.
+        unsafe {
+            if self.timestamps.is_multiple_of(QUERY_BATCH) {
+                self.device().raw.cmd_reset_query_pool(self.raw, pool, self.timestamps, QUERY_BATCH);
+            }
+            self.device().raw.cmd_write_timestamp2(self.raw, stage, pool, self.timestamps);
+        }
         self.timestamps += 1;
     }
 

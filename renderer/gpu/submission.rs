@@ -12,6 +12,10 @@ use crate::Result;
 /// a view with every feature takes about 170.
 pub const MAX_COMMANDS: u32 = 256 * crate::MAX_VIEWS as u32;
 
+/// How many timestamps are reset at once. Few frames need more, and the validation layer works on each that is reset.
+pub(super) const QUERY_BATCH: u32 = 128;
+const _: () = assert!(MAX_COMMANDS.is_multiple_of(QUERY_BATCH));
+
 /// What the submission of a command buffer that holds a frame must wait for and signal. All are timeline semaphores.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -119,7 +123,6 @@ impl Submission {
                     .during("vkResetCommandPool")?;
                 device.begin_command_buffer(buffer, &info).during("vkBeginCommandBuffer")?;
             }
-            device.cmd_reset_query_pool(buffer, self.query_pool, 0, MAX_COMMANDS);
         }
         Ok(Commands::new(self, buffer))
     }
@@ -154,7 +157,7 @@ impl Submission {
     pub fn intervals(&self, count: usize) -> Result<Vec<f64>> {
         self.wait()?;
         let mut ticks = vec![0u64; count.min(MAX_COMMANDS as usize)];
-        // SAFETY: the range lies in the pool, and a query that was never written is reported as not ready.
+        // SAFETY: the range lies in the pool, and the submission has written that many queries.
         unsafe {
             self.device.raw.get_query_pool_results(self.query_pool, 0, &mut ticks, vk::QueryResultFlags::TYPE_64)
         }
