@@ -7,10 +7,12 @@ use glam::{DAffine3, DVec2, DVec3, UVec2};
 
 use crate::bake::tests::shapes::ball;
 use crate::gpu::faults::{Fault, Headless, LOSING, SPY, Spy, spy};
+use crate::gpu::{Delivery, Submission};
 use crate::passes::cull::ListRoom;
 use crate::{
     AntiAliasing, BakedMesh, BakedTexture, Camera, Crossover, DeviceSettings, Error, Instance, Landscape, Map,
-    Material, Paging, PixelFormat, PoolKind, Raster, RasterMode, Renderer, Result, Settings, Show, TextureUsage, bake,
+    Material, Paging, PixelFormat, PoolKind, Raster, RasterMode, Renderer, Result, Settings, Show, TextureUsage, View,
+    bake,
 };
 
 fn mesh() -> BakedMesh {
@@ -103,7 +105,7 @@ fn so_can_those_that_present() {
 
 /// Has a life meet a fault in each of the chosen functions, and returns how many of those it calls.
 ///
-/// `GRAINWORK_THOROUGH` has it fail every call. Otherwise it takes the middle one of each function, without validation.
+/// `GRAINWORK_THOROUGH` has it fail the calls one by one. Otherwise it takes the middle one of each function, without validation.
 fn fail_each(live: &(dyn Fn(bool) -> Result<Vec<u8>> + Sync), is_chosen: fn(&str) -> bool) -> usize {
     let is_thorough = std::env::var_os("GRAINWORK_THOROUGH").is_some();
     let run = |fault: Option<Fault>, validate: bool| {
@@ -184,6 +186,26 @@ fn pools_shrink_to_the_memory_that_there_is_and_a_loss_names_its_pass() {
     let message = renderer.wait().unwrap_err().to_string();
     assert!(message.contains("the last pass that began was 'cull instances'"), "{message}");
     renderer.close().unwrap();
+    assert_eq!(SPY.take().unwrap().objects, 0);
+}
+
+#[test]
+fn a_recorded_frame_without_memory_fails_and_leaves_the_next_one_smaller_pools_and_all_its_uploads() {
+    SPY.set(Some(Spy::default()));
+    spy(|spy| spy.most_bytes = Some(400 << 20));
+    let greedy = Settings { texture_pool: Some(1 << 30), mip_bias: 0.0, ..settings() };
+    let [mut recording, mut other] = [(); 2].map(|()| open(&mesh(), 32768, true).unwrap());
+    let mut host = Submission::new(recording.runner.device(), "the host's").unwrap();
+    let delivery = Delivery::Record(host.begin(&Delivery::PLAIN).unwrap().raw());
+    let outcome = recording.submit(&[View::new(&camera(), &greedy)], &delivery, None);
+    assert!(matches!(outcome, Err(Error::OutOfMemory(_))), "{outcome:?}");
+    assert!(recording.scene.planner.streamer().ceiling <= 512 << 20);
+    drop(host);
+
+    let picture = recording.render_picture(&camera(), &greedy).unwrap();
+    recording.close().unwrap();
+    assert!(picture.bytes == other.render_picture(&camera(), &greedy).unwrap().bytes);
+    other.close().unwrap();
     assert_eq!(SPY.take().unwrap().objects, 0);
 }
 

@@ -53,6 +53,11 @@ impl<'a> Commands<'a> {
         Self { raw, submission, timestamps: 0, returned: Vec::new() }
     }
 
+    #[cfg(all(test, feature = "bake"))]
+    pub fn raw(&self) -> vk::CommandBuffer {
+        self.raw
+    }
+
     fn device(&self) -> &Device {
         &self.submission.device
     }
