@@ -14,6 +14,9 @@ pub const MAX_PICTURE_SIDE: u32 = 16384;
 /// The same for [`Renderer::render_picture`](crate::Renderer::render_picture), which draws a large picture in tiles.
 pub const MAX_STILL_SIDE: u32 = 65536;
 
+/// Of a picture in tiles, which has to fit the CPU's memory.
+const MOST_PIXELS: u64 = 1 << 30;
+
 /// The most that [`Settings::runtime_pages`] may be.
 pub const MAX_RUNTIME_PAGES: u32 = 1024;
 
@@ -197,6 +200,8 @@ impl Settings {
             size.min_element() >= 1 && size.max_element() <= MAX_STILL_SIDE,
             format_args!("each side of a picture must be 1 to {MAX_STILL_SIDE} pixels, not {}x{}", size.x, size.y),
         )?;
+        let pixels = size.as_u64vec2().element_product();
+        require(pixels <= MOST_PIXELS, format_args!("a picture has at most {MOST_PIXELS} pixels, not {pixels}"))?;
         require(is_amount(error), format_args!("the error must be zero or more pixels, not {error}"))?;
         require(
             sun_direction.try_normalize().is_some(),

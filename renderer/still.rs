@@ -7,8 +7,6 @@ use crate::passes::effects::ambient_radius;
 use crate::view_setup::Still;
 use crate::{Camera, Error, Picture, Renderer, Result, Settings, Show, View, figures};
 
-/// Of a picture in tiles, which has to fit the CPU's memory.
-const MOST_PIXELS: u64 = 1 << 30;
 /// A tile is drawn this much larger than it is kept, and by the radius of ambient occlusion.
 const TILE_MARGIN: u32 = 16;
 
@@ -35,11 +33,8 @@ impl Renderer {
             self.settle(camera, settings)?;
             return self.read_picture();
         }
-        if pixels > MOST_PIXELS || matches!(settings.show, Show::Overview | Show::Pools) {
-            let cause = match pixels > MOST_PIXELS {
-                true => format!("a picture has at most {MOST_PIXELS} pixels, not {pixels}"),
-                false => format!("the {} view cannot be drawn in tiles, so it must be smaller", settings.show),
-            };
+        if matches!(settings.show, Show::Overview | Show::Pools) {
+            let cause = format!("the {} view cannot be drawn in tiles, so it must be smaller", settings.show);
             return Err(Error::LimitExceeded(cause));
         }
         let (mut bytes, pixel_bytes) = (Vec::new(), format.bytes_per_pixel());

@@ -56,8 +56,8 @@ pub struct Model<M = Mesh, T = Texture> {
     pub environment: Option<Environment>,
     /// The tables of scene files that [`ModelInstance::origin`] names. A pack keeps none.
     pub placements: Vec<ModelPlacement>,
-    /// The scene files, includes, shaders, paint files and landscapes' maps that were read or looked for. A pack keeps
-    /// none either.
+    /// The scene files, includes, shaders, paint files, panorama and landscapes' maps that were read or looked for.
+    /// A pack keeps none either.
     pub scene_files: Vec<PathBuf>,
     /// What was missing or ignored, each naming its file. The model can still be drawn.
     pub warnings: Vec<String>,

@@ -23,6 +23,13 @@ pub enum TextureTicket {
     FromSource(Box<Texture>, Option<Box<(PathBuf, BakeSettings)>>),
 }
 
+impl TextureTicket {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let images = if let Self::FromSource(texture, _) = self { &texture.images[..] } else { &[] };
+        images.iter().filter_map(|(_, source)| if let ImageSource::File(path) = source { Some(path) } else { None })
+    }
+}
+
 impl From<Texture> for TextureTicket {
     fn from(texture: Texture) -> Self {
         Self::FromSource(texture.into(), None)

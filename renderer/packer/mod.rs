@@ -57,6 +57,8 @@ pub struct Packed {
     pub settings: BakeSettings,
     /// The model files and packs that were read: the one that was given, or those that a scene places.
     pub models: Vec<PathBuf>,
+    /// The files that their textures, and a scene's own, were made from.
+    pub images: Vec<PathBuf>,
     /// How many meshes had to be baked. The others were in the cache, or in packs.
     pub meshes_baked: usize,
     /// How many images had to be baked. Each tile of a UDIM set counts, and equal images count once.
@@ -96,6 +98,7 @@ impl Packer {
                 pack,
                 settings,
                 models,
+                images: Vec::new(),
                 meshes_baked: 0,
                 textures_baked: 0,
                 bake_time: Duration::ZERO,
@@ -163,6 +166,7 @@ impl Packer {
         pool.install(|| {
             let mut batch = Batch::new(&cache, plan);
             let (model, settings) = load(&mut batch, plan)?;
+            let image_files = model.textures.iter().flat_map(|named| named.texture.files()).cloned().collect();
             // Images are inspected before anything is baked, so that what must be refused is refused soon.
             let (orders, faults) = Orders::new(&model.textures, path, &settings)?;
             let mut images = ImageBatch::new(&orders, faults, &cache, plan)?;
@@ -182,6 +186,7 @@ impl Packer {
                 pack: Pack::of_model(model)?,
                 settings,
                 models: Vec::new(),
+                images: image_files,
                 meshes_baked,
                 textures_baked,
                 bake_time,

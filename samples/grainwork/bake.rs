@@ -1,7 +1,7 @@
 //! `grainwork bake`: an input as one pack.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use grainwork::Packed;
@@ -26,10 +26,15 @@ pub fn run(input: &Input, path: &Path, options: &BakeOptions, fallback: &Fallbac
     let start = Instant::now();
     let Packed { pack, settings, models, meshes_baked, textures_baked, .. } =
         input.pack(options, &settings, &|_, _| {})?;
+    // A pack may take its own place, but a scene's may not take that of a pack in it.
+    if !pack.model.scene_files.is_empty() {
+        output::check_spared(path, "pack", models.iter().filter(|model| model.is_file()))?;
+    }
     // Made first, so that its failure leaves both older files as they were.
     let gltf = match (&settings.fallback, settings.fallback_keep) {
         (Some(fallback), keep) => {
-            check_fallback(&models, fallback)?;
+            output::check_spared(fallback, "fallback", &models)?;
+            output::check_writable(fallback)?;
             Some((
                 fallback,
                 pack.fallback_gltf(keep.unwrap_or(DEFAULT_FALLBACK_KEEP), output::has_extension(fallback, "glb"))?,
@@ -61,13 +66,4 @@ pub fn run(input: &Input, path: &Path, options: &BakeOptions, fallback: &Fallbac
         meshes.len(),
     ));
     Ok(())
-}
-
-fn check_fallback(models: &[PathBuf], fallback: &Path) -> Outcome {
-    // An input may be an asset's folder.
-    let is_input = |place: PathBuf| models.iter().flat_map(fs::canonicalize).any(|model| place.starts_with(model));
-    if fs::canonicalize(fallback).is_ok_and(is_input) {
-        return Err(Failure::usage(format_args!("{}: the fallback would replace an input", fallback.display())));
-    }
-    output::check_writable(fallback)
 }

@@ -53,11 +53,8 @@ fn identity(path: &Path) -> PathBuf {
 }
 
 fn check_spared<'a>(outputs: &[&PathBuf], inputs: impl Iterator<Item = &'a PathBuf>) -> Outcome {
-    let inputs = Vec::from_iter(inputs.filter_map(|input| fs::canonicalize(input).ok()));
-    match outputs.iter().find(|path| inputs.contains(&identity(path))) {
-        Some(path) => Err(Failure::usage(format_args!("{}: the map would replace an input", path.display()))),
-        None => Ok(()),
-    }
+    let files = Vec::from_iter(inputs.filter(|input| input.is_file()));
+    outputs.iter().try_for_each(|path| output::check_spared(path, "map", files.iter().copied()))
 }
 
 fn image_files(model: &Model, textures: impl Iterator<Item = usize>) -> impl Iterator<Item = &PathBuf> {

@@ -39,6 +39,23 @@ pub fn check_writable(path: &Path) -> Outcome {
     })
 }
 
+/// The same for figures or a trace, whose ending keeps a slip from replacing a model or a scene.
+pub fn check_json(path: &Path) -> Outcome {
+    if !has_extension(path, "json") && !is_stream(path) {
+        return Err(Failure::usage(format_args!("{}: its name must end in .json", path.display())));
+    }
+    check_writable(path)
+}
+
+/// Refuses a `path` that is one of the inputs, or lies in one that is a folder.
+pub fn check_spared<'a>(path: &Path, what: &str, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
+    let is_input = |place: PathBuf| inputs.into_iter().flat_map(fs::canonicalize).any(|input| place.starts_with(input));
+    if fs::canonicalize(path).is_ok_and(is_input) {
+        return Err(Failure::usage(format_args!("{}: the {what} would replace an input", path.display())));
+    }
+    Ok(())
+}
+
 /// Writes a file. If that fails, what was there before is untouched.
 pub fn replace(path: &Path, bytes: &[u8]) -> Outcome {
     let written = if is_stream(path) {

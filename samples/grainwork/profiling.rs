@@ -61,10 +61,7 @@ impl Capture {
 
 /// Runs a command, and if it succeeds writes the library's spans, of all threads, to `path`.
 pub fn with_trace(path: &Path, command: impl FnOnce() -> Outcome) -> Outcome {
-    if !output::has_extension(path, "json") {
-        return Err(Failure::usage(format_args!("{}: a trace's name must end in .json", path.display())));
-    }
-    output::check_writable(path)?;
+    output::check_json(path)?;
     let (mut reader, writer) = io::pipe().map_err(|cause| Failure::in_file(path, cause))?;
     let collector = thread::spawn(move || io::read_to_string(&mut reader));
     let (layer, guard) = ChromeLayerBuilder::new().writer(writer).include_args(true).include_locations(false).build();

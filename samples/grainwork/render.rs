@@ -11,9 +11,7 @@ use crate::stage::Stage;
 use crate::{output, terminal};
 
 pub fn run(input: &Input, path: &Path, options: &DrawOptions) -> Outcome {
-    let format = output::picture_format(path)?;
-    output::check_writable(path)?;
-    let mut stage = Stage::offscreen(input, options, Some(format))?;
+    let mut stage = Stage::offscreen(input, options, Some(path))?;
     stage.reach_capture()?;
     let picture = stage.renderer.render_picture(&stage.viewpoint.camera, &stage.settings)?;
     if let Some(stats) = stage.renderer.stats() {

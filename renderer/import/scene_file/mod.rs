@@ -247,7 +247,7 @@ impl<M, T: From<Texture>> Loader<'_, '_, M, T> {
     fn take_picture(&mut self, description: &Description, folder: &Path) -> Parsed<()> {
         (self.model.cameras, self.model.settings) = (Vec::from_iter(description.camera), description.settings.clone());
         if let Some((name, offset)) = &description.panorama {
-            let loaded = Environment::load(file::find(folder, name));
+            let loaded = Environment::load(self.model.scene_files.push_mut(file::find(folder, name)));
             self.model.environment = Some(loaded.map_err(|error| Fault::on_line(*offset, error.to_string()))?);
         }
         Ok(())

@@ -22,6 +22,7 @@ use crate::input::Input;
 
 const INPUT_HELP: &str =
     "A model (glTF, GLB, FBX, OBJ, PLY, STL), a .grain pack, a .toml scene, a folder of maps, or demo:NAME";
+/// An option that requires a path must conflict with these too, or clap lets one of them stand in for it.
 const FIXED_VIEW: [&str; 8] = ["frames", "moving", "walking", "on_foot", "moving_sun", "suite", "eye", "target"];
 const DETAIL_HELP: &str = "Millions of triangles in a demo's sculpture, figure or tree, or of texels in its maps; all of the valley grows with it [default: 2; 0.25 for a figure, 0.1 for a tree]";
 
@@ -133,10 +134,10 @@ pub struct BenchOptions {
     #[arg(long, group = "route", conflicts_with_all = FIXED_VIEW)]
     pub flight: bool,
     /// Frames a second along a path
-    #[arg(long, value_name = "N", default_value_t = 60, requires = "route", value_parser = value_parser!(u32).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 60, requires = "route", conflicts_with_all = FIXED_VIEW, value_parser = value_parser!(u32).range(1..=1000))]
     pub rate: u32,
     /// Announce each cut of the path half a second ahead
-    #[arg(long, requires = "path", conflicts_with = "flight")]
+    #[arg(long, requires = "path", conflicts_with = "flight", conflicts_with_all = FIXED_VIEW)]
     pub announce: bool,
     /// Run the standard workloads, on grids of 23 x 23 and 1000 x 1000 copies, at 3840x2160, without lights,
     /// decals, paint, shadows, ambient occlusion and anti-aliasing
@@ -151,7 +152,7 @@ pub struct DrawOptions {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Scene")]
     pub grid: Option<u32>,
     /// Load the input N times, as if it were N different ones, and give the grid's copies each in turn
-    #[arg(long, value_name = "N", requires = "grid", value_parser = value_parser!(u32).range(1..=4096), help_heading = "Scene")]
+    #[arg(long, value_name = "N", requires = "grid", conflicts_with = "camera", value_parser = value_parser!(u32).range(1..=4096), help_heading = "Scene")]
     pub distinct: Option<u32>,
     /// Leave out the input's own lights
     #[arg(long, help_heading = "Scene")]

@@ -7,6 +7,7 @@ use super::sweep::Sweep;
 use super::{Grid, terrain};
 use crate::arguments::CameraOptions;
 use crate::failure::{Failure, Outcome};
+use crate::input::Input;
 
 /// The part of the picture's width or height that a framed input fills.
 const FILL: f64 = 0.88;
@@ -84,7 +85,13 @@ impl Viewpoint {
     }
 
     /// The input's `own` camera, or else one that frames it, changed by whichever options were given.
-    pub fn choose(options: &CameraOptions, own: Option<Camera>, outline: &Outline, size: UVec2) -> Outcome<Self> {
+    pub fn choose(
+        input: &Input,
+        options: &CameraOptions,
+        own: Option<Camera>,
+        outline: &Outline,
+        size: UVec2,
+    ) -> Outcome<Self> {
         let mut camera = match own {
             Some(camera) => camera,
             None => Camera::look_at(outline.best_side(), DVec3::ZERO)?,
@@ -113,6 +120,12 @@ impl Viewpoint {
                 viewpoint.distance = aimed.distance;
             }
         }
+        // An `--eye` has been checked, so a place that is out of range was chosen here.
+        let mut placed = Camera::default();
+        placed.position = viewpoint.camera.position;
+        placed
+            .check()
+            .map_err(|cause| input.failure(format_args!("it is too large or too far out to be framed: {cause}")))?;
         viewpoint.camera.check().map_err(Failure::usage)?;
         Ok(viewpoint)
     }

@@ -11,11 +11,11 @@ mod scenery;
 mod sweep;
 pub mod terrain;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use grainwork::glam::UVec2;
-use grainwork::{Camera, MAX_INSTANCES, PixelFormat, PoolKind, RasterMode, Renderer, Settings, View};
+use grainwork::{Camera, MAX_INSTANCES, PoolKind, RasterMode, Renderer, Settings, View};
 
 use crate::arguments::{DrawOptions, check_frame_size};
 use crate::demo::Tour;
@@ -73,7 +73,7 @@ pub struct Opening {
 pub fn check_options(options: &DrawOptions) -> Outcome {
     options.check()?;
     options.baking.settings(None)?;
-    options.stats.as_deref().map_or(Ok(()), output::check_writable)?;
+    options.stats.as_deref().map_or(Ok(()), output::check_json)?;
     // Any input for a grid has at least one instance, so this much is known without reading it.
     options.grid.map_or(Ok(()), |side| grid::check_room(side, 1, MAX_INSTANCES))
 }
@@ -114,11 +114,10 @@ impl Stage {
         })
     }
 
-    /// Without a window. A `format` makes it one for a still.
-    pub fn offscreen(input: &Input, options: &DrawOptions, format: Option<PixelFormat>) -> Outcome<Self> {
-        if format.is_none() {
-            options.check_frame_size()?;
-        }
+    /// Without a window. The file of a `picture` makes it one for a still.
+    pub fn offscreen(input: &Input, options: &DrawOptions, picture: Option<&Path>) -> Outcome<Self> {
+        let format = picture.map(output::picture_format).transpose()?;
+        picture.map_or_else(|| options.check_frame_size(), output::check_writable)?;
         check_options(options)?;
         let start = Instant::now();
         let mut stage = Self::empty(Renderer::new(&device_settings(options))?, options)?;
@@ -129,8 +128,9 @@ impl Stage {
             stage.renderer.render_views(&[trial])?;
         }
         let mut plan = Plan::load(input, options, &|_, _| {})?;
-        if format.is_none() {
-            check_frame_size(plan.settings.size).map_err(|cause| input.failure(cause))?;
+        match picture {
+            Some(path) => output::check_spared(path, "picture", plan.image_files())?,
+            None => check_frame_size(plan.settings.size).map_err(|cause| input.failure(cause))?,
         }
         plan.settings.format = format.unwrap_or(plan.settings.format);
         stage.show(&plan)?;
@@ -160,7 +160,7 @@ impl Stage {
         scenery.set_time(renderer, options.time).map_err(named)?;
         renderer.set_environment(model.environment.as_ref())?;
         self.outline = Outline::of(model, grid.as_ref());
-        self.viewpoint = Viewpoint::choose(&options.camera, plan.camera, &self.outline, self.settings.size)?;
+        self.viewpoint = Viewpoint::choose(input, &options.camera, plan.camera, &self.outline, self.settings.size)?;
         if plan.camera.is_some() && options.camera.eye.or(options.camera.target).is_none() {
             // Speeds follow this distance, and the middle of a landscape may be hours away on foot.
             let ahead = terrain::distance_ahead(&model.landscapes, &self.viewpoint.camera, self.outline.extent());

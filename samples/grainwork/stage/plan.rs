@@ -71,6 +71,11 @@ impl Plan {
         [&self.packed.models[..], &self.packed.pack.model.scene_files, self.options.paint.as_slice()].concat()
     }
 
+    /// All that was read and may be an image.
+    pub fn image_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.packed.images.iter().chain(&self.packed.pack.model.scene_files).chain(&self.options.picture.sky)
+    }
+
     /// The paint of one of the model's instances.
     pub fn dabs(&self, instance: usize) -> &[Dab] {
         self.packed.pack.model.paint.iter().find(|paint| paint.instance == instance).map_or(&[], |paint| &paint.dabs)

@@ -137,3 +137,50 @@ fn a_closed_pipe_ends_the_command_quietly() {
         assert_eq!(Run::of(workshop.command(arguments).stdout(writer)).succeeded().stderr, "");
     }
 }
+
+#[test]
+fn no_output_replaces_an_input() {
+    let workshop = Workshop::new();
+    for name in ["wood.png", "sky.exr"] {
+        workshop.run(&format!("render box.obj -o {name} --size 34x17 --show normal --raster tiled")).succeeded();
+    }
+    workshop.run("bake box.obj -o box.grain").succeeded();
+    workshop.write("wood.mtl", "newmtl wood\nmap_Kd wood.png");
+    workshop.write("wood.obj", "mtllib wood.mtl\nusemtl wood\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    let scene = "models = { a = 'wood.obj', b = 'box.grain' }\ninstances = [{ model = 'a' }, { model = 'b' }]\n";
+    workshop.write("scene.toml", format!("{scene}sky.panorama = 'sky.exr'"));
+    let contents =
+        || ["wood.png", "sky.exr", "box.grain", "scene.toml"].map(|name| std::fs::read(workshop.path(name)).unwrap());
+    let before = contents();
+    for (arguments, cause) in [
+        ("render wood.obj -o ./wood.png", "wood.png: the picture would replace an input"),
+        ("render scene.toml -o wood.png", "would replace"),
+        ("render scene.toml -o sky.exr", "would replace"),
+        ("render box.obj --sky sky.exr -o sky.exr", "would replace"),
+        ("bake scene.toml -o box.grain", "box.grain: the pack would replace an input"),
+        ("bench scene.toml --stats scene.toml", "scene.toml: its name must end in .json"),
+        ("render box.grain -o a.png --stats box.grain", "must end in .json"),
+    ] {
+        workshop.run(arguments).failed(2, &[cause]);
+    }
+    assert!(contents() == before);
+    workshop.run("bake box.grain -o box.grain").succeeded();
+}
+
+#[test]
+fn the_status_says_whether_the_options_or_the_input_are_at_fault() {
+    let workshop = Workshop::new();
+    let scene = "models.a = 'box.obj'\n[[instances]]\nmodel = 'a'\n";
+    workshop.write("vast.toml", format!("{scene}scale = 1.4e9"));
+    workshop.write("wide.toml", format!("{scene}[render]\nsize = [65536, 65536]"));
+    for (arguments, status, words) in [
+        ("render vast.toml -o a.png --raster tiled", 1, ["vast.toml", "to be framed"]),
+        ("bake wide.toml -o a.grain", 1, ["wide.toml", "at most 1073741824 pixels"]),
+        ("render box.obj -o a.png --size 65536x65536", 2, ["error", "at most 1073741824 pixels"]),
+        ("bench box.obj --frames 2 --announce", 2, ["--frames", "--announce"]),
+        ("bench box.obj --moving --rate 30", 2, ["--moving", "--rate"]),
+        ("bench box.obj --camera 0 --distinct 2", 2, ["--camera", "--distinct"]),
+    ] {
+        workshop.run(arguments).failed(status, &words);
+    }
+}
