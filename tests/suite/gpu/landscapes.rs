@@ -271,10 +271,11 @@ fn an_edit_draws_only_its_pages_again_and_equals_a_fresh_start() {
             (true, Vec3::new(1.0, 0.4, 0.2), UVec2::splat(192), -1.0);
     });
     let (mut last, brush) = (stage.pixels(&view, &lit), Brush::new(DVec2::new(-25.0, 27.0), 4.0));
-    for edit in ["paint", "crater", "flatten", "beyond its box"] {
+    for edit in ["paint", "crater", "flatten", "beyond its box", "paint again"] {
         let before = stage.stats().runtime;
         match edit {
             "paint" => stage.renderer.paint_landscape(id, &brush, 2, 255),
+            "paint again" => stage.renderer.paint_landscape(id, &brush, 2, 100),
             "crater" => stage.renderer.sculpt_landscape(id, &brush, Sculpt::Raise(-1.5)),
             "flatten" => stage.renderer.sculpt_landscape(id, &brush, Sculpt::Flatten(1.0)),
             _ => stage.renderer.sculpt_landscape(id, &brush, Sculpt::Raise(9.0)),
@@ -286,9 +287,12 @@ fn an_edit_draws_only_its_pages_again_and_equals_a_fresh_start() {
         let (edited, after) = (stage.pixels(&view, &lit), stage.stats().runtime);
         let invalidated = after.total_invalidated_pages - before.total_invalidated_pages;
         assert!((1..before.resident_pages / 2).contains(&invalidated), "{edit}: {invalidated} of {before:?}");
-        assert!(after.total_drawn_pages - before.total_drawn_pages <= 2 * invalidated, "{edit}: {after:?}");
+        // The first paint needs a map that is not loaded yet, so its pages are drawn as often as parts of that arrive.
+        let drawn = after.total_drawn_pages - before.total_drawn_pages;
+        assert!(drawn == invalidated || (edit == "paint" && drawn > invalidated), "{edit}: {after:?}");
+        assert_eq!(after.resident_pages, before.resident_pages, "{edit}");
         assert!(differences(&edited, &last) > 50, "{edit}");
-        if edit != "flatten" {
+        if !["flatten", "paint again"].contains(&edit) {
             let fresh = Stage::fresh(stage.renderer.landscape(id).unwrap(), &view, &lit, |_, _| {});
             assert_same(&edited, &fresh);
         }
