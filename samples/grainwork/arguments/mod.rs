@@ -282,6 +282,7 @@ impl DrawOptions {
             (Some(eye), Some(target)) => Camera::look_at(eye, target).map_err(Failure::usage)?,
             _ => Camera::default(),
         };
+        camera.position = self.camera.eye.unwrap_or(camera.position);
         // The input's own camera may be orthographic, which allows a near plane at the eye.
         camera.projection = self.camera.projection().unwrap_or(Projection::Orthographic(1.0));
         camera.near = self.camera.near;

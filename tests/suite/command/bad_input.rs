@@ -175,6 +175,7 @@ fn the_status_says_whether_the_options_or_the_input_are_at_fault() {
     workshop.write("wide.toml", format!("{scene}[render]\nsize = [65536, 65536]"));
     for (arguments, status, words) in [
         ("render vast.toml -o a.png --raster tiled", 1, ["vast.toml", "to be framed"]),
+        ("render box.obj -o a.png --eye 2e10,0,0", 2, ["the camera", "within 1e10"]),
         ("bake wide.toml -o a.grain", 1, ["wide.toml", "at most 1073741824 pixels"]),
         ("render box.obj -o a.png --size 65536x65536", 2, ["error", "at most 1073741824 pixels"]),
         ("bench box.obj --frames 2 --announce", 2, ["--frames", "--announce"]),
