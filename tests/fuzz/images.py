@@ -1,13 +1,15 @@
 """Small images in the formats that the conformance files lack, as seeds."""
 import struct
 import zlib
+from collections.abc import Sequence
 
 SIDE = 9
 
 
-def png() -> bytes:
+def png(notes: Sequence[bytes] = ()) -> bytes:
     rows = zlib.compress(b"".join(b"\0" + bytes(range(row, row + 2 * SIDE)) for row in range(SIDE)))
-    chunks = [b"IHDR" + struct.pack(">IIBBBBB", SIDE, SIDE, 16, 0, 0, 0, 0), b"IDAT" + rows, b"IEND"]
+    header = b"IHDR" + struct.pack(">IIBBBBB", SIDE, SIDE, 16, 0, 0, 0, 0)
+    chunks = [header, *(b"tEXt" + note for note in notes), b"IDAT" + rows, b"IEND"]
     body = b"".join(struct.pack(">I", len(it) - 4) + it + struct.pack(">I", zlib.crc32(it)) for it in chunks)
     return b"\x89PNG\r\n\x1a\n" + body
 
@@ -26,7 +28,7 @@ def dds(dxgi_format: int) -> bytes:
     return header + struct.pack("<5I", dxgi_format, 3, 0, 1, 0) + bytes(index % 251 for index in range(SIDE * SIDE * 8))
 
 
-def exr(channels: bytes) -> bytes:
+def exr(channels: bytes, notes: Sequence[tuple[bytes, bytes, bytes]] = ()) -> bytes:
     window = struct.pack("<4i", 0, 0, SIDE - 1, SIDE - 1)
     attributes = [
         (b"channels", b"chlist", b"".join(struct.pack("<Bx4i", name, 2, 0, 1, 1) for name in channels) + b"\0"),
@@ -37,6 +39,7 @@ def exr(channels: bytes) -> bytes:
         (b"pixelAspectRatio", b"float", struct.pack("<f", 1)),
         (b"screenWindowCenter", b"v2f", bytes(8)),
         (b"screenWindowWidth", b"float", struct.pack("<f", 1)),
+        *notes,
     ]
     listed = b"".join(b"%s\0%s\0%s%s" % (name, kind, struct.pack("<I", len(it)), it) for name, kind, it in attributes)
     header, count = b"v/1\x01\x02\0\0\0" + listed + b"\0", SIDE * len(channels)
