@@ -95,6 +95,6 @@ impl BakeOptions {
         let limit = self.cache_limit.map(Ok).or(preset).transpose();
         let limit = limit.map_err(|cause| Failure::usage(format_args!("${CACHE_LIMIT}: {cause}")))?;
         packer.cache_limit = limit.unwrap_or(packer.cache_limit);
-        Ok(packer)
+        packer.check().map(|()| packer).map_err(Failure::usage)
     }
 }

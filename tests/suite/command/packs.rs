@@ -126,6 +126,7 @@ fn wrong_bake_options_are_refused_before_any_work() {
         ("-o a.grain --precision nan", "precision"),
         ("-o a.grain --up w", "-z"),
         ("-o a.grain --memory lots", "MiB"),
+        ("-o a.grain --memory 127", "at least 128 MiB"),
         ("-o a.grain --threads 0", "threads"),
         ("-o a.grain --fallback a.obj", ".glb"),
         ("-o a.grain --fallback-keep 5", "--fallback"),
