@@ -53,7 +53,7 @@ fn a_grid_centres_scales_turns_and_spaces_its_copies() {
             let (x, z) = (offset.x * cosine - offset.y * sine, offset.x * sine + offset.y * cosine);
             (x + 0.5).min(z + 0.25).min(-(x + 2.0 * z) / 5_f64.sqrt())
         };
-        (0..9).map(in_copy).fold(f64::MIN, f64::max)
+        (0..9).map(in_copy).max_by(f64::total_cmp).unwrap()
     };
     for (x, y) in (0..128).flat_map(|y| (0..128).map(move |x| (x, y))) {
         let margin = inside((UVec2::new(x, y).as_dvec2() + 0.5) / 32.0 - 2.0);
