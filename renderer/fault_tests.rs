@@ -1,6 +1,9 @@
 //! Fails Vulkan's calls one by one under a renderer, and starves it of memory.
 
+use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use ash::vk::Result as Code;
 use glam::{DAffine3, DVec2, DVec3, UVec2};
@@ -103,22 +106,37 @@ fn so_can_those_that_present() {
     }
 }
 
+/// A thread that hangs in the driver cannot be stopped, so this ends the process, and says after which fault.
+fn unless_it_hangs<T>(fault: Option<Fault>, life: impl FnOnce() -> T) -> T {
+    let (_alive, ended) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        if ended.recv_timeout(Duration::from_secs(300)) == Err(RecvTimeoutError::Timeout) {
+            // Past the harness's capture, which would be lost.
+            std::io::stderr().write_all(format!("the renderer hangs after {fault:?}\n").as_bytes()).unwrap();
+            std::process::abort();
+        }
+    });
+    life()
+}
+
 /// Has a life meet a fault in each of the chosen functions, and returns how many of those it calls.
 ///
 /// `GRAINWORK_THOROUGH` has it fail the calls one by one. Otherwise it takes the middle one of each function, without validation.
 fn fail_each(live: &(dyn Fn(bool) -> Result<Vec<u8>> + Sync), is_chosen: fn(&str) -> bool) -> usize {
     let is_thorough = std::env::var_os("GRAINWORK_THOROUGH").is_some();
+    let prefix = std::env::var("GRAINWORK_FAULTS").unwrap_or_default();
     let run = |fault: Option<Fault>, validate: bool| {
         SPY.set(Some(Spy::default()));
         spy(|spy| spy.fault = fault);
-        let (outcome, spy) = (live(validate), SPY.take().unwrap());
+        let (outcome, spy) = (unless_it_hangs(fault, || live(validate)), SPY.take().unwrap());
         assert_eq!(spy.objects, 0, "objects are left after {fault:?}");
+        assert_eq!(spy.destroyed_early, 0, "a pool was destroyed under its bind after {fault:?}");
         (outcome, spy)
     };
     let (wanted, mut clean) = run(None, true);
     clean.calls.retain(|function, _| is_chosen(function));
     let (wanted, mut faults) = (wanted.unwrap(), Vec::new());
-    for (&function, &count) in &clean.calls {
+    for (&function, &count) in clean.calls.iter().filter(|(function, _)| function.starts_with(&prefix)) {
         // These are called for each command, always from the same line.
         let stride = if function.ends_with("NameEXT") || function.ends_with("Sets") { 23 } else { 1 };
         for nth in (0..count).step_by(stride).filter(|_| is_thorough).chain([count / 2]) {
@@ -133,6 +151,7 @@ fn fail_each(live: &(dyn Fn(bool) -> Result<Vec<u8>> + Sync), is_chosen: fn(&str
         }
     }
     println!("{} faults in {} functions", faults.len(), clean.calls.len());
+    assert!(!faults.is_empty(), "no function starts with '{prefix}'");
     let met = AtomicUsize::new(0);
     let meet = |fault: &Fault| {
         let (outcome, spy) = run(Some(*fault), std::env::var_os("GRAINWORK_VALIDATE").is_some());
@@ -193,7 +212,8 @@ fn pools_shrink_to_the_memory_that_there_is_and_a_loss_names_its_pass() {
 fn a_recorded_frame_without_memory_fails_and_leaves_the_next_one_smaller_pools_and_all_its_uploads() {
     SPY.set(Some(Spy::default()));
     spy(|spy| spy.most_bytes = Some(400 << 20));
-    let greedy = Settings { texture_pool: Some(1 << 30), mip_bias: 0.0, ..settings() };
+    // The default for geometry follows the device, and the largest budget is the one that is halved.
+    let greedy = Settings { texture_pool: Some(1 << 30), geometry_pool: Some(64 << 20), mip_bias: 0.0, ..settings() };
     let [mut recording, mut other] = [(); 2].map(|()| open(&mesh(), 32768, true).unwrap());
     let mut host = Submission::new(recording.runner.device(), "the host's").unwrap();
     let delivery = Delivery::Record(host.begin(&Delivery::PLAIN).unwrap().raw());
@@ -207,6 +227,25 @@ fn a_recorded_frame_without_memory_fails_and_leaves_the_next_one_smaller_pools_a
     assert!(picture.bytes == other.render_picture(&camera(), &greedy).unwrap().bytes);
     other.close().unwrap();
     assert_eq!(SPY.take().unwrap().objects, 0);
+}
+
+#[test]
+fn a_failed_frame_leaves_no_commands_behind_and_its_pools_outlive_their_binds() {
+    SPY.set(Some(Spy::default()));
+    let mut renderer = open(&mesh(), 256, false).unwrap();
+    if !renderer.device().sparse_residency {
+        return crate::skip::skip("the device has no sparse residency");
+    }
+    let fault =
+        Fault { function: "vkAllocateDescriptorSets", nth: 0, times: 1, code: Code::ERROR_OUT_OF_DEVICE_MEMORY };
+    spy(|spy| (spy.fault, spy.calls) = (Some(fault), Default::default()));
+    for _ in 0..4 {
+        renderer.render(&camera(), &Settings { pools: PoolKind::Sparse, ..settings() }).unwrap();
+    }
+    renderer.close().unwrap();
+    let spy = SPY.take().unwrap();
+    assert!(spy.has_failed && spy.calls["vkQueueBindSparse"] >= 2);
+    assert_eq!((spy.calls["vkCreateCommandPool"], spy.destroyed_early), (1, 0));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::ffi::{CStr, c_char, c_void};
 
 use ash::ext::headless_surface;
 use ash::prelude::VkResult;
-use ash::vk::{self, Result as Code};
+use ash::vk::{self, Handle, Result as Code};
 
 /// From its `nth` call on, a function fails `times` times. After a loss, all that can report one do so.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,10 @@ pub struct Spy {
     pub calls: HashMap<&'static str, u32>,
     pub has_failed: bool,
     pub objects: i64,
+    /// The buffers and images that were destroyed while a bind of theirs may have been running.
+    pub destroyed_early: u32,
+    /// Those whose binds neither the host nor a submission has waited for, each with the semaphore that tells.
+    binding: Vec<(u64, vk::Semaphore)>,
     allocations: HashMap<u64, u64>,
     real: HashMap<&'static str, unsafe extern "system" fn()>,
     loader: Option<ash::Entry>,
@@ -146,6 +150,32 @@ fn waiting<T>(name: &'static str, real: &dyn Fn() -> Code, _: T) -> Code {
     }
 }
 
+fn binding(name: &'static str, real: &dyn Fn() -> Code, (_, _, info, _): (u64, u32, Pointer, u64)) -> Code {
+    let code = fallible(name, real, ());
+    // SAFETY: the renderer binds one buffer or one image at a time, and signals one semaphore.
+    let bind = unsafe {
+        let info = &*info.cast::<vk::BindSparseInfo>();
+        let buffer = info.p_buffer_binds.as_ref().map(|binds| binds.buffer.as_raw());
+        (buffer.unwrap_or_else(|| (*info.p_image_binds).image.as_raw()), *info.p_signal_semaphores)
+    };
+    spy(|spy| spy.binding.extend((code == Code::SUCCESS).then_some(bind)));
+    code
+}
+
+/// Notes that a call has waited for a semaphore's last value, if it has worked.
+fn awaited(code: Code, semaphore: vk::Semaphore) -> Code {
+    spy(|spy| spy.binding.retain(|&(_, signal)| code != Code::SUCCESS || signal != semaphore));
+    code
+}
+
+fn submitting(name: &'static str, real: &dyn Fn() -> Code, (_, _, info, _): (u64, u32, Pointer, u64)) -> Code {
+    // SAFETY: the renderer submits one batch at a time.
+    let info = unsafe { &*info.cast::<vk::SubmitInfo2>() };
+    // SAFETY: it has so many waits.
+    let semaphore = |index: u32| unsafe { (*info.p_wait_semaphore_infos.add(index as usize)).semaphore };
+    (0..info.wait_semaphore_info_count).map(semaphore).fold(fallible(name, real, ()), awaited)
+}
+
 fn destroying(real: &dyn Fn(), exists: bool) {
     spy(|spy| spy.objects -= i64::from(exists));
     real();
@@ -183,7 +213,10 @@ stand_ins! {
         vkDestroyDescriptorPool, vkDestroyQueryPool, vkDestroyPipelineCache, vkDestroyShaderModule, vkDestroyPipeline,
         vkDestroyDescriptorSetLayout, vkDestroyPipelineLayout, vkDestroyDebugUtilsMessengerEXT,
         vkDestroySurfaceKHR, vkDestroySwapchainKHR]
-        (a: u64, b: u64, c: Pointer) = |_, real, (_, object, _)| destroying(real, object != 0);
+        (a: u64, b: u64, c: Pointer) = |_, real, (_, object, _)| {
+            spy(|spy| spy.destroyed_early += u32::from(spy.binding.iter().any(|&(bound, _)| bound == object)));
+            destroying(real, object != 0);
+        };
     [vkFreeMemory](a: u64, b: u64, c: Pointer) =
         |_, real, (_, memory, _)| destroying(real, spy(|spy| spy.allocations.remove(&memory).is_some()));
     [vkEndCommandBuffer](a: u64) -> Code = fallible;
@@ -193,14 +226,19 @@ stand_ins! {
     [vkEnumerateDeviceExtensionProperties, vkGetPipelineCacheData, vkBindBufferMemory, vkBindImageMemory]
         (a: u64, b: u64, c: u64, d: u64) -> Code = fallible;
     [vkMapMemory](a: u64, b: u64, c: u64, d: u64, e: u32, f: Pointer) -> Code = fallible;
-    [vkQueueSubmit2, vkQueueBindSparse](a: u64, b: u32, c: Pointer, d: u64) -> Code = fallible;
+    [vkQueueSubmit2](a: u64, b: u32, c: Pointer, d: u64) -> Code = submitting;
+    [vkQueueBindSparse](a: u64, b: u32, c: Pointer, d: u64) -> Code = binding;
     [vkGetQueryPoolResults](a: u64, b: u64, c: u32, d: u32, e: usize, f: Pointer, g: u64, h: u32) -> Code = fallible;
     [vkGetPhysicalDeviceSurfaceSupportKHR](a: u64, b: u32, c: u64, d: Pointer) -> Code = fallible;
     [vkGetPhysicalDeviceSurfaceCapabilitiesKHR](a: u64, b: u64, c: Pointer) -> Code = fallible;
     [vkGetPhysicalDeviceSurfaceFormatsKHR, vkGetSwapchainImagesKHR](a: u64, b: u64, c: Pointer, d: Pointer) -> Code = fallible;
     [vkAcquireNextImageKHR](a: u64, b: u64, c: u64, d: u64, e: u64, f: Pointer) -> Code = fallible;
     [vkQueuePresentKHR, vkSignalSemaphore](a: u64, b: Pointer) -> Code = fallible;
-    [vkWaitSemaphores](a: u64, b: Pointer, c: u64) -> Code = waiting;
+    [vkWaitSemaphores](a: u64, b: Pointer, c: u64) -> Code = |name, real, (_, info, _)| {
+        // SAFETY: the renderer waits for one semaphore at a time.
+        let semaphore = unsafe { *(*info.cast::<vk::SemaphoreWaitInfo>()).p_semaphores };
+        waiting(name, &|| awaited(real(), semaphore), ())
+    };
     [vkDeviceWaitIdle](a: u64) -> Code = waiting;
     [vkCmdUpdateBuffer](a: u64, b: u64, c: u64, d: u64, e: Pointer) = |_, real, (.., bytes, _)| {
         // Only a pass's mark is a single word.

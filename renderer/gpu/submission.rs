@@ -44,8 +44,11 @@ impl Delivery<'_> {
 
 pub struct Submission {
     pub(super) device: Arc<Device>,
+    name: String,
     command_pool: vk::CommandPool,
     command_buffer: vk::CommandBuffer,
+    /// Whether that buffer was begun, and has not been submitted.
+    is_open: bool,
     pub(super) descriptor_pool: vk::DescriptorPool,
     /// Those that the pool has given out.
     pub(super) descriptor_sets: Vec<vk::DescriptorSet>,
@@ -59,8 +62,10 @@ impl Submission {
         // Filled in step by step, so that dropping it undoes a failure halfway.
         let mut submission = Self {
             device: device.clone(),
+            name: name.to_owned(),
             command_pool: vk::CommandPool::null(),
             command_buffer: vk::CommandBuffer::null(),
+            is_open: false,
             descriptor_pool: vk::DescriptorPool::null(),
             descriptor_sets: Vec::new(),
             query_pool: vk::QueryPool::null(),
@@ -73,17 +78,9 @@ impl Submission {
             (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 8),
         ]
         .map(|(ty, each)| vk::DescriptorPoolSize { ty, descriptor_count: each * MAX_COMMANDS });
-        // SAFETY: each info points only at locals, and the pool is made before its command buffer.
+        submission.replace_command_pool()?;
+        // SAFETY: each info points only at locals.
         unsafe {
-            let info = vk::CommandPoolCreateInfo::default()
-                .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-                .queue_family_index(device.adapter.queue_family);
-            submission.command_pool =
-                device.name(device.raw.create_command_pool(&info, None).during("vkCreateCommandPool")?, name);
-            let info =
-                vk::CommandBufferAllocateInfo::default().command_pool(submission.command_pool).command_buffer_count(1);
-            submission.command_buffer =
-                device.name(device.raw.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?[0], name);
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(MAX_COMMANDS).pool_sizes(&sizes);
             submission.descriptor_pool =
                 device.name(device.raw.create_descriptor_pool(&info, None).during("vkCreateDescriptorPool")?, name);
@@ -93,6 +90,23 @@ impl Submission {
                 device.name(device.raw.create_query_pool(&info, None).during("vkCreateQueryPool")?, name);
         }
         Ok(submission)
+    }
+
+    fn replace_command_pool(&mut self) -> Result<()> {
+        let Self { device, name, command_pool, command_buffer, .. } = self;
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(device.adapter.queue_family);
+        // SAFETY: the old pool is null, or its buffer is not on the queue. The new one is made before its buffer.
+        unsafe {
+            device.raw.destroy_command_pool(std::mem::take(command_pool), None);
+            *command_pool =
+                device.name(device.raw.create_command_pool(&info, None).during("vkCreateCommandPool")?, name);
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(*command_pool).command_buffer_count(1);
+            *command_buffer =
+                device.name(device.raw.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?[0], name);
+        }
+        Ok(())
     }
 
     pub fn wait(&self) -> Result<()> {
@@ -110,6 +124,11 @@ impl Submission {
         // The validation layer keeps a name after its set is gone, which would cost it 5 KiB in every frame.
         // A host or the environment may have turned it on without our knowing.
         self.descriptor_sets.drain(..).for_each(|set| self.device.set_name(set, None));
+        // A recording that broke off may name buffers that are gone, so no driver is trusted to forget all of it.
+        if self.is_open {
+            self.replace_command_pool()?;
+        }
+        self.is_open = delivery.host_buffer().is_none();
         let (device, buffer) = (&self.device.raw, delivery.host_buffer().unwrap_or(self.command_buffer));
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the GPU is done with all three pools. The host has promised that its buffer is recording.
@@ -149,7 +168,7 @@ impl Submission {
             }
         }
         device.submitted.store(signal, Ordering::Relaxed);
-        self.signal = signal;
+        (self.signal, self.is_open) = (signal, false);
         Ok(handover)
     }
 
