@@ -9,8 +9,8 @@ use ash::vk::Result as Code;
 use glam::{DAffine3, DVec2, DVec3, UVec2};
 
 use crate::bake::tests::shapes::ball;
-use crate::gpu::faults::{Fault, Headless, LOSING, SPY, Spy, spy};
-use crate::gpu::{Delivery, Submission};
+use crate::gpu::faults::{Fault, Headless, LOSING, SPY, Spy, lend, spy, unwatched};
+use crate::gpu::{Delivery, Device, Submission};
 use crate::passes::cull::ListRoom;
 use crate::{
     AntiAliasing, BakedMesh, BakedTexture, Camera, Crossover, DeviceSettings, Error, Instance, Landscape, Map,
@@ -26,7 +26,10 @@ fn mesh() -> BakedMesh {
 }
 
 fn open(mesh: &BakedMesh, texture_side: u32, validate: bool) -> Result<Renderer> {
-    let mut renderer = Renderer::new(&DeviceSettings { validate, ..DeviceSettings::default() })?;
+    furnish(Renderer::new(&DeviceSettings { validate, ..DeviceSettings::default() })?, mesh, texture_side)
+}
+
+fn furnish(mut renderer: Renderer, mesh: &BakedMesh, texture_side: u32) -> Result<Renderer> {
     let fill =
         |region: crate::TexelRegion, texels: &mut [[f32; 4]]| texels.fill([0.1 * region.level as f32, 0.5, 0.2, 1.0]);
     let texture = BakedTexture::generated(UVec2::splat(texture_side), TextureUsage::Color, Paging::default(), fill)?;
@@ -65,8 +68,8 @@ fn twice<T>(mut step: impl FnMut() -> Result<T>) -> Result<T> {
 }
 
 /// A renderer's life, with both kinds of pool and of pipeline. Returns its last picture.
-fn live(mesh: &BakedMesh, validate: bool) -> Result<Vec<u8>> {
-    let mut renderer = twice(|| open(mesh, 256, validate))?;
+fn live(open: impl Fn() -> Result<Renderer>) -> Result<Vec<u8>> {
+    let mut renderer = twice(open)?;
     let sparse = Settings { pools: PoolKind::Sparse, ..settings() };
     let outcome = (|| {
         twice(|| renderer.render(&camera(), &Settings { raster: RasterMode::Indirect, ..finished() }))?;
@@ -94,7 +97,25 @@ fn present(validate: bool) -> Result<Vec<u8>> {
 #[test]
 fn any_call_can_fail_and_leave_a_typed_error_and_no_leak() {
     let mesh = mesh();
-    assert!(fail_each(&|validate| live(&mesh, validate), |_| true) >= 28);
+    assert!(fail_each(&|validate| live(|| open(&mesh, 256, validate)), |_| true) >= 28);
+}
+
+/// There, a renderer waits for its own semaphores, and never for the whole device.
+#[test]
+fn so_can_those_on_a_hosts_device() {
+    let mesh = mesh();
+    let live_as_guest = |validate| {
+        let settings = DeviceSettings { validate, ..DeviceSettings::default() };
+        let host = unwatched(|| Device::new(&settings, &[])).unwrap();
+        let outcome = live(|| furnish(Renderer::on_host_device(lend(&host), &settings)?, &mesh, 256));
+        assert!(spy(|spy| !spy.calls.contains_key("vkDeviceWaitIdle")));
+        let log = host.validation_log().clone();
+        unwatched(|| drop(host));
+        log.check().and(outcome)
+    };
+    let is_chosen =
+        |function: &str| ["Semaphore", "Queue", "Cache", "AllocateMemory"].iter().any(|it| function.contains(it));
+    assert!(fail_each(&live_as_guest, is_chosen) >= 6);
 }
 
 #[test]

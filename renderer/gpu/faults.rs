@@ -8,6 +8,10 @@ use ash::ext::headless_surface;
 use ash::prelude::VkResult;
 use ash::vk::{self, Handle, Result as Code};
 
+use super::adapter::Adapter;
+use super::instance::Instance;
+use super::{Device, HostDevice, HostInstance};
+
 /// From its `nth` call on, a function fails `times` times. After a loss, all that can report one do so.
 #[derive(Clone, Copy, Debug)]
 pub struct Fault {
@@ -77,6 +81,29 @@ fn failure(function: &'static str) -> Option<Code> {
         spy.has_failed |= fails;
         fails.then_some(fault.code)
     })
+}
+
+/// Does something in which no call fails or counts.
+pub fn unwatched<T>(action: impl FnOnce() -> T) -> T {
+    let watch = spy(|spy| (spy.fault.take(), spy.calls.clone()));
+    let result = action();
+    spy(|spy| (spy.fault, spy.calls) = watch);
+    result
+}
+
+/// A device of our own, as if it were a host's. It must outlive the renderer.
+pub fn lend(device: &Device) -> HostDevice {
+    let Instance { entry, raw, has_debug_utils, .. } = &device.instance;
+    let (get_instance_proc_addr, has_debug_utils) = (entry.static_fn().get_instance_proc_addr, *has_debug_utils);
+    HostDevice {
+        instance: Instance::of_host(&HostInstance { get_instance_proc_addr, instance: raw.handle(), has_debug_utils }),
+        adapter: unwatched(|| Adapter::query(raw, device.adapter.raw, 0)).unwrap(),
+        device: device.raw.handle(),
+        queue: device.queue,
+        transfer_queue: device.transfer_queue,
+        lock: None,
+        pipeline_cache: vk::PipelineCache::null(),
+    }
 }
 
 /// A surface without a window.
