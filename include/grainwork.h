@@ -2818,7 +2818,7 @@ gw_result gw_render_between(struct gw_renderer *renderer,
 // Records a frame into a primary VkCommandBuffer for the renderer's queue, outside a render pass. After it, the host must
 // bind its pipelines and descriptor sets, and set its push constants and dynamic state, anew. Before the renderer is called
 // again, the host must submit the buffer once to that queue, with the handover's semaphores, or call gw_abandon_frame.
-// After an error here, it must not submit it.
+// After an error here, it must not submit it, and had best free it, since it may name resources that are gone.
 gw_result gw_record(struct gw_renderer *renderer,
                     void *command_buffer,
                     const struct gw_view *views,

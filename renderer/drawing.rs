@@ -155,7 +155,8 @@ impl Renderer {
     /// # Safety
     /// It must be a primary command buffer for the renderer's queue, recording, and outside a render pass. Before the
     /// renderer is called again or dropped, the host must submit it once to that queue, with the handover's semaphores.
-    /// If that fails, it must call [`Self::abandon_frame`]. After an error here, the host must not submit the buffer.
+    /// If that fails, it must call [`Self::abandon_frame`]. After an error here, the host must not submit the buffer,
+    /// and had best free it, since it may name resources that are gone.
     #[allow(unsafe_code)]
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer, views: &[View]) -> Result<Handover> {
         if commands == vk::CommandBuffer::null() || self.swapchain.is_some() {
