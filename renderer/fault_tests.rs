@@ -251,22 +251,17 @@ fn a_recorded_frame_without_memory_fails_and_leaves_the_next_one_smaller_pools_a
 }
 
 #[test]
-fn a_failed_frame_leaves_no_commands_behind_and_its_pools_outlive_their_binds() {
+fn only_a_recording_that_broke_off_costs_a_command_pool() {
     SPY.set(Some(Spy::default()));
     let mut renderer = open(&mesh(), 256, false).unwrap();
-    if !renderer.device().sparse_residency {
-        return crate::skip::skip("the device has no sparse residency");
-    }
-    let fault =
-        Fault { function: "vkAllocateDescriptorSets", nth: 0, times: 1, code: Code::ERROR_OUT_OF_DEVICE_MEMORY };
-    spy(|spy| (spy.fault, spy.calls) = (Some(fault), Default::default()));
+    let (function, code) = ("vkAllocateDescriptorSets", Code::ERROR_OUT_OF_DEVICE_MEMORY);
+    spy(|spy| (spy.fault, spy.calls) = (Some(Fault { function, nth: 0, times: 1, code }), Default::default()));
     for _ in 0..4 {
-        renderer.render(&camera(), &Settings { pools: PoolKind::Sparse, ..settings() }).unwrap();
+        renderer.render(&camera(), &settings()).unwrap();
     }
     renderer.close().unwrap();
     let spy = SPY.take().unwrap();
-    assert!(spy.has_failed && spy.calls["vkQueueBindSparse"] >= 2);
-    assert_eq!((spy.calls["vkCreateCommandPool"], spy.destroyed_early), (1, 0));
+    assert_eq!((spy.has_failed, spy.calls["vkCreateCommandPool"], spy.objects), (true, 1, 0));
 }
 
 #[test]

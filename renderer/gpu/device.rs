@@ -187,19 +187,17 @@ impl Device {
 
     /// For teardown. A lost device is idle too, so there is no failure to report.
     pub(super) fn wait_until_idle(&self) {
-        let wait_for_last = |timeline: vk::Semaphore, last: &AtomicU64| {
-            if let value @ 1.. = last.load(Ordering::Relaxed) {
-                insist(|| self.reaches(timeline, value, u64::MAX));
-            }
-        };
-        // Binds are not ordered with a queue's submissions, so only their semaphore is sure to tell that they are done.
-        wait_for_last(self.bind_timeline, &self.binds);
         if self.instance.is_owned {
             // SAFETY: the queues are used only through `&mut Renderer`, so nothing submits meanwhile.
             insist(|| unsafe { self.raw.device_wait_idle() }.during("vkDeviceWaitIdle"));
-        } else {
-            // The host's own work is no concern of ours, and may wait for something that it has yet to do.
-            wait_for_last(self.timeline, &self.submitted);
+            return;
+        }
+        // The host's own work is no concern of ours, and may wait for something that it has yet to do.
+        for (timeline, value) in [(self.timeline, &self.submitted), (self.bind_timeline, &self.binds)] {
+            let value = value.load(Ordering::Relaxed);
+            if value > 0 {
+                insist(|| self.reaches(timeline, value, u64::MAX));
+            }
         }
     }
 

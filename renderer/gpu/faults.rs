@@ -246,7 +246,11 @@ stand_ins! {
         };
     [vkFreeMemory](a: u64, b: u64, c: Pointer) =
         |_, real, (_, memory, _)| destroying(real, spy(|spy| spy.allocations.remove(&memory).is_some()));
-    [vkEndCommandBuffer](a: u64) -> Code = fallible;
+    // Even one that fails ends the recording.
+    [vkEndCommandBuffer](a: u64) -> Code = |name, real, _| {
+        let code = real();
+        failure(name).unwrap_or(code)
+    };
     [vkBeginCommandBuffer, vkSetDebugUtilsObjectNameEXT](a: u64, b: Pointer) -> Code = fallible;
     [vkResetCommandPool](a: u64, b: u64, c: u32) -> Code = fallible;
     [vkEnumeratePhysicalDevices, vkAllocateCommandBuffers, vkAllocateDescriptorSets](a: u64, b: Pointer, c: Pointer) -> Code = fallible;
@@ -266,7 +270,7 @@ stand_ins! {
         let semaphore = unsafe { *(*info.cast::<vk::SemaphoreWaitInfo>()).p_semaphores };
         waiting(name, &|| awaited(real(), semaphore), ())
     };
-    [vkDeviceWaitIdle](a: u64) -> Code = waiting;
+    [vkDeviceWaitIdle](a: u64) -> Code = |name, real, _| waiting(name, &|| (spy(|spy| spy.binding.clear()), real()).1, ());
     [vkCmdUpdateBuffer](a: u64, b: u64, c: u64, d: u64, e: Pointer) = |_, real, (.., bytes, _)| {
         // Only a pass's mark is a single word.
         let left = spy(|spy| spy.passes_left.as_mut().filter(|_| bytes == 4).map(|left| std::mem::replace(left, left.saturating_sub(1))));
