@@ -27,16 +27,18 @@ impl MemoryPlan {
     /// would leave no room.
     pub fn new(limit: Option<u64>, asked_threads: usize) -> Result<Self> {
         let limit = limit.unwrap_or_else(|| (installed_memory() / 2).max(LEAST_MEMORY));
-        if limit < LEAST_MEMORY {
-            return Err(Error::InvalidArgument(format!(
-                "a bake needs a memory limit of at least {} MiB",
-                LEAST_MEMORY >> 20
-            )));
-        }
+        Self::check_limit(limit)?;
         let working = (limit - RESERVED_BYTES) / 2;
         let threads = asked_threads.min((working / 3 / THREAD_BYTES) as usize);
         // The rest is for fragmentation.
         Ok(Self { threads, asked_threads, allowance: working * 2 / 3, working })
+    }
+
+    pub fn check_limit(limit: u64) -> Result<()> {
+        if limit >= LEAST_MEMORY {
+            return Ok(());
+        }
+        Err(Error::InvalidArgument(format!("a bake needs a memory limit of at least {} MiB", LEAST_MEMORY >> 20)))
     }
 
     /// For what stays in memory of the meshes that are in the middle of their bake.

@@ -78,11 +78,7 @@ impl Default for Packer {
 impl Packer {
     /// Checks that the memory limit is at least 128 MiB, as a bake does.
     pub fn check(&self) -> Result<()> {
-        self.plan().map(drop)
-    }
-
-    fn plan(&self) -> Result<MemoryPlan> {
-        MemoryPlan::new(self.memory, self.threads.unwrap_or_else(rayon::current_num_threads).max(1))
+        self.memory.map_or(Ok(()), MemoryPlan::check_limit)
     }
 
     /// Reads a model, a scene or a pack, and bakes what is not baked yet.
@@ -166,7 +162,7 @@ impl Packer {
         progress: &(dyn Fn(u64, u64) + Sync),
         load: impl FnOnce(&mut Batch, MemoryPlan) -> Result<(Model<Ticket, TextureTicket>, BakeSettings)> + Send,
     ) -> Result<Packed> {
-        let plan = self.plan()?;
+        let plan = MemoryPlan::new(self.memory, self.threads.unwrap_or_else(rayon::current_num_threads).max(1))?;
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(plan.threads).thread_name(|index| format!("bake {index}"));
         let pool = pool.build().map_err(|cause| Error::OutOfMemory(format!("{} threads ({cause})", plan.threads)))?;
