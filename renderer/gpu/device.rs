@@ -240,6 +240,25 @@ impl Device {
         Ok(self.name(semaphore.during("vkCreateSemaphore")?, name))
     }
 
+    pub(super) fn create_command_pool(
+        &self,
+        family: u32,
+        flags: vk::CommandPoolCreateFlags,
+        name: &str,
+    ) -> Result<vk::CommandPool> {
+        let info = vk::CommandPoolCreateInfo::default().flags(flags).queue_family_index(family);
+        // SAFETY: callers pass the family of one of the device's queues.
+        let pool = unsafe { self.raw.create_command_pool(&info, None) };
+        Ok(self.name(pool.during("vkCreateCommandPool")?, name))
+    }
+
+    pub(super) fn allocate_command_buffer(&self, pool: vk::CommandPool, name: &str) -> Result<vk::CommandBuffer> {
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        // SAFETY: callers pass a pool of their own.
+        let buffers = unsafe { self.raw.allocate_command_buffers(&info) };
+        Ok(self.name(buffers.during("vkAllocateCommandBuffers")?[0], name))
+    }
+
     /// Gives an object the name that RenderDoc, Nsight and validation messages show, and hands it back.
     pub(super) fn name<T: vk::Handle + Copy>(&self, object: T, name: &str) -> T {
         CString::new(name).into_iter().for_each(|name| self.set_name(object, Some(&name)));

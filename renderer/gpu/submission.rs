@@ -94,18 +94,11 @@ impl Submission {
 
     fn replace_command_pool(&mut self) -> Result<()> {
         let Self { device, name, command_pool, command_buffer, .. } = self;
-        let info = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(device.adapter.queue_family);
-        // SAFETY: the old pool is null, or its buffer is not on the queue. The new one is made before its buffer.
-        unsafe {
-            device.raw.destroy_command_pool(std::mem::take(command_pool), None);
-            *command_pool =
-                device.name(device.raw.create_command_pool(&info, None).during("vkCreateCommandPool")?, name);
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(*command_pool).command_buffer_count(1);
-            *command_buffer =
-                device.name(device.raw.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?[0], name);
-        }
+        // SAFETY: the old pool is null, or its buffer is not on the queue.
+        unsafe { device.raw.destroy_command_pool(std::mem::take(command_pool), None) };
+        *command_pool =
+            device.create_command_pool(device.adapter.queue_family, vk::CommandPoolCreateFlags::TRANSIENT, name)?;
+        *command_buffer = device.allocate_command_buffer(*command_pool, name)?;
         Ok(())
     }
 
@@ -124,7 +117,7 @@ impl Submission {
         // The validation layer keeps a name after its set is gone, which would cost it 5 KiB in every frame.
         // A host or the environment may have turned it on without our knowing.
         self.descriptor_sets.drain(..).for_each(|set| self.device.set_name(set, None));
-        // A recording that broke off may name buffers that are gone, so no driver is trusted to forget all of it.
+        // A recording that broke off may name buffers that are gone. With its pool only reset, an H200 has met page faults.
         if self.is_open {
             self.replace_command_pool()?;
         }

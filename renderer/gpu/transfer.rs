@@ -62,12 +62,8 @@ impl TransferQueue {
             command_pool: vk::CommandPool::null(),
             command_buffers: VecDeque::new(),
         };
-        let info = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
-            .queue_family_index(family);
-        // SAFETY: `info` points at nothing.
-        let pool = unsafe { device.raw.create_command_pool(&info, None) };
-        transfers.command_pool = device.name(pool.during("vkCreateCommandPool")?, "transfers");
+        transfers.command_pool =
+            device.create_command_pool(family, vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER, "transfers")?;
         Ok(Some(transfers))
     }
 
@@ -110,10 +106,7 @@ impl TransferQueue {
             self.command_buffers.pop_front();
             return Ok(buffer);
         }
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(self.command_pool).command_buffer_count(1);
-        // SAFETY: the pool is this queue's own.
-        let buffers = unsafe { self.device.raw.allocate_command_buffers(&info) };
-        Ok(self.device.name(buffers.during("vkAllocateCommandBuffers")?[0], "transfers"))
+        self.device.allocate_command_buffer(self.command_pool, "transfers")
     }
 }
 
