@@ -1,6 +1,7 @@
 //! Fails Vulkan's calls one by one under a renderer, and starves it of memory.
 
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -185,13 +186,10 @@ fn fail_each(live: &(dyn Fn(bool) -> Result<Vec<u8>> + Sync), is_chosen: fn(&str
         Err(Error::OutOfMemory(_)) if fault.times > 1 => {}
         Err(error) => panic!("{fault:?}: {error}"),
     };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    std::thread::scope(|scope| {
-        for first in 0..threads {
-            let own = faults.iter().skip(first).step_by(threads);
-            scope.spawn(move || own.for_each(try_one));
-        }
-    });
+    // These threads never end: NVIDIA's driver can deadlock if one that has used it does so while another destroys a device.
+    // Each has a fixed share, since a thread that stole a life within a life would have two for one spy.
+    let pool = ManuallyDrop::new(rayon::ThreadPoolBuilder::new().build().unwrap());
+    pool.broadcast(|thread| faults.iter().skip(thread.index()).step_by(thread.num_threads()).for_each(try_one));
     // How many frames a view takes to settle depends on the workers, so a life may end before its last calls.
     assert!(met.into_inner() * 10 >= faults.len() * 9);
     clean.calls.len()
