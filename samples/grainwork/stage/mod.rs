@@ -127,7 +127,7 @@ impl Stage {
             // An empty frame finds out now whether the device can hold a picture of this size.
             stage.renderer.render_views(&[trial])?;
         }
-        let mut plan = Plan::load(input, options, &|_, _| {})?;
+        let mut plan = Plan::load(input, options, &input.baking_for(options), &|_, _| {})?;
         match picture {
             Some(path) => output::check_spared(path, "picture", plan.image_files())?,
             None => check_frame_size(plan.settings.size).map_err(|cause| input.failure(cause))?,

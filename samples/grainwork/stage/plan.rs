@@ -6,7 +6,7 @@ use std::time::Instant;
 use grainwork::{Camera, Dab, Environment, Model, ModelPaint, Packed, PaintFile, Settings};
 
 use super::{Grid, grid};
-use crate::arguments::DrawOptions;
+use crate::arguments::{BakeOptions, DrawOptions};
 use crate::failure::Outcome;
 use crate::input::Input;
 use crate::terminal;
@@ -23,12 +23,17 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `progress` hears what the terminal's bar shows.
-    pub fn load(input: &Input, options: &DrawOptions, progress: &(dyn Fn(u64, u64) + Sync)) -> Outcome<Self> {
+    /// `baking` is [`Input::baking_for`] these options, and `progress` hears what the terminal's bar shows.
+    pub fn load(
+        input: &Input,
+        options: &DrawOptions,
+        baking: &BakeOptions,
+        progress: &(dyn Fn(u64, u64) + Sync),
+    ) -> Outcome<Self> {
         let start = Instant::now();
         let sky = options.picture.sky.as_ref().map(Environment::load).transpose()?;
         let paint = options.paint.as_ref().map(|path| PaintFile::load(path).map(|file| (path, file))).transpose()?;
-        let mut packed = input.pack(&input.baking_for(options), &options.baking.settings(None)?, progress)?;
+        let mut packed = input.pack(baking, &options.baking.settings(None)?, progress)?;
         packed.pack.model.environment = sky.or(packed.pack.model.environment.take());
         if options.no_lights {
             packed.pack.model.lights.clear();

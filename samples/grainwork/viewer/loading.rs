@@ -137,6 +137,8 @@ impl Loading {
         let report = move |done: u64, total: u64| {
             progress.store((done as f32 / total.max(1) as f32).to_bits(), Ordering::Relaxed);
         };
-        self.thread = Some(thread::spawn(move || Plan::load(&input, &options, &report)));
+        // This may list the devices. NVIDIA's driver can deadlock when a thread that has used it ends, so it stays on this one.
+        let baking = input.baking_for(&options);
+        self.thread = Some(thread::spawn(move || Plan::load(&input, &options, &baking, &report)));
     }
 }

@@ -1,7 +1,10 @@
 // Stands in for the Vulkan loader, and reports each way of losing a swapchain or a surface once. LOADER is the real one.
+// It also tells when another thread than the main one looks a function up.
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 #include <vulkan/vulkan.h>
 
 static PFN_vkGetDeviceProcAddr real_device_function;
@@ -53,6 +56,7 @@ static PFN_vkVoidFunction device_function(VkDevice device, const char *name) {
 }
 
 PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name) {
+    if (gettid() != getpid()) fputs("another thread\n", stderr);
     PFN_vkVoidFunction found = ((PFN_vkGetInstanceProcAddr)dlsym(dlopen(LOADER, RTLD_NOW), "vkGetInstanceProcAddr"))(instance, name);
     REPLACE(vkGetDeviceProcAddr, device_function);
     REPLACE(vkGetPhysicalDeviceSurfaceCapabilitiesKHR, capabilities);

@@ -21,8 +21,7 @@ fn the_viewer_runs_on_wayland() {
     desk.quit();
 }
 
-#[test]
-fn the_viewer_survives_the_loss_of_its_swapchain_and_its_surface() {
+fn start_with_faulty_loader(arguments: &str) -> Option<Desk> {
     let workshop = Workshop::new();
     workshop.write("loader.c", include_str!("faulty_loader.c"));
     let real = Run::of(Command::new("cc").arg("-print-file-name=libvulkan.so.1")).succeeded().stdout;
@@ -31,9 +30,23 @@ fn the_viewer_survives_the_loss_of_its_swapchain_and_its_surface() {
     Run::of(compiler.current_dir(workshop.path(""))).succeeded();
 
     let libraries = format!("{}:{}", workshop.path("").display(), std::env::var("LD_LIBRARY_PATH").unwrap_or_default());
-    let arguments = format!("view box.obj --size 200x150 --aa none {CHECKED}");
-    let Some(mut desk) = Desk::start(workshop, &arguments, |command| _ = command.env("LD_LIBRARY_PATH", libraries))
-    else {
+    Desk::start(workshop, arguments, |command| _ = command.env("LD_LIBRARY_PATH", libraries))
+}
+
+/// This demo's detail depends on the devices. NVIDIA's driver can deadlock if a thread that has asked for them ends.
+#[test]
+fn the_thread_that_loads_never_calls_vulkan() {
+    let Some(mut desk) = start_with_faulty_loader(&format!("view demo:terrain-4 --size 200x150 {CHECKED}")) else {
+        return;
+    };
+    desk.until("the bake begins", |desk| desk.workshop.path("cache/leases").exists().then_some(()));
+    desk.until("the loader is in use", |desk| desk.workshop.read("stderr").contains("a fault").then_some(()));
+    assert!(!desk.workshop.read("stderr").contains("another thread"));
+}
+
+#[test]
+fn the_viewer_survives_the_loss_of_its_swapchain_and_its_surface() {
+    let Some(mut desk) = start_with_faulty_loader(&format!("view box.obj --size 200x150 --aa none {CHECKED}")) else {
         return;
     };
     desk.until("all faults have come", |desk| {
