@@ -58,7 +58,9 @@ void main() {
     vec2 range = vec2(along_axis(uintBitsToFloat(nearest)), along_axis(uintBitsToFloat(farthest)));
     if (nearest != 0) atomicOr(slices, survey(corner, range).z);
     barrier();
-    for (uint light = thread; light < shading.light_count && nearest != 0; light += THREADS.x * THREADS.y) {
+    // Read before the loop. On Mesa 22's lavapipe, a thread that leaves it before others loses what its head has loaded.
+    uint light_count = nearest != 0 ? shading.light_count : 0;
+    for (uint light = thread; light < light_count; light += THREADS.x * THREADS.y) {
         if (lights[light].range == 0.0 || reaches(lights[light].sphere, corner, range)) atomicOr(words[light / 32], 1u << light % 32);
     }
     barrier();
