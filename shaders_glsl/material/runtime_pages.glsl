@@ -112,7 +112,12 @@ bool find_planes(Plot plot, uint planes, int level, out uint entries[PLANE_COUNT
 // The finest level from `level` on that has them all.
 int find_resident(Plot plot, uint planes, int level, out uint entries[PLANE_COUNT]) {
     has_missed_page = has_missed_page || level < finest_level(plot);
-    for (level = max(level, finest_level(plot)); !find_planes(plot, planes, level, entries) && level < RUNTIME.depth; level++) has_missed_page = true;
+    level = max(level, finest_level(plot));
+    // Its head loads nothing, for the reason that `virtual_texture.glsl` gives.
+    for (bool is_found = false; !is_found; level += int(!is_found)) {
+        is_found = find_planes(plot, planes, level, entries) || level >= RUNTIME.depth;
+        has_missed_page = has_missed_page || !is_found;
+    }
     return level;
 }
 

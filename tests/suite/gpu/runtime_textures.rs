@@ -81,6 +81,30 @@ fn imprints_lie_in_order_by_their_uvs_and_a_move_equals_a_fresh_start() {
 }
 
 #[test]
+fn until_a_page_is_drawn_its_pixels_and_their_neighbours_show_their_own_place() {
+    let mut stage = Stage::new();
+    // Every level of a ramp holds the same colour at a place, and no other place has that colour.
+    let ramp = stage.map(TextureUsage::Color, |uv| uv.extend(0.5));
+    let material = stage.renderer.add_material(&with(&flat(Vec3::ONE), |it| it.base_color_map = Some(ramp))).unwrap();
+    let shape = ImprintShape::Decal { position: DVec3::Y * 20.0, size: Vec2::splat(WIDTH as f32), turn: 0.0 };
+    stage.renderer.add_imprint(&Imprint::new(shape, material)).unwrap();
+    let meadow = stage.meadow();
+    stage.renderer.add_landscape(&meadow).unwrap();
+    let (view, colors) = (above(DVec2::new(1.3, 0.9), WIDTH / 2.0), shown(Show::BaseColor));
+    let coarse = stage.pixels(&view, &colors);
+    assert!(coarse[0].distance(coarse[coarse.len() - 1]) > 0.4);
+
+    let (slow, mut frames) = (with(&colors, |it| (it.mip_bias, it.runtime_pages) = (-2.0, 1)), 0);
+    while frames == 0 || !stage.stats().settled {
+        let (_, most) = gap(&stage.live_pixels(&view, &slow), &coarse);
+        assert!(most < 0.03, "a pixel of frame {frames} is off by {most}");
+        frames += 1;
+    }
+    assert!(frames > 20, "{frames}");
+    stage.close();
+}
+
+#[test]
 fn a_layer_follows_a_mask_that_imprints_draw() {
     let puddle = |stage: &mut Stage, x: f64| {
         let imprint = with(&decal(stage, Vec3::ONE, [x, 0.0], 10.0), |it| it.into = vec![name("wet")]);

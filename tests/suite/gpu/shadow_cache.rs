@@ -146,6 +146,13 @@ fn a_full_pool_or_a_full_list_gives_coarser_shadows_and_never_none() {
         coarsenings.push(stats.shadows.coarsening);
     }
     assert!(coarsenings[1] > 0 && coarsenings[1..4].is_sorted() && coarsenings[3] > coarsenings[1], "{coarsenings:?}");
+    // A new sun has every page drawn, so the view of pages is red, whichever map a pixel falls back on.
+    for pages in [100, 24] {
+        let turned = with(&fine, |it| {
+            (it.shadow_pool, it.show, it.sun_direction.x) = (Some(pages << 16), Show::ShadowPages, 1.0 / pages as f32)
+        });
+        assert_eq!(stage.live_pixels(&camera, &turned).iter().filter(|pixel| pixel.x <= pixel.y).count(), 0);
+    }
     // With room, the pool grows until nothing is coarser.
     stage.pixels(&camera, &fine);
     assert_eq!(stage.stats().shadows.coarsening, 0);
