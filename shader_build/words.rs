@@ -6,6 +6,7 @@ pub const HEADER_WORDS: usize = 5;
 
 pub const OP_UNDEF: u32 = 1;
 pub const OP_NAME: u32 = 5;
+pub const OP_STRING: u32 = 7;
 pub const OP_LINE: u32 = 8;
 pub const OP_EXT_INST: u32 = 12;
 pub const OP_ENTRY_POINT: u32 = 15;

@@ -54,7 +54,7 @@ Soil draw_texel(PageJob job, uvec2 texel) {
     uint landscape = NO_INDEX, samples = 0;
     float width = job.texel * SHARPNESS;
     vec4 shape = vec4(0.0, 1.0, 0.0, texturing.runtime[place].heights.x);
-    for (uint other = 0; other < texturing.runtime_count; other++) {
+    for (uint other = 0, count = texturing.runtime_count; other < count; other++) {
         if (!is_of_landscape(other) || (landscapes[other].into >> place & 1) == 0) continue;
         // A border has to go on beyond the edge.
         vec2 point = from_corner(other, at), beyond = max(-point, point - texturing.runtime[other].size);

@@ -18,7 +18,7 @@ vec3 slope_toward(vec3 direction, vec3 normal) {
 }
 
 // Puts the unit normal `detail` on `base`, on a surface whose own is `normal`. No form here depends on how x and y are
-// turned about z, so none needs tangents. (Barré-Brisebois and Hill, "Blending in Detail", 2012.)
+// turned about z, so none needs tangents. (Barre-Brisebois and Hill, "Blending in Detail", 2012.)
 // `share` matters only to a lerp: the others do nothing where the detail is flat.
 vec3 blend_normals(uint blend, vec3 normal, vec3 base, vec3 detail, float share) {
     float base_z = dot(base, normal), detail_z = dot(detail, normal);

@@ -21,5 +21,6 @@ mod scene_lightmaps;
 mod scene_lights;
 mod scene_paint;
 mod scene_scatter;
+mod shader_code;
 mod support;
 mod viewer;

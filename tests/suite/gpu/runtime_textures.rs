@@ -150,12 +150,14 @@ fn objects_fade_into_the_ground_and_shaders_read_each_content() {
     // From afar, a block of 4 x 4 texels spans so much of the stripes that two textures compress them differently.
     let near = above(DVec2::ZERO, WIDTH / 8.0);
     let near_ground = stage.pixels(&near, &colors);
+    let middle = DVec2::new(50.4, 10.0);
+    let across_the_edge = above(middle, 12.0);
     let height = |pixel: usize| meadow.height_at(offset_of(pixel, WIDTH)) as f32;
 
     // A white sheet 3.5 up, which the hills nearly touch.
     let blend = with(&GroundBlend::default(), |it| (it.width, it.noise) = (3.0, 0.0));
     let sheet =
-        stage.hang(&canvas(), &flat(Vec3::ONE), DAffine3::from_translation(DVec3::Y * 3.5) * level([0.0; 3], 45.0));
+        stage.hang(&canvas(), &flat(Vec3::ONE), DAffine3::from_translation(DVec3::Y * 3.5) * level([0.0; 3], 60.0));
     for (texture, height_texture) in [(TextureName::GROUND, None), (names[1], Some(names[2]))] {
         let material = with(&flat(Vec3::ONE), |it| {
             it.ground = Some(with(&blend, |it| (it.texture, it.height_texture) = (texture, height_texture)))
@@ -192,6 +194,12 @@ fn objects_fade_into_the_ground_and_shaders_read_each_content() {
         assert!((values.x * 8.0 - 4.0 - height(pixel)).abs() < 0.15 && values.z == 0.0, "{values} {}", height(pixel));
         assert!(height(pixel) > 0.5 || values.y < 0.05, "{values}");
         assert!(height(pixel) < 2.9 || values.y > 0.9, "{values}");
+    }
+    // Past the edge of `level`, the landscape's own height is left.
+    for (pixel, values) in read(0.0, &across_the_edge).into_iter().enumerate() {
+        let at = middle + offset_of(pixel, 12.0);
+        let wanted = meadow.height_at(at) as f32 * if at.x < 50.0 { 2.0 } else { 1.0 };
+        assert!((values.x * 16.0 - 8.0 - wanted).abs() < 0.3, "{values} at {at}, not {wanted}");
     }
     stage.close();
 }
