@@ -3,6 +3,8 @@
 use glam::IVec3;
 
 const EMPTY: u32 = u32::MAX;
+/// Callers compare the triangles on an edge with each other, so all of a thousand fins would take cubic time.
+const MAX_FINS: usize = 16;
 
 /// Numbers distinct positions in the order that they are first seen.
 pub struct Welder {
@@ -66,10 +68,12 @@ impl Fans {
         &self.triangles[self.starts[point as usize] as usize..self.starts[point as usize + 1] as usize]
     }
 
-    /// The triangles that have both points. It searches the smaller fan, so the apex of a cone costs nothing extra.
+    /// The first [`MAX_FINS`] triangles that have both points. It searches the smaller fan, so the apex of a cone
+    /// costs nothing extra.
     pub fn along<'a>(&'a self, a: u32, b: u32, triangles: &'a [[u32; 3]]) -> impl Iterator<Item = u32> + 'a {
         let (hub, other) = if self.around(a).len() <= self.around(b).len() { (a, b) } else { (b, a) };
-        self.around(hub).iter().copied().filter(move |&triangle| has_point(triangles[triangle as usize], other))
+        let fan = self.around(hub).iter().copied();
+        fan.filter(move |&triangle| has_point(triangles[triangle as usize], other)).take(MAX_FINS)
     }
 }
 

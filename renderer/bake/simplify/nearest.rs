@@ -9,6 +9,8 @@ use crate::bake::weld::Fans;
 
 /// Triangles come in the order of their clusters, so a run of them is compact enough to share a box.
 const RUN: usize = 16;
+/// A point with more triangles than this, such as a cone's tip, is no hint: every search would go through them all.
+const CROWDED: usize = 64;
 
 pub struct Surface<'a> {
     /// Relative to an origin nearby, for precision.
@@ -48,7 +50,7 @@ impl<'a> Surface<'a> {
     /// A score is at least the squared distance. The triangles around the `hints` are tried first, and nearly
     /// always settle it, because the callers want only the greatest result over many points.
     pub fn least(&self, point: Vec3A, hints: &[u32], enough: f32, score: impl Fn(Foot) -> f32) -> f32 {
-        let mut near = hints.iter().flat_map(|&hint| self.fans.around(hint));
+        let mut near = hints.iter().map(|&hint| self.fans.around(hint)).filter(|fan| fan.len() <= CROWDED).flatten();
         // Mostly the point lies over one of them, which is much quicker to find than the nearest edge of each.
         let mut over = near.clone().filter_map(|&triangle| self.foot_inside(triangle as usize, point));
         if let Some(least) = over.find(|foot| foot.distance_squared <= enough).map(&score).filter(|it| *it <= enough) {
@@ -126,4 +128,26 @@ impl<'a> Surface<'a> {
 fn bounding_box(positions: &[Vec3A], points: &[u32]) -> (Vec3A, Vec3A) {
     let corners = points.iter().map(|&point| positions[point as usize]);
     corners.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), corner| (low.min(corner), high.max(corner)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bake::tests::shapes::noise;
+
+    #[test]
+    fn a_search_from_a_cones_tip_finds_what_trying_every_triangle_finds() {
+        let rim = (0..500).map(|at| glam::Vec2::from_angle(at as f32 * std::f32::consts::TAU / 500.0).extend(0.0));
+        let triangles = Vec::from_iter((0..500).map(|at| [500, at, (at + 1) % 500]));
+        let fans = Fans::new(501, &triangles);
+        let cone = Surface::of_positions(rim.map(Vec3A::from).chain([Vec3A::Z]).collect(), &triangles, &fans);
+        for seed in 0..100 {
+            let point = Vec3A::from([0, 1, 2].map(|axis| 2.0 * noise(seed, axis) - 1.0));
+            let all = (0..500).map(|triangle| cone.foot(triangle, point).distance_squared);
+            let least = all.min_by(f32::total_cmp).unwrap();
+            for hints in [&[500][..], &[500, seed]] {
+                assert!((cone.least(point, hints, 0.0, |foot| foot.distance_squared) - least).abs() < 1e-6);
+            }
+        }
+    }
 }

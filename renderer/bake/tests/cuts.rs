@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use super::shapes::{add_ball, ball, corners, faceted, noise, plain, unwelded};
 use super::{Pages, baked, cut, open_edges, pages_of};
 use crate::Mesh;
+use crate::bake::weld::Fans;
 use crate::bake::{bake_columns, in_memory, trim};
 use crate::pack::{BakedMesh, ClusterGeometry, ClusterLod, MeshTables};
 use crate::scratch::{MeshColumns, Scratch};
@@ -272,6 +273,22 @@ fn soups_reach_one_small_root() {
         check_invariants(&mesh);
         assert_small_root(&mesh);
     }
+}
+
+#[test]
+fn thousands_of_triangles_may_meet_at_a_point_or_along_an_edge() {
+    let rim = |index: u32| glam::Vec2::from_angle((index % 2000) as f32 * std::f32::consts::TAU / 2000.0).extend(0.0);
+    let spindle = (0..2000).flat_map(|at| [[Vec3::Z, rim(at), rim(at + 1)], [Vec3::NEG_Z, rim(at + 1), rim(at)]]);
+    let mesh = baked(&unwelded(spindle));
+    check_invariants(&mesh);
+    check_watertight(&mesh, 5);
+
+    let fins = Vec::from_iter((0..2000).map(|at| [0, 1, 2 + at]));
+    assert_eq!(Fans::new(2002, &fins).along(0, 1, &fins).count(), 16);
+    let mesh = baked(&unwelded((0..2000).map(|at| [Vec3::Z, Vec3::NEG_Z, rim(at)])));
+    assert_eq!(mesh.triangle_count(), 2000);
+    check_invariants(&mesh);
+    assert_small_root(&mesh);
 }
 
 #[test]
