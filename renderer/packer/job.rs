@@ -9,7 +9,7 @@ use crate::scratch::{Column, MeshColumns, Scratch};
 use crate::{BakeSettings, BakedMesh, FORMAT_VERSION, MissingNormals, Result, Topology};
 
 /// Raise it with any change that makes the baker write other bytes, so that caches stay true between releases.
-const BAKER_REVISION: u32 = 4;
+const BAKER_REVISION: u32 = 5;
 /// What stays in memory of each cluster and each group.
 const BYTES_PER_TRIANGLE: u64 = 4;
 /// For finding the distinct skins and lists of deltas.

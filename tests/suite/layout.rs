@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 pub fn sources(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    // Editors keep hidden files beside those that are open.
+    let entries = entries.filter(|path| !path.file_name().unwrap().as_encoded_bytes().starts_with(b"."));
     let files = entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] });
     files.filter(|path| path.extension().is_some_and(|end| end != "jpg" && end != "webp")).collect()
 }

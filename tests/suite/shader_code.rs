@@ -14,20 +14,20 @@ fn ids(opcode: u32, operands: &[u32]) -> &[u32] {
     match opcode {
         OP_LINE | OP_LOOP_MERGE | OP_SELECTION_MERGE => &[],
         OP_SWITCH => &operands[..1],
-        OP_COMPOSITE_EXTRACT => &operands[..3],
-        OP_COMPOSITE_INSERT | OP_VECTOR_SHUFFLE => &operands[..4],
+        OP_COMPOSITE_EXTRACT | OP_IMAGE_WRITE => &operands[..3],
+        OP_COMPOSITE_INSERT | OP_VECTOR_SHUFFLE | OP_IMAGE_FETCH | OP_IMAGE_READ => &operands[..4],
         _ => operands,
     }
 }
 
-/// The file and the line of each load from a buffer in a loop that reaches the code after that loop but by a phi.
+/// The file and the line of each load from a buffer in a loop that reaches the code after it, but by a phi in it or at its end.
 fn loads_that_outlive_their_loop(module: &[u32]) -> HashSet<(String, u32)> {
     let code = Vec::from_iter(instructions(module));
     let (mut strings, mut types, mut in_buffers) = (HashMap::new(), HashSet::new(), HashSet::new());
     // The labels at which the open loops end, and for each value the loop and the line of a load that it comes from.
     let (mut loops, mut loaded, mut line, mut found) = (Vec::new(), HashMap::new(), [0; 2], HashSet::new());
     for block in code.chunk_by(|_, (opcode, _)| *opcode != OP_LABEL) {
-        loops.pop_if(|end| *end == block[0].1[0]);
+        let ended = loops.pop_if(|end| *end == block[0].1[0]);
         loops.extend(block.iter().filter(|(opcode, _)| *opcode == OP_LOOP_MERGE).map(|(_, operands)| operands[0]));
         for &(opcode, operands) in block {
             match (opcode, operands) {
@@ -37,10 +37,10 @@ fn loads_that_outlive_their_loop(module: &[u32]) -> HashSet<(String, u32)> {
                 (OP_ACCESS_CHAIN, &[kind, id, ..]) if types.contains(&kind) => _ = in_buffers.insert(id),
                 _ => {}
             }
-            if opcode == OP_PHI {
-                continue;
-            }
             let mut origins = Vec::from_iter(ids(opcode, operands).iter().filter_map(|id| loaded.get(id).copied()));
+            if opcode == OP_PHI {
+                origins.retain(|(end, _)| !loops.contains(end) && ended != Some(*end));
+            }
             if opcode == OP_LOAD && in_buffers.contains(&operands[2]) {
                 origins.extend(loops.last().map(|end| (*end, line)));
             }
@@ -59,8 +59,12 @@ fn loads_that_outlive_their_loop(module: &[u32]) -> HashSet<(String, u32)> {
 /// also makes them, when it reuses a uniform that a loop's head has read.
 #[test]
 fn nothing_that_a_loop_loads_on_its_way_out_is_used_after_it() {
-    let files = sources(env!("OUT_DIR").as_ref());
-    let modules = Vec::from_iter(files.iter().filter(|file| file.extension().unwrap() == "spv"));
+    // The folder may still have the modules of shaders that are gone.
+    let (mut modules, used) =
+        (sources(env!("OUT_DIR").as_ref()), include_str!(concat!(env!("OUT_DIR"), "/shaders.rs")));
+    modules.retain(|file| {
+        file.extension().unwrap() == "spv" && used.contains(file.file_name().unwrap().to_str().unwrap())
+    });
     assert!(modules.len() > 60);
     let words = |file| bytemuck::pod_collect_to_vec::<u8, u32>(&fs::read(file).unwrap());
     let found = modules.into_iter().flat_map(|file| loads_that_outlive_their_loop(&words(file)));
