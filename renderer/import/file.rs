@@ -1,12 +1,12 @@
 //! Finds files, and reads and rewrites small ones whole.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::input::Input;
+use super::listing::Listing;
 use crate::replace::replace_file;
 use crate::{Error, Result};
 
@@ -95,12 +95,14 @@ pub(super) fn find_tiles(folder: &Path, name: &str) -> BTreeMap<u32, PathBuf> {
     let (parents, pattern) = split_file_name(&name);
     let pattern = pattern.to_lowercase();
     let Some((before, after)) = pattern.split_once("<udim>") else { return BTreeMap::new() };
-    let tile = |path: PathBuf| {
-        let name = lowercase_name(&path);
+    let number_of = |name: &str| {
         let digits = name.strip_prefix(before)?.strip_suffix(after).filter(|digits| digits.len() == 4)?;
-        digits.parse().ok().filter(|number| (1001..=1999).contains(number)).map(|number| (number, path))
+        digits.parse().ok().filter(|number| (1001..=1999).contains(number))
     };
-    let tiles_in = |folder: PathBuf| entries(&folder).into_iter().filter_map(tile).collect::<BTreeMap<_, _>>();
+    let tiles_in = |folder: PathBuf| {
+        let tile = |(lowercase, name): &(String, _)| Some((number_of(lowercase)?, folder.join(name)));
+        BTreeMap::from_iter(Listing::of(&folder).starting_with(before).filter_map(tile))
+    };
     likely_folders(folder, parents).map(tiles_in).find(|tiles| !tiles.is_empty()).unwrap_or_default()
 }
 
@@ -124,21 +126,17 @@ fn likely_folders(folder: &Path, written: &str) -> impl Iterator<Item = PathBuf>
 /// The entry of this name and kind, in another letter case if need be.
 fn entry(folder: &Path, name: &str, is_of_kind: fn(&Path) -> bool) -> Option<PathBuf> {
     Some(folder.join(name)).filter(|path| is_of_kind(path)).or_else(|| {
-        let name = name.to_lowercase();
-        let alike = names_in(folder).filter(|other| other.to_string_lossy().to_lowercase() == name);
-        alike.map(|other| folder.join(other)).filter(|path| is_of_kind(path)).min()
+        let (name, listing) = (name.to_lowercase(), Listing::of(folder));
+        let alike = listing.starting_with(&name).take_while(|(lowercase, _)| *lowercase == name);
+        alike.map(|(_, other)| folder.join(other)).find(|path| is_of_kind(path))
     })
 }
 
 /// Sorted, so that what is found does not depend on the file system.
 pub(super) fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = names_in(folder).map(|name| folder.join(name)).collect();
+    let mut paths: Vec<PathBuf> = Listing::of(folder).starting_with("").map(|(_, name)| folder.join(name)).collect();
     paths.sort();
     paths
-}
-
-fn names_in(folder: &Path) -> impl Iterator<Item = OsString> {
-    Path::new(".").join(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name())
 }
 
 pub(super) fn lowercase_name(path: &Path) -> String {

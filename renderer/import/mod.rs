@@ -14,6 +14,7 @@ mod gltf;
 mod image;
 mod input;
 mod large;
+mod listing;
 mod measure;
 mod obj;
 mod origin;
@@ -148,6 +149,7 @@ pub(crate) fn load_input<M, T: From<Texture>>(
     load_surface: LoadSurface,
     load_file: &mut LoadFile<M, T>,
 ) -> Result<(Model<M, T>, BakeSettings)> {
+    let _folders = listing::Memory::begin();
     let mut load_upright = |path: &Path, request: &Request| {
         let mut model = load_file(path, request)?;
         if is_pack(path) && request.changes_pages() {
