@@ -48,9 +48,9 @@ impl Module {
     }
 
     fn name_of(&self, id: u32) -> String {
-        let words =
-            self.operands_of(OP_NAME).find(|operands| operands[0] == id).map_or(&[][..], |operands| &operands[1..]);
-        words.iter().flat_map(|word| word.to_le_bytes()).take_while(|byte| *byte != 0).map(char::from).collect()
+        self.operands_of(OP_NAME)
+            .find(|operands| operands[0] == id)
+            .map_or(String::new(), |operands| text(&operands[1..]))
     }
 
     /// For each descriptor that code refers to: its block's name or else its own, and the index of the word with its number.

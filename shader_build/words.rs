@@ -99,6 +99,11 @@ pub fn instructions(module: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
     })
 }
 
+/// A literal string, which is ASCII in our modules.
+pub fn text(words: &[u32]) -> String {
+    words.iter().flat_map(|word| word.to_le_bytes()).take_while(|byte| *byte != 0).map(char::from).collect()
+}
+
 /// A copy in which `change` may alter each instruction's operands. It returns the new opcode, or none to drop the instruction.
 pub fn rewritten(module: &[u32], mut change: impl FnMut(u32, &mut [u32]) -> Option<u32>) -> Vec<u32> {
     let mut words = module[..HEADER_WORDS].to_vec();

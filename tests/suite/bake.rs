@@ -6,11 +6,12 @@ mod marks;
 mod outline;
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use grainwork::glam::{DVec3, Vec2, Vec3};
 use grainwork::{BakedMesh, Error, Mesh, Model, bake};
+
+use crate::support::files::files_under;
 
 use self::distance::Triangle;
 use crate::support;
@@ -194,17 +195,10 @@ fn any_number_of_threads_gives_the_same_bytes_and_steady_progress() {
     assert!(results[0] == results[1]);
 }
 
-fn model_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let is_model =
-        |path: &PathBuf| ["obj", "ply", "stl"].iter().any(|kind| path.extension().unwrap().eq_ignore_ascii_case(kind));
-    entries.flat_map(|path| if path.is_dir() { model_files(&path) } else { vec![path] }).filter(is_model).collect()
-}
-
 #[test]
 fn every_scan_and_format_bakes() {
     let Some(assets) = support::assets() else { return };
-    let files = [model_files(&assets.join("scans")), model_files(&assets.join("formats"))].concat();
+    let files = ["scans", "formats"].map(|folder| files_under(&assets.join(folder), &["obj", "ply", "stl"])).concat();
     assert!(files.len() >= 13);
     for path in files {
         for source in Model::load(&path).unwrap().meshes.iter().map(|part| &part.mesh) {

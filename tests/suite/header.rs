@@ -1,13 +1,14 @@
 //! The C header is what the source makes, and its enums count as the Rust ones do.
 
 use std::fs;
-use std::path::Path;
 
 use grainwork::{
     AlphaMode, AntiAliasing, Casting, ColorBlend, Combine, DecalMode, LayerBlend, NormalBlend, NormalSpace, Output,
     ParallaxMode, PoolKind, PreserveArea, Quality, RasterMode, RuntimeContent, Show, Space, Technique, TextureUsage,
     ToneMapper, UpAxis, Wrap,
 };
+
+use crate::support::files::root;
 
 const FILES: [&str; 31] = [
     "error",
@@ -42,10 +43,6 @@ const FILES: [&str; 31] = [
     "frames",
     "stats",
 ];
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
 
 fn generated() -> String {
     let folder = root().join("renderer/capi");

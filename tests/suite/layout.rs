@@ -1,19 +1,9 @@
 //! The source's structure: which modules may know of which.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub fn sources(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    // Editors keep hidden files beside those that are open.
-    let entries = entries.filter(|path| !path.file_name().unwrap().as_encoded_bytes().starts_with(b"."));
-    let files = entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] });
-    files.filter(|path| path.extension().is_some_and(|end| end != "jpg" && end != "webp")).collect()
-}
-
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
+use crate::support::files::{root, sources};
 
 /// The identifiers that start a path in the code, comments aside.
 fn path_segments(file: &Path) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 
-use crate::layout::{root, sources};
+use crate::support::files::{files_under, root, sources};
 use words::*;
 
 #[path = "../../shader_build/words.rs"]
@@ -31,7 +31,7 @@ fn loads_that_outlive_their_loop(module: &[u32]) -> HashSet<(String, u32)> {
         loops.extend(block.iter().filter(|(opcode, _)| *opcode == OP_LOOP_MERGE).map(|(_, operands)| operands[0]));
         for &(opcode, operands) in block {
             match (opcode, operands) {
-                (OP_STRING, [id, text @ ..]) => _ = strings.insert(*id, bytemuck::cast_slice::<u32, u8>(text)),
+                (OP_STRING, [id, words @ ..]) => _ = strings.insert(*id, text(words)),
                 (OP_LINE, &[file, number, _]) => line = [file, number],
                 (OP_TYPE_POINTER, &[id, CLASS_UNIFORM | CLASS_STORAGE_BUFFER, _]) => _ = types.insert(id),
                 (OP_ACCESS_CHAIN, &[kind, id, ..]) if types.contains(&kind) => _ = in_buffers.insert(id),
@@ -45,7 +45,7 @@ fn loads_that_outlive_their_loop(module: &[u32]) -> HashSet<(String, u32)> {
                 origins.extend(loops.last().map(|end| (*end, line)));
             }
             for (_, [file, number]) in origins.extract_if(.., |(end, _)| !loops.contains(end)) {
-                found.insert((String::from_utf8_lossy(strings[&file]).replace('\0', ""), number));
+                found.insert((strings[&file].clone(), number));
             }
             let has_result = ![OP_STORE, OP_BRANCH_CONDITIONAL, OP_SWITCH, OP_IMAGE_WRITE].contains(&opcode);
             let innermost = origins.into_iter().max_by_key(|(end, _)| loops.iter().position(|open| open == end));
@@ -60,11 +60,9 @@ fn loads_that_outlive_their_loop(module: &[u32]) -> HashSet<(String, u32)> {
 #[test]
 fn nothing_that_a_loop_loads_on_its_way_out_is_used_after_it() {
     // The folder may still have the modules of shaders that are gone.
-    let (mut modules, used) =
-        (sources(env!("OUT_DIR").as_ref()), include_str!(concat!(env!("OUT_DIR"), "/shaders.rs")));
-    modules.retain(|file| {
-        file.extension().unwrap() == "spv" && used.contains(file.file_name().unwrap().to_str().unwrap())
-    });
+    let used = include_str!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+    let mut modules = files_under(env!("OUT_DIR").as_ref(), &["spv"]);
+    modules.retain(|file| used.contains(file.file_name().unwrap().to_str().unwrap()));
     assert!(modules.len() > 60);
     let words = |file| bytemuck::pod_collect_to_vec::<u8, u32>(&fs::read(file).unwrap());
     let found = modules.into_iter().flat_map(|file| loads_that_outlive_their_loop(&words(file)));

@@ -1,12 +1,12 @@
 //! What `render` and `demo` draw, against pictures worked out by hand.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
 
 use grainwork::glam::{DVec2, UVec2};
 
 use super::workshop::{CHECKED, Run, Workshop};
 use crate::support;
+use crate::support::files::{MODEL_ENDINGS, files_under};
 
 #[test]
 fn exr_depth_is_the_distance_along_the_view_axis() {
@@ -135,7 +135,7 @@ fn the_terrain_demos_fill_the_picture() {
 #[test]
 fn every_scan_and_format_is_drawn() {
     let Some(assets) = support::assets() else { return };
-    let models = ["scans", "formats"].map(|folder| models_under(&assets.join(folder))).concat();
+    let models = ["scans", "formats"].map(|folder| files_under(&assets.join(folder), &MODEL_ENDINGS)).concat();
     assert!(models.len() >= 10, "only {} models", models.len());
     let workshop = Workshop::new();
     for model in models {
@@ -146,14 +146,4 @@ fn every_scan_and_format_is_drawn() {
         // The thinnest is a ring, which covers 7%.
         assert!(image.covered().count() > 128 * 96 / 16, "{} covers little", model.display());
     }
-}
-
-fn models_under(path: &Path) -> Vec<PathBuf> {
-    if path.is_dir() {
-        return path.read_dir().unwrap().flat_map(|entry| models_under(&entry.unwrap().path())).collect();
-    }
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    Vec::from_iter(
-        ["obj", "ply", "stl", "gltf", "glb"].iter().any(|known| extension == *known).then(|| path.to_owned()),
-    )
 }

@@ -1,21 +1,11 @@
 //! Third-party files, against the triangle counts that their `SOURCES.md` lists.
 
-use std::path::Path;
-
 use grainwork::glam::DVec3;
 use grainwork::{ImageSource, Model};
 
 use super::{areas, at_corners};
 use crate::support;
-
-fn count_models(folder: &Path) -> usize {
-    let count = |path: std::path::PathBuf| match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        _ if path.is_dir() => count_models(&path),
-        Some("ply" | "obj" | "stl" | "gltf" | "glb") => 1,
-        _ => 0,
-    };
-    folder.read_dir().unwrap().map(|entry| count(entry.unwrap().path())).sum()
-}
+use crate::support::files::{MODEL_ENDINGS, files_under};
 
 #[test]
 fn every_file_has_its_listed_triangles() {
@@ -30,7 +20,7 @@ fn every_file_has_its_listed_triangles() {
         assert!(model.bounds().size().max_element() > 0.0, "{name}");
         super::damage::assert_consistent(&model);
     }
-    assert_eq!(checked, count_models(&assets));
+    assert_eq!(checked, files_under(&assets, &MODEL_ENDINGS).len());
 }
 
 #[test]

@@ -9,10 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::command::workshop::Workshop;
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
+use crate::support::files::root;
 
 fn read(path: impl AsRef<Path>) -> String {
     fs::read_to_string(root().join(path)).unwrap()

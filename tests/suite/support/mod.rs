@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod files;
 pub mod ground;
 pub mod heightmaps;
 pub mod packs;
